@@ -1,0 +1,63 @@
+VERSION := 0.1.0
+BUILD ?= build
+CFLAGS ?= -O2 -g
+MAKEFLAGS += --no-print-directory
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+
+BUILD_PACKAGES := gcc libc6-dev libelf-dev libdw-dev libxml2-dev libzstd-dev zlib1g-dev \
+	liblzma-dev libiberty-dev libxxhash-dev libzydis-dev libncurses-dev
+TEST_PACKAGES := libcmocka-dev python3 g++ binutils zstd
+
+PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -DPROFCONV_VERSION='"$(VERSION)"' -Isrc -I$(BUILD) \
+	-isystem /usr/include/libxml2 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes \
+	-Wmissing-prototypes
+LIBRARIES := -Wl,--as-needed -ldw -lelf -lxml2 -lzstd -lz -llzma -liberty -lZydis -lncursesw \
+	-ltinfo -lm -pthread
+
+SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+
+# With `deps` among the goals, nothing is compiled until the packages are in.
+AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
+INSTALL_PACKAGES := scripts/install-packages
+
+.PHONY: all deps check goldens demo clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/profconv
+
+include $(wildcard mk/*.mk)
+
+deps:
+	@$(INSTALL_PACKAGES) $(BUILD_PACKAGES) $(if $(filter check,$(MAKECMDGOALS)),$(TEST_PACKAGES))
+
+$(BUILD)/%.o: %.c | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/profconv: $(OBJECTS)
+	@echo "LD $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+
+$(BUILD)/libprofconv.a: $(filter-out %/cli/main.o,$(OBJECTS))
+	@$(RM) $@ && $(AR) rcs $@ $^
+
+$(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.o $(BUILD)/libprofconv.a
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -lcmocka -o $@
+
+# `make check ONLY=word` runs the tests whose file or name holds the word.
+check: $(BUILD)/profconv $(UNIT_TESTS)
+	@python3 tests/run.py --build $(BUILD) --only '$(ONLY)' tests/unit tests/cli
+
+goldens: $(BUILD)/profconv
+	@REFRESH_GOLDENS=1 python3 tests/run.py --build $(BUILD) --only golden tests/cli
+
+clean:
+	$(RM) -r $(BUILD)
+
+-include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d)

@@ -1,0 +1,43 @@
+/* The stacks of some events as one tree of labels, with weights. Views are walks of it. */
+#pragma once
+
+#include "aggregate/labels.h"
+
+/* Says which root an entry goes under (any number), or NOT_FOUND to leave it out. */
+struct classifier {
+    uint32_t (*classify)(void *context, const struct entry *entry);
+    void *context;
+};
+
+/* Where the stack of one entry ends. */
+struct tree_ending {
+    uint32_t entry; /* its place in profile.entries */
+    uint32_t node;
+};
+
+/*
+ * The children of node 0 are the roots, labelled with the classifier's numbers. All deeper
+ * nodes are labelled with label ids, outermost first. Siblings are in no meaningful order.
+ */
+struct call_tree {
+    struct prefix_tree tree;
+    struct prefix_children children;
+    struct weight *total; /* by node: the samples whose stack passes through or ends there */
+    VECTOR(struct tree_ending) endings;
+};
+
+void call_tree_init(struct call_tree *tree, const struct labels *labels,
+                    struct classifier classifier);
+void call_tree_deinit(struct call_tree *tree);
+
+/* The samples whose stack ends at the node. */
+struct weight call_tree_self(const struct call_tree *tree, uint32_t node);
+
+struct function_weight {
+    struct weight self;  /* an inlined function has none: it goes to the enclosing symbol */
+    struct weight total; /* each sample once, however deep the recursion */
+};
+
+/* By function id, for the whole tree. Release with free(). */
+struct function_weight *call_tree_functions(const struct call_tree *tree,
+                                            const struct labels *labels);

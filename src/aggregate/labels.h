@@ -1,0 +1,76 @@
+/*
+ * How locations read in a report: as functions, with printable, demangled names. Every view
+ * names code through this, so all formats agree. Not safe across threads while it grows.
+ */
+#pragma once
+
+#include "aggregate/profile.h"
+#include "symbolize/demangle.h"
+
+/* Zeroed is the default. */
+struct label_options {
+    enum demangling demangling;
+    bool no_inline;
+    bool lines; /* each file and line of a function is a label of its own */
+};
+
+typedef uint32_t function_id, label_id;
+
+/* A symbol, a function inlined somewhere in an object, or one unresolved address. */
+struct function {
+    uint64_t start;   /* the symbol's; the offset itself if unresolved; 0 if inlined */
+    string_id raw;    /* in the profile's strings; 0 if unresolved */
+    string_id object; /* the object's printable name, in labels.strings */
+    uint16_t kind;    /* enum object_kind */
+    uint16_t inlined;
+    string_id name; /* in labels.strings: "ns::f", or "libc.so.6+0x1f2e" if unresolved */
+};
+
+/* One frame as shown. */
+struct label {
+    function_id function;
+    string_id file; /* printable, in labels.strings; 0 unless lines are on and known */
+    uint32_t line;
+    string_id text; /* in labels.strings: the name, then " file.c:12" if there is a line */
+};
+
+struct labels {
+    const struct profile *profile;
+    struct label_options options;
+    struct interner strings;
+    TABLE(struct function) functions;
+    TABLE(struct label) all;
+    /* Location l reads as of_locations[first[l]] up to of_locations[first[l + 1]]. */
+    VECTOR(uint32_t) first;
+    VECTOR(label_id) of_locations;
+};
+
+/* The labels of one location, outermost first: its symbol, then what is inlined there. */
+struct label_span {
+    const label_id *items;
+    uint32_t count; /* at least 1 */
+};
+
+/* Labels every location that the profile has now. `profile` must outlive the labels. */
+void labels_init(struct labels *labels, const struct profile *profile,
+                 const struct label_options *options);
+/* Labels the locations that were added since. */
+void labels_catch_up(struct labels *labels);
+void labels_deinit(struct labels *labels);
+
+static inline struct label_span labels_of(const struct labels *labels, location_id location) {
+    const uint32_t *first = &labels->first.items[location];
+    return (struct label_span){&labels->of_locations.items[first[0]], first[1] - first[0]};
+}
+
+static inline const struct function *function_of(const struct labels *labels, label_id label) {
+    return &labels->functions.items[labels->all.items[label].function];
+}
+
+static inline const char *labels_text(const struct labels *labels, string_id id) {
+    return text_of(&labels->strings, id);
+}
+
+/* Orders by content. */
+int compare_functions(const struct labels *labels, function_id a, function_id b);
+int compare_labels(const struct labels *labels, label_id a, label_id b);

@@ -1,0 +1,82 @@
+#include "aggregate/profile.h"
+
+void profile_init(struct profile *profile, enum detail detail, uint64_t time_quantum) {
+    *profile = (struct profile){.detail = detail, .time_quantum = time_quantum};
+    locations_init(&profile->locations);
+    prefix_tree_init(&profile->stacks);
+}
+
+void profile_deinit(struct profile *profile) {
+    locations_deinit(&profile->locations);
+    prefix_tree_deinit(&profile->stacks);
+    table_deinit(&profile->events);
+    table_deinit(&profile->contexts);
+    table_deinit(&profile->entries);
+    table_deinit(&profile->facts);
+}
+
+static string_id least_string(const struct profile *profile, string_id a, string_id b) {
+    return !a || (b && compare_strings(&profile->locations.strings, b, a) < 0) ? b : a;
+}
+
+event_id profile_add_event(struct profile *profile, struct event event) {
+    size_t known = profile->events.count;
+    event_id id = table_intern(&profile->events, &event, offsetof(struct event, group));
+    if (id == known)
+        return id;
+    struct event *merged = &profile->events.items[id];
+    merged->group = least_string(profile, merged->group, event.group);
+    merged->lender = least_string(profile, merged->lender, event.lender);
+    if (event.position < merged->position)
+        merged->position = event.position;
+    merged->flags |= event.flags;
+    merged->lost += event.lost;
+    for (size_t cause = 0; cause < CUT_CAUSES; cause++)
+        merged->cut[cause] += event.cut[cause];
+    weight_add(&merged->excluded, event.excluded);
+    return id;
+}
+
+context_id profile_add_context(struct profile *profile, struct context context) {
+    return table_intern(&profile->contexts, &context, sizeof context);
+}
+
+void profile_add_entry(struct profile *profile, struct entry entry) {
+    struct weight weight = entry.weight;
+    entry.weight = (struct weight){0};
+    weight_add(&table_get(&profile->entries, &entry, offsetof(struct entry, weight))->weight,
+               weight);
+}
+
+void profile_add_fact(struct profile *profile, const char *name, const char *value) {
+    struct interner *strings = &profile->locations.strings;
+    struct fact fact = {intern(strings, name), intern(strings, value)};
+    table_intern(&profile->facts, &fact, sizeof fact);
+}
+
+static int compare_events(const void *a, const void *b, void *context) {
+    const struct profile *profile = context;
+    const struct event *x = &profile->events.items[*(const event_id *)a];
+    const struct event *y = &profile->events.items[*(const event_id *)b];
+    int order = COMPARE(x->position, y->position);
+    if (!order)
+        order = compare_strings(&profile->locations.strings, x->name, y->name);
+    if (!order)
+        order = compare_strings(&profile->locations.strings, x->definition, y->definition);
+    return order ? order : COMPARE(x->twin, y->twin);
+}
+
+event_id *profile_events_in_order(const struct profile *profile) {
+    event_id *order = allocate(profile->events.count, sizeof *order);
+    for (event_id id = 0; id < profile->events.count; id++)
+        order[id] = id;
+    qsort_r(order, profile->events.count, sizeof *order, compare_events, (void *)profile);
+    return order;
+}
+
+struct weight *profile_event_totals(const struct profile *profile) {
+    struct weight *totals = allocate(profile->events.count, sizeof *totals);
+    vector_each (entry, &profile->entries)
+        weight_add(&totals[entry->event], entry->weight);
+    return totals;
+}

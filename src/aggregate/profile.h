@@ -1,0 +1,98 @@
+/*
+ * The one profile. Every input becomes this, and every aggregate output is made from it alone.
+ * Ids depend on the order of arrival, so they never reach an output: order comes from content.
+ * Each field that is not part of a key merges by a sum, a union or a minimum.
+ */
+#pragma once
+
+#include "aggregate/memory.h"
+#include "base/prefix_tree.h"
+#include "symbolize/sample.h"
+#include "symbolize/source_frame.h"
+
+typedef uint32_t event_id, context_id, stack_id;
+
+struct weight {
+    uint64_t samples, period;
+};
+
+static inline void weight_add(struct weight *sum, struct weight added) {
+    sum->samples += added.samples;
+    sum->period += added.period;
+}
+
+static inline struct weight weight_less(struct weight whole, struct weight part) {
+    return (struct weight){whole.samples - part.samples, whole.period - part.period};
+}
+
+enum event_flag {
+    EVENT_HAS_STACKS = 1, /* recorded with stacks, or given borrowed ones */
+    EVENT_NO_COUNTS = 2   /* an input gave weights only, so `samples` repeats `period` */
+};
+
+struct event {
+    /* The key. Events that differ in it are never added together. */
+    string_id name;
+    string_id definition; /* what was counted, such as "1:0:ukh"; guards against like names */
+    uint32_t twin;        /* 0, unless one input has the same event several times */
+    /* The least non-empty string wins a merge. */
+    string_id group;   /* the same for all members of a group, such as "anon group { a, b }" */
+    string_id lender;  /* the event that its stacks were borrowed from */
+    uint32_t position; /* in the list of events; the least wins */
+    uint32_t flags;    /* enum event_flag bits */
+    uint64_t lost;     /* samples that the kernel dropped */
+    uint64_t cut[CUT_CAUSES]; /* samples whose stack is cut short; the first is unused */
+    struct weight excluded;   /* filtered out, but still in the total that percentages are of */
+};
+
+struct context {
+    string_id comm;         /* the thread's name when sampled; empty if the input has none */
+    string_id thread_name;  /* its last name */
+    string_id process_name; /* the last name of its process's main thread */
+    int32_t pid, tid, cpu;
+};
+
+struct entry {
+    event_id event;
+    context_id context;
+    stack_id stack;  /* never the empty stack */
+    uint32_t access; /* 0, or one more than its place in profile.memory's accesses */
+    uint64_t time;   /* the start of its bucket in nanoseconds; 0 without time_quantum */
+    struct weight weight;
+};
+
+/* A line of the capture's header, such as "hostname" and its value. */
+struct fact {
+    string_id name, value;
+};
+
+struct profile {
+    struct locations locations; /* its strings serve the whole profile */
+    struct prefix_tree stacks;  /* labels are location ids; outermost first */
+    TABLE(struct event) events;
+    TABLE(struct context) contexts;
+    TABLE(struct entry) entries;
+    struct memory memory;
+    TABLE(struct fact) facts; /* kept only when asked for, since profiles get published */
+    enum detail detail;       /* what every frame has; the least wins a merge */
+    uint64_t time_quantum;    /* nanoseconds in a time bucket; 0 if times were not kept */
+    bool damaged;             /* an input was cut short or broken */
+};
+
+void profile_init(struct profile *profile, enum detail detail, uint64_t time_quantum);
+void profile_deinit(struct profile *profile);
+
+/* Each of these merges its argument into the item with the same key. */
+event_id profile_add_event(struct profile *profile, struct event event);
+context_id profile_add_context(struct profile *profile, struct context context);
+void profile_add_entry(struct profile *profile, struct entry entry);
+void profile_add_fact(struct profile *profile, const char *name, const char *value);
+
+static inline const char *profile_text(const struct profile *profile, string_id id) {
+    return text_of(&profile->locations.strings, id);
+}
+
+/* All event ids, by position and then by content. Release with free(). */
+event_id *profile_events_in_order(const struct profile *profile);
+/* The sum of each event's entries, by event id. Release with free(). */
+struct weight *profile_event_totals(const struct profile *profile);

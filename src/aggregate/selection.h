@@ -1,0 +1,27 @@
+/* Which event a one-event format shows. The halves of an event on a hybrid CPU count as one. */
+#pragma once
+
+#include "aggregate/call_tree.h"
+#include "base/error.h"
+
+struct selection {
+    const struct profile *profile;
+    bool *chosen; /* by event id */
+    char *name;   /* printable */
+    struct weight total;
+    bool has_counts; /* false if an input gave weights but no numbers of samples */
+};
+
+/*
+ * `wanted` is an event's name, with or without its terms and modifiers. If it is NULL, the first
+ * event that has samples is taken, with a note if there were others. The error lists the events.
+ */
+bool select_event(struct selection *selection, const struct profile *profile, const char *wanted,
+                  struct notes *notes, struct error *error);
+void selection_deinit(struct selection *selection);
+
+/* One selection for each event that has samples, in order. Deinit each, and free() the array. */
+struct selection *select_all_events(const struct profile *profile, size_t *count);
+
+/* The selected entries, under roots that are the string ids of their commands. */
+struct classifier by_command(struct selection *selection);

@@ -1,0 +1,14 @@
+/* How far a profile can be believed: what was lost, unresolved or cut short, and the cures. */
+#pragma once
+
+#include "aggregate/profile.h"
+#include "base/error.h"
+
+struct trust {
+    double lost_percent;       /* of the samples taken, lost ones included */
+    double unresolved_percent; /* of the samples kept: their own address has no name */
+    struct notes remarks;      /* a few sentences; none if all is well */
+};
+
+void trust_init(struct trust *trust, const struct profile *profile);
+void trust_deinit(struct trust *trust);

@@ -1,0 +1,64 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+int open_regular_file(const char *path, struct stat *status) {
+    /* Merely opening a device can act on it, so look first, and again once it is open. */
+    if (stat(path, status))
+        return -1;
+    if (S_ISREG(status->st_mode)) {
+        int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+        if (descriptor < 0 || (!fstat(descriptor, status) && S_ISREG(status->st_mode)))
+            return descriptor;
+        close(descriptor);
+    }
+    errno = EINVAL;
+    return -1;
+}
+
+bool map_file(int descriptor, size_t size, struct bytes *bytes) {
+    void *data = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : NULL;
+    *bytes = data == MAP_FAILED ? (struct bytes){0} : (struct bytes){data, size};
+    return data != MAP_FAILED;
+}
+
+void unmap_file(struct bytes bytes) {
+    if (bytes.size)
+        munmap((void *)bytes.data, bytes.size);
+}
+
+void release_pages(struct bytes mapped) {
+    size_t into_page = (uintptr_t)mapped.data % (size_t)getpagesize();
+    if (mapped.size)
+        madvise((void *)(mapped.data - into_page), mapped.size + into_page, MADV_DONTNEED);
+}
+
+int open_scratch_file(struct error *error) {
+    const char *folder = getenv("TMPDIR");
+    if (!folder || !*folder)
+        folder = "/tmp";
+    char *path = format_text("%s/profconv-XXXXXX", folder);
+    int descriptor = mkostemp(path, O_CLOEXEC);
+    if (descriptor < 0)
+        error_set(error, "cannot make a temporary file in %s (TMPDIR): %m", folder);
+    else
+        unlink(path);
+    free(path);
+    return descriptor;
+}
+
+bool write_fully(int descriptor, const void *bytes, size_t size) {
+    for (const char *next = bytes; size;) {
+        ssize_t written = write(descriptor, next, size);
+        if (written < 0 && errno == EINTR)
+            continue;
+        if (written < 0)
+            return false;
+        next += written;
+        size -= (size_t)written;
+    }
+    return true;
+}

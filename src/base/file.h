@@ -1,0 +1,20 @@
+/* Files that a capture names, and scratch files. */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "base/cursor.h"
+#include "base/error.h"
+
+/* A read-only descriptor, or -1 with errno set. A FIFO or device is never opened. */
+int open_regular_file(const char *path, struct stat *status);
+/* Maps `size` bytes read-only; the descriptor may then be closed. False with errno set. */
+bool map_file(int descriptor, size_t size, struct bytes *bytes);
+void unmap_file(struct bytes bytes);
+/* Lets the kernel take back the pages of a mapped file. They stay readable. */
+void release_pages(struct bytes mapped);
+
+/* A nameless file in TMPDIR, or -1. */
+int open_scratch_file(struct error *error);
+/* False with errno set. */
+bool write_fully(int descriptor, const void *bytes, size_t size);

@@ -1,0 +1,32 @@
+/* Allocation that cannot return failure, and arenas. */
+#pragma once
+
+#include <stddef.h>
+#include <stdlib.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+/* Ends the program. The command layer defines it, since only that layer may exit. */
+_Noreturn void out_of_memory(void);
+
+/* Zeroed room for `count` items. Release with free(). */
+void *allocate(size_t count, size_t size) __attribute__((malloc, returns_nonnull));
+void *reallocate(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
+/* For results of library calls that return NULL only when memory is short. */
+void *require_memory(void *pointer) __attribute__((returns_nonnull));
+
+char *copy_text(const char *text);
+char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Memory that never moves and is released all at once. A zeroed arena is empty. */
+struct arena {
+    struct arena_block *blocks;
+    char *next;
+    size_t room;
+};
+
+/* Zeroed, and aligned to 8 bytes. */
+void *arena_allocate(struct arena *arena, size_t size);
+/* Copies `length` bytes and adds a terminator. */
+char *arena_text(struct arena *arena, const void *bytes, size_t length);
+void arena_deinit(struct arena *arena);

@@ -1,0 +1,59 @@
+#include "base/parallel.h"
+
+#include <stdatomic.h>
+
+#include "base/memory.h"
+
+static void *run_task(void *argument) {
+    struct task *task = argument;
+    task->run(task->context);
+    return NULL;
+}
+
+void task_start(struct task *task, bool use_thread, void (*run)(void *context), void *context) {
+    *task = (struct task){.run = run, .context = context};
+    task->has_thread = use_thread && !pthread_create(&task->thread, NULL, run_task, task);
+}
+
+void task_wait(struct task *task) {
+    if (task->has_thread)
+        pthread_join(task->thread, NULL);
+    else if (task->run)
+        task->run(task->context);
+    *task = (struct task){0};
+}
+
+struct loop {
+    void (*job)(void *context, size_t index, unsigned worker);
+    void *context;
+    size_t count;
+    atomic_size_t next;
+};
+
+struct worker {
+    struct task task;
+    struct loop *loop;
+    unsigned number;
+};
+
+static void work(void *context) {
+    struct worker *worker = context;
+    struct loop *loop = worker->loop;
+    for (size_t index; (index = atomic_fetch_add(&loop->next, 1)) < loop->count;)
+        loop->job(loop->context, index, worker->number);
+}
+
+void parallel_for(unsigned threads, size_t count,
+                  void (*job)(void *context, size_t index, unsigned worker), void *context) {
+    struct loop loop = {.job = job, .context = context, .count = count};
+    if (threads > count || !threads)
+        threads = threads ? (unsigned)count : 1;
+    struct worker *workers = allocate(threads, sizeof *workers);
+    for (unsigned i = 0; i < threads; i++) {
+        workers[i] = (struct worker){.loop = &loop, .number = i};
+        task_start(&workers[i].task, i > 0, work, &workers[i]);
+    }
+    for (unsigned i = 0; i < threads; i++)
+        task_wait(&workers[i].task);
+    free(workers);
+}

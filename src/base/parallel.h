@@ -1,0 +1,22 @@
+/* Threads. Work that cannot get a thread runs on the caller's, so results never depend on them. */
+#pragma once
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Calls `job` for each index below `count`, in rising order of start. `worker` < `threads`. */
+void parallel_for(unsigned threads, size_t count,
+                  void (*job)(void *context, size_t index, unsigned worker), void *context);
+
+/* One call that runs beside its starter. A zeroed task is finished. */
+struct task {
+    void (*run)(void *context);
+    void *context;
+    pthread_t thread;
+    bool has_thread;
+};
+
+/* Without a thread, the call is put off until task_wait. The task must not move. */
+void task_start(struct task *task, bool use_thread, void (*run)(void *context), void *context);
+void task_wait(struct task *task);

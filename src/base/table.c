@@ -1,0 +1,39 @@
+#include "base/table.h"
+
+void hash_index_make_room(struct hash_index *index) {
+    if (2 * index->used < index->size)
+        return;
+    struct hash_index grown = {.size = index->size ? 2 * index->size : 16, .used = index->used};
+    grown.slots = allocate(grown.size, sizeof *grown.slots);
+    for (size_t i = 0; i < index->size; i++) {
+        if (!index->slots[i].successor)
+            continue;
+        struct hash_slot *slot = hash_index_first(&grown, index->slots[i].hash);
+        while (slot->successor)
+            slot = hash_index_next(&grown, slot);
+        *slot = index->slots[i];
+    }
+    free(index->slots);
+    *index = grown;
+}
+
+void hash_index_fill(struct hash_index *index, struct hash_slot *slot, uint32_t hash, size_t item) {
+    if (item >= NOT_FOUND - 1)
+        out_of_memory();
+    *slot = (struct hash_slot){hash, (uint32_t)item + 1};
+    index->used++;
+}
+
+uint32_t table_add(struct table *table, struct hash_slot *slot, uint32_t hash, const void *item,
+                   size_t item_size) {
+    hash_index_fill(&table->index, slot, hash, table->count);
+    table->items = vector_make_room(table->items, &table->capacity, table->count + 1, item_size);
+    vector_copy_in(table->items, &table->count, item, 1, item_size);
+    return (uint32_t)table->count - 1;
+}
+
+void table_deinit_untyped(struct table *table) {
+    free(table->items);
+    free(table->index.slots);
+    *table = (struct table){0};
+}

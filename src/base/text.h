@@ -1,0 +1,20 @@
+/* Names are arbitrary bytes. These functions make them text. */
+#pragma once
+
+#include "base/interner.h"
+
+/* How many leading bytes are printable: valid UTF-8 with no control or direction character. */
+size_t printable_span(const char *bytes, size_t length);
+/* The text with every other byte written as \xNN. Release with free(). */
+char *printable_copy(const char *text);
+string_id intern_printable(struct interner *interner, const char *text);
+
+/* Characters in printable text, whatever the locale. */
+size_t text_width(const char *text);
+/* Bytes taken by the first `width` characters. */
+size_t text_prefix(const char *text, size_t width);
+
+bool starts_with(const char *text, const char *prefix);
+bool ends_with(const char *text, const char *suffix);
+/* What follows the last slash. */
+const char *base_name(const char *path);

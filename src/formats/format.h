@@ -1,0 +1,75 @@
+/* Output formats. Each is one row of the table in formats.c. */
+#pragma once
+
+#include "aggregate/labels.h"
+#include "aggregate/view_options.h"
+#include "formats/c2c/options.h"
+#include "reader/input.h"
+#include "symbolize/symbolizer.h"
+#include "writer/output.h"
+
+enum color_choice { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
+
+struct format_options {
+    struct label_options labels;
+    struct view_options view;
+    struct c2c_options c2c;
+    const char *event;     /* --event, or NULL */
+    bool weigh_by_samples; /* instead of by period */
+    bool stable;           /* leave out what differs between runs of the same work */
+    bool color;
+    unsigned threads;
+};
+
+/* What a format is given. */
+struct format_job {
+    const struct format_options *options;
+    struct output *output;
+    struct notes *notes;
+    struct error *error;
+};
+
+/* Writes a whole profile. False, with job->error, if the profile cannot give this format. */
+typedef bool profile_writer(const struct profile *profile, const struct format_job *job);
+
+/* The capture that a per-sample format is following. It all outlives the format's state. */
+struct stream_source {
+    const struct capture_info *info;
+    const struct symbolizer_options *symbolizer_options;
+    /* These two are NULL for a format without `sample`. The profile has no entries yet. */
+    struct symbolizer *symbolizer;
+    struct profile *profile;
+};
+
+/* A format that takes a capture's records or filtered samples as they come. */
+struct stream_writer {
+    /* Returns the state for the other calls, or NULL with job->error. */
+    void *(*begin)(const struct stream_source *source, const struct format_job *job);
+    void (*record)(void *state, const struct record *record); /* may be NULL */
+    void (*sample)(void *state, const struct sample *sample); /* may be NULL */
+    bool (*end)(void *state);                                 /* releases the state */
+};
+
+struct format {
+    const char *name;   /* NULL ends the table */
+    const char *ending; /* of a file name that picks this format */
+    const char *summary;
+    profile_writer *write;
+    const struct stream_writer *stream; /* instead of `write` */
+    enum detail least_detail;           /* raises what the options ask for */
+    bool wants_memory;                  /* memory accesses are collected for it */
+};
+
+extern const struct format formats[];
+
+profile_writer write_stdio, write_folded, write_xml, write_c2c, write_pprof, write_svg, write_html;
+extern const struct stream_writer script_writer, perf_writer, c2c_raw_writer;
+
+/* Inputs other than captures. A reader fills a profile that has just been initialised. */
+typedef bool profile_reader(const struct input *input, struct profile *profile, struct notes *notes,
+                            struct error *error);
+
+/* Each looks at the first few kilobytes only. */
+bool is_xml(struct bytes bytes);
+bool is_folded(struct bytes bytes);
+profile_reader read_xml, read_folded;

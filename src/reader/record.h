@@ -1,0 +1,69 @@
+/* One decoded record. Its pointers and cursors point into the bytes that it was decoded from. */
+#pragma once
+
+#include "base/cursor.h"
+#include "base/perf_data.h"
+
+/* A pid, tid or cpu that was not recorded. */
+enum { NO_ID = -1 };
+
+struct build_id {
+    uint8_t size; /* 0: unknown */
+    uint8_t bytes[20];
+};
+
+struct sample_record {
+    uint64_t id, address, period;
+    struct cursor counters;  /* PERF_SAMPLE_READ; see next_counter */
+    struct cursor chain;     /* addresses and context markers, innermost first */
+    struct cursor branches;  /* from, to and flags for each, newest first */
+    uint64_t register_abi;   /* PERF_SAMPLE_REGS_ABI_* of `registers` */
+    struct cursor registers; /* user registers, one for each bit of sample_regs_user */
+    struct bytes stack;      /* the valid part of the user stack copy */
+    bool stack_is_full;      /* it filled the room that was asked for */
+    uint64_t data_address, physical_address, data_source, weight;
+};
+
+struct map_record {
+    uint64_t start, size, file_offset;
+    const char *path;
+    struct build_id build_id;
+    uint32_t major, minor; /* these four are 0 unless recorded */
+    uint64_t inode, generation;
+    uint32_t protection, flags; /* PROT_* and MAP_*; guessed from `misc` for a plain MMAP */
+};
+
+/* FORK and EXIT. */
+struct task_record {
+    int32_t parent_pid, parent_tid;
+};
+
+/* KSYMBOL: code that the kernel generated, such as a BPF program. */
+struct kernel_symbol_record {
+    uint64_t start, size;
+    const char *name;
+    bool removed;
+};
+
+struct deferred_chain_record {
+    uint64_t cookie;
+    struct cursor chain;
+};
+
+struct record {
+    uint32_t type; /* PERF_RECORD_* */
+    uint16_t misc;
+    uint32_t event; /* its place in capture_info.events */
+    int32_t pid, tid, cpu;
+    uint64_t time;    /* an untimed record has that of its neighbour in the buffer */
+    struct bytes raw; /* header included, in the writer's byte order */
+    union {
+        struct sample_record sample;
+        struct map_record map; /* MMAP and MMAP2 */
+        const char *comm;
+        struct task_record task;
+        uint64_t lost; /* LOST and LOST_SAMPLES */
+        struct kernel_symbol_record kernel_symbol;
+        struct deferred_chain_record deferred;
+    };
+};

@@ -1,0 +1,11 @@
+/* C++ and Rust names. */
+#pragma once
+
+enum demangling {
+    DEMANGLE_SHORT, /* no parameters, return type or Rust hash */
+    DEMANGLE_FULL,
+    DEMANGLE_NONE
+};
+
+/* NULL if the name is to stay as it is. Release with free(). Safe on any thread. */
+char *demangle(const char *name, enum demangling style);
