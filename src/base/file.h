@@ -18,3 +18,7 @@ void release_pages(struct bytes mapped);
 int open_scratch_file(struct error *error);
 /* False with errno set. */
 bool write_fully(int descriptor, const void *bytes, size_t size);
+
+static inline uint64_t nanoseconds_of(struct timespec time) {
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}

@@ -9,7 +9,8 @@ enum { MAX_EVENTS = 4096 };
 struct capture_event {
     struct perf_event_attr attr; /* in this machine's byte order; absent fields are 0 */
     struct bytes raw_attr;       /* as stored, if it was */
-    const char *name;            /* never NULL once records flow */
+    const char *name;            /* never NULL */
+    bool name_is_stored;         /* else it was made from the attribute */
     uint32_t leader;             /* the place of its group's leader; its own if ungrouped */
     const char *group_name;      /* NULL if ungrouped */
 };
@@ -42,6 +43,7 @@ struct carried_file {
     enum { CARRIED_KERNEL, CARRIED_MODULE, CARRIED_ELF, CARRIED_DEX, CARRIED_MAP } kind;
     uint64_t first_address;
     uint64_t first_offset; /* where first_address lies; UINT64_MAX: at the mapping's start */
+    uint64_t number;       /* by which symbol records refer to it */
     VECTOR(struct carried_symbol) symbols;
 };
 
@@ -66,12 +68,14 @@ struct capture_info {
     VECTOR(struct carried_file) carried_files;
     struct bytes carried_kallsyms;
     bool from_simpleperf;
+    VECTOR(uint8_t) split_record; /* the parts so far of one that simpleperf wrote in several */
 
     struct arena arena; /* holds the strings above */
 };
 
 /* Adds an ungrouped event and returns its place. */
 uint32_t capture_info_add_event(struct capture_info *info, const struct perf_event_attr *attr);
+void capture_info_name_event(struct capture_info *info, uint32_t event, const char *name);
 void capture_info_add_id(struct capture_info *info, struct event_id id);
 void capture_info_deinit(struct capture_info *info);
 

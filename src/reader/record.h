@@ -12,6 +12,16 @@ struct build_id {
     uint8_t bytes[20];
 };
 
+/* The first `size` bytes; longer ids are cut, as the kernel and perf cut them. */
+static inline struct build_id build_id_of(struct bytes bytes, size_t size) {
+    struct build_id id = {0};
+    size = size < bytes.size ? size : bytes.size;
+    id.size = (uint8_t)(size < sizeof id.bytes ? size : sizeof id.bytes);
+    if (id.size)
+        memcpy(id.bytes, bytes.data, id.size);
+    return id;
+}
+
 struct sample_record {
     uint64_t id, address, period;
     struct cursor counters;  /* PERF_SAMPLE_READ; see next_counter */
@@ -22,6 +32,8 @@ struct sample_record {
     struct bytes stack;      /* the valid part of the user stack copy */
     bool stack_is_full;      /* it filled the room that was asked for */
     uint64_t data_address, physical_address, data_source, weight;
+    /* For rewriting: where the fields after the period start, and the stack field's bounds. */
+    const uint8_t *payload, *stack_field, *after_stack;
 };
 
 struct map_record {

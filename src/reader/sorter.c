@@ -1,0 +1,271 @@
+#include "reader/sorter.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "reader/decode.h"
+
+enum { ROUND_SLACK = 8 << 20, MOST_HELD = 128 << 20 };
+
+struct held_block {
+    struct block block;
+    size_t users; /* its runs, and the feeder */
+};
+
+struct run {
+    uint64_t time, sequence; /* of its next record; of the run in the file */
+    struct held_block *held;
+    size_t next, end; /* in the block; tools' records may lie between */
+};
+
+/* A run of untimed records that waits for the first timed one of its buffer. */
+struct untimed_run {
+    struct run run;
+    uint32_t buffer;
+};
+
+struct buffer_clock {
+    uint32_t buffer, waiting;
+    uint64_t time;
+};
+
+struct promise {
+    uint64_t position, limit;
+};
+
+struct sorter {
+    const struct capture_info *info;
+    VECTOR(struct run) heap;
+    uint64_t limit; /* records older than this may leave */
+    bool ended;
+    struct held_block *lent; /* holds the record that was last handed out */
+
+    struct held_block *feeding;
+    struct run open; /* the run being extended, if it has a block */
+    uint32_t open_waits_for;
+    uint64_t sequence, last_time, newest, newest_of_last_round, position;
+    VECTOR(struct promise) promises;
+    size_t promises_kept;
+
+    size_t events_seen;
+    bool has_timed, has_untimed;
+    TABLE(struct buffer_clock) clocks;
+    VECTOR(struct untimed_run) untimed;
+
+    uint64_t bytes_held, scratch_size;
+    int scratch;
+};
+
+struct sorter *sorter_create(const struct capture_info *info) {
+    struct sorter *sorter = allocate(1, sizeof *sorter);
+    *sorter = (struct sorter){.info = info, .open_waits_for = NOT_FOUND, .scratch = -1};
+    return sorter;
+}
+
+static void let_go(struct sorter *sorter, struct held_block *held) {
+    if (!held || --held->users)
+        return;
+    sorter->bytes_held -= held->block.bytes.size;
+    block_release(&held->block);
+    free(held);
+}
+
+void sorter_destroy(struct sorter *sorter) {
+    if (!sorter)
+        return;
+    sorter_end_input(sorter);
+    vector_each (run, &sorter->heap)
+        let_go(sorter, run->held);
+    let_go(sorter, sorter->lent);
+    vector_deinit(&sorter->heap);
+    vector_deinit(&sorter->promises);
+    vector_deinit(&sorter->untimed);
+    table_deinit(&sorter->clocks);
+    if (sorter->scratch >= 0)
+        close(sorter->scratch);
+    free(sorter);
+}
+
+static bool is_before(const struct run *a, const struct run *b) {
+    return a->time != b->time ? a->time < b->time : a->sequence < b->sequence;
+}
+
+static void heap_push(struct sorter *sorter, struct run run) {
+    size_t place = sorter->heap.count;
+    vector_push(&sorter->heap, run);
+    struct run *heap = sorter->heap.items;
+    for (; place && is_before(&run, &heap[(place - 1) / 2]); place = (place - 1) / 2)
+        heap[place] = heap[(place - 1) / 2];
+    heap[place] = run;
+}
+
+static void heap_replace_top(struct sorter *sorter, struct run run) {
+    struct run *heap = sorter->heap.items;
+    size_t place = 0;
+    for (size_t child = 1; child < sorter->heap.count; place = child, child = 2 * place + 1) {
+        child += child + 1 < sorter->heap.count && is_before(&heap[child + 1], &heap[child]);
+        if (!is_before(&heap[child], &run))
+            break;
+        heap[place] = heap[child];
+    }
+    heap[place] = run;
+}
+
+static void close_run(struct sorter *sorter) {
+    if (sorter->open.held && sorter->open_waits_for != NOT_FOUND)
+        vector_push(&sorter->untimed, (struct untimed_run){sorter->open, sorter->open_waits_for});
+    else if (sorter->open.held)
+        heap_push(sorter, sorter->open);
+    sorter->open.held = NULL;
+}
+
+/* Gives a time to the runs that wait for a buffer, or to all with NOT_FOUND. */
+static void date_untimed_runs(struct sorter *sorter, uint32_t buffer, uint64_t time) {
+    close_run(sorter);
+    size_t kept = 0;
+    vector_each (untimed, &sorter->untimed) {
+        untimed->run.time = time;
+        if (buffer == NOT_FOUND || untimed->buffer == buffer)
+            heap_push(sorter, untimed->run);
+        else
+            sorter->untimed.items[kept++] = *untimed;
+    }
+    sorter->untimed.count = kept;
+}
+
+/* NULL unless the capture mixes timed and untimed events, and the id is a buffer's. */
+static struct buffer_clock *clock_of(struct sorter *sorter, uint64_t id) {
+    const struct capture_info *info = sorter->info;
+    for (; sorter->events_seen < info->events.count; sorter->events_seen++) {
+        bool timed = info->events.items[sorter->events_seen].attr.sample_type & PERF_SAMPLE_TIME;
+        sorter->has_timed |= timed;
+        sorter->has_untimed |= !timed;
+    }
+    uint32_t known = sorter->has_timed && sorter->has_untimed
+                         ? table_find(&info->ids, &id, sizeof id)
+                         : NOT_FOUND;
+    if (known == NOT_FOUND)
+        return NULL;
+    struct buffer_clock clock = {.buffer = info->ids.items[known].buffer};
+    return table_get(&sorter->clocks, &clock, sizeof clock.buffer);
+}
+
+void sorter_begin_block(struct sorter *sorter, struct block block) {
+    sorter->feeding = allocate(1, sizeof *sorter->feeding);
+    *sorter->feeding = (struct held_block){block, 1};
+    sorter->bytes_held += block.bytes.size;
+}
+
+void sorter_add(struct sorter *sorter, struct bytes record) {
+    uint64_t time, id;
+    uint32_t waits_for = NOT_FOUND;
+    bool timed = peek_time(sorter->info, record, &time, &id);
+    struct buffer_clock *clock = clock_of(sorter, id);
+    if (!timed)
+        time = clock ? clock->time : sorter->last_time;
+    if (clock && !timed && !time) {
+        waits_for = clock->buffer;
+        clock->waiting = true;
+    } else if (clock && timed && time) {
+        if (clock->waiting)
+            date_untimed_runs(sorter, clock->buffer, time);
+        *clock = (struct buffer_clock){clock->buffer, false, time};
+    }
+    size_t offset = (size_t)(record.data - sorter->feeding->block.bytes.data);
+    bool follows = timed ? time >= sorter->last_time : time == sorter->last_time;
+    if (!sorter->open.held || !follows || waits_for != sorter->open_waits_for) {
+        close_run(sorter);
+        sorter->open = (struct run){time, sorter->sequence++, sorter->feeding, offset, 0};
+        sorter->open_waits_for = waits_for;
+        sorter->feeding->users++;
+    }
+    sorter->open.end = offset + record.size;
+    sorter->last_time = time;
+    sorter->position += record.size;
+    if (time > sorter->newest)
+        sorter->newest = time;
+}
+
+void sorter_end_round(struct sorter *sorter) {
+    if (sorter->untimed.count || sorter->open_waits_for != NOT_FOUND)
+        date_untimed_runs(sorter, NOT_FOUND, sorter->newest);
+    if (sorter->promises_kept == sorter->promises.count ||
+        vector_last(&sorter->promises).limit != sorter->newest_of_last_round)
+        vector_push(&sorter->promises,
+                    (struct promise){sorter->position, sorter->newest_of_last_round});
+    sorter->newest_of_last_round = sorter->newest;
+}
+
+static bool spill(struct sorter *sorter, struct block *block, struct error *error) {
+    if (sorter->scratch < 0 && (sorter->scratch = open_scratch_file(error)) < 0)
+        return false;
+    size_t size = block->bytes.size, page = (size_t)getpagesize();
+    off_t offset = (off_t)sorter->scratch_size;
+    void *copy = MAP_FAILED;
+    if (lseek(sorter->scratch, offset, SEEK_SET) == offset &&
+        write_fully(sorter->scratch, block->bytes.data, size))
+        copy = mmap(NULL, size, PROT_READ, MAP_PRIVATE, sorter->scratch, offset);
+    if (copy == MAP_FAILED)
+        return fail(error, "cannot write a temporary file (TMPDIR): %m");
+    sorter->scratch_size += (size + page - 1) / page * page;
+    block_release(block);
+    *block = (struct block){{copy, size}, BLOCK_OWN_MAPPING, block->progress};
+    return true;
+}
+
+bool sorter_end_block(struct sorter *sorter, struct error *error) {
+    close_run(sorter);
+    struct block *block = &sorter->feeding->block;
+    bool done = true;
+    if (sorter->bytes_held > MOST_HELD && sorter->feeding->users > 1) {
+        if (block->owner == BLOCK_ALLOCATED)
+            done = spill(sorter, block, error);
+        else if (block->owner == BLOCK_IN_MAPPED_FILE)
+            release_pages(block->bytes);
+    }
+    let_go(sorter, sorter->feeding);
+    while (sorter->promises_kept < sorter->promises.count &&
+           sorter->promises.items[sorter->promises_kept].position + ROUND_SLACK <= sorter->position)
+        sorter->limit = sorter->promises.items[sorter->promises_kept++].limit;
+    return done;
+}
+
+void sorter_end_input(struct sorter *sorter) {
+    date_untimed_runs(sorter, NOT_FOUND, sorter->newest);
+    sorter->ended = true;
+}
+
+bool sorter_next(struct sorter *sorter, struct bytes *record, uint64_t *time) {
+    let_go(sorter, sorter->lent);
+    sorter->lent = NULL;
+    if (!sorter->heap.count)
+        return false;
+    struct run run = sorter->heap.items[0];
+    bool only_file_order = !sorter->has_timed && sorter->position > ROUND_SLACK;
+    if (!sorter->ended && run.time >= sorter->limit && !only_file_order)
+        return false;
+    struct cursor rest = cursor_at(cursor_over(run.held->block.bytes, sorter->info->swapped),
+                                   run.next, run.end - run.next);
+    uint32_t type;
+    *record = cursor_bytes(&rest, record_extent(rest, &type));
+    *time = run.time;
+    while (rest.left) {
+        struct cursor after = rest;
+        struct bytes following = cursor_bytes(&after, record_extent(rest, &type));
+        uint64_t own_time, id;
+        if (type < RECORD_TYPE_FIRST_USER) {
+            if (peek_time(sorter->info, following, &own_time, &id))
+                run.time = own_time;
+            break;
+        }
+        rest = after;
+    }
+    run.next = run.end - rest.left;
+    if (!rest.left) {
+        sorter->lent = run.held;
+        run = sorter->heap.items[--sorter->heap.count];
+    }
+    heap_replace_top(sorter, run);
+    return true;
+}
