@@ -7,7 +7,7 @@ MAKEFLAGS += -j$(shell nproc)
 endif
 
 BUILD_PACKAGES := gcc libc6-dev libelf-dev libdw-dev libxml2-dev libzstd-dev zlib1g-dev \
-	liblzma-dev libiberty-dev libxxhash-dev libzydis-dev libncurses-dev
+	liblzma-dev libiberty-dev libxxhash-dev libzydis-dev libncurses-dev libdebuginfod-dev
 TEST_PACKAGES := libcmocka-dev python3 g++ binutils zstd
 
 PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -DPROFCONV_VERSION='"$(VERSION)"' -Isrc -I$(BUILD) \

@@ -24,3 +24,8 @@ void note(struct notes *notes, const char *format, ...) {
 void notes_deinit(struct notes *notes) {
     interner_deinit(&notes->lines);
 }
+
+void notes_append(struct notes *notes, const struct notes *added) {
+    vector_each (line, &added->lines.strings)
+        intern(&notes->lines, line->text);
+}

@@ -25,3 +25,4 @@ struct notes {
 
 void note(struct notes *notes, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void notes_deinit(struct notes *notes);
+void notes_append(struct notes *notes, const struct notes *added);

@@ -62,3 +62,20 @@ bool write_fully(int descriptor, const void *bytes, size_t size) {
     }
     return true;
 }
+
+char *read_text_file(const char *path, size_t limit) {
+    struct stat status;
+    int descriptor = open_regular_file(path, &status);
+    if (descriptor < 0)
+        return NULL;
+    VECTOR(char) text = {0};
+    for (ssize_t size = 1; size > 0 && text.count < limit; text.count += size > 0 ? size : 0) {
+        vector_reserve(&text, text.count + 4096);
+        size_t room = text.capacity - text.count;
+        size = read(descriptor, text.items + text.count,
+                    room < limit - text.count ? room : limit - text.count);
+    }
+    close(descriptor);
+    vector_push(&text, 0);
+    return text.items;
+}

@@ -22,3 +22,6 @@ bool write_fully(int descriptor, const void *bytes, size_t size);
 static inline uint64_t nanoseconds_of(struct timespec time) {
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 }
+
+/* Up to `limit` bytes of a regular file, such as one in /proc, terminated; or NULL. free() it. */
+char *read_text_file(const char *path, size_t limit);

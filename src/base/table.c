@@ -32,6 +32,20 @@ uint32_t table_add(struct table *table, struct hash_slot *slot, uint32_t hash, c
     return (uint32_t)table->count - 1;
 }
 
+void table_reindex(struct table *table, size_t key_size, size_t item_size) {
+    if (!table->count)
+        return;
+    memset(table->index.slots, 0, table->index.size * sizeof *table->index.slots);
+    table->index.used = 0;
+    for (size_t place = 0; place < table->count; place++) {
+        const void *item = (char *)table->items + place * item_size;
+        uint32_t hash = hash_key(item, key_size);
+        struct hash_slot *slot = table_probe(table, hash, item, key_size, item_size);
+        if (!slot->successor)
+            hash_index_fill(&table->index, slot, hash, place);
+    }
+}
+
 void table_deinit_untyped(struct table *table) {
     free(table->items);
     free(table->index.slots);

@@ -78,6 +78,8 @@ struct table {
 
 uint32_t table_add(struct table *table, struct hash_slot *slot, uint32_t hash, const void *item,
                    size_t item_size);
+/* For when keys have been changed in place. */
+void table_reindex(struct table *table, size_t key_size, size_t item_size);
 void table_deinit_untyped(struct table *table);
 
 static inline __attribute__((always_inline)) struct hash_slot *

@@ -1,27 +1,63 @@
-/* The names that a self-contained capture carries in FEATURE_PROFCONV. */
+/* The names that a self-contained capture carries in FEATURE_PROFCONV; see docs/capture-format.md. */
 #pragma once
 
-#include "base/cursor.h"
 #include "base/error.h"
 #include "symbolize/sample.h"
 #include "symbolize/source_frame.h"
 
-/* `section` must outlive the result. NULL, with a note, if it is damaged or of a newer version. */
-struct embedded *embedded_open(struct bytes section, bool swapped, struct notes *notes);
-void embedded_close(struct embedded *embedded);
+enum { EMBEDDED_VERSION = 1 };
 
-/* The names stored for an object with this path and build id (as in struct object), or NULL. */
-const struct embedded_object *embedded_object(const struct embedded *embedded, const char *path,
-                                              const char *build_id);
-/* enum object_problem bits, as they were when the names were stored. */
-uint32_t embedded_problems(const struct embedded_object *object);
+struct embedded_site {
+    uint64_t offset;
+    uint64_t since; /* JIT code is replaced over time; else 0 */
+    struct cursor frames;
+};
 
-/*
- * Replaces `frames` with those of a location offset, lines included; none if it had no name.
- * JIT code is renamed over time: the result is true if the answer depends on `time`.
- */
-bool embedded_frames(const struct embedded_object *object, uint64_t offset, uint64_t time,
-                     source_frames *frames);
+/* The names of one mapped file. `identity` tells apart files that had the same path. */
+struct embedded_object {
+    const char *path, *identity, *build_id;
+    uint32_t problems;
+    VECTOR(struct embedded_site) sites;
+};
 
-/* Stored chains do not show where unwinding stopped: how many of an event's stacks were cut so. */
-uint64_t embedded_cut_stacks(const struct embedded *embedded, uint32_t event, enum stack_cut cause);
+/* Stored chains do not show where unwinding stopped, so the counts are stored beside them. */
+struct cut_count {
+    uint32_t event, cause;
+    uint64_t samples;
+};
+
+typedef TABLE(struct cut_count) cut_counts;
+
+/* Zeroed is empty. */
+struct embedded {
+    uint8_t *unpacked;
+    VECTOR(const char *) strings;
+    VECTOR(struct embedded_object) objects; /* by path, then identity */
+    VECTOR(struct cut_count) cuts;
+};
+
+/* Leaves it empty, with a note, if the section is damaged or of a newer version. */
+void embedded_read(struct embedded *embedded, struct bytes section, struct notes *notes);
+void embedded_deinit(struct embedded *embedded);
+
+const struct embedded_object *embedded_find(const struct embedded *embedded, const char *path,
+                                            const char *identity);
+/* Replaces `frames`. Returns the first later time at which they may differ, or UINT64_MAX. */
+uint64_t embedded_frames(const struct embedded *embedded, const struct embedded_object *object,
+                         uint64_t offset, uint64_t time, enum detail detail, source_frames *frames);
+
+typedef VECTOR(uint8_t) byte_list;
+
+/* Zeroed is empty. Give each object, then its sites by rising offset and time. */
+struct embedded_builder {
+    struct interner strings;
+    byte_list body;
+    uint64_t last_offset;
+    size_t objects;
+};
+
+void embedded_add_object(struct embedded_builder *builder, const struct embedded_object *object);
+void embedded_add_site(struct embedded_builder *builder, uint64_t offset, uint64_t since,
+                       const source_frames *frames);
+/* The section. Releases the builder. */
+byte_list embedded_build(struct embedded_builder *builder, const cut_counts *cuts);

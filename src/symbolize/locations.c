@@ -26,6 +26,10 @@ location_id locations_add(struct locations *locations, struct location location)
     return table_intern(&locations->all, &location, sizeof location);
 }
 
+void locations_reindex(struct locations *locations) {
+    table_reindex(&locations->all.untyped, sizeof(struct location), sizeof(struct location));
+}
+
 const struct frame *outermost_frame(const struct locations *locations, frame_id frame) {
     while (locations->frames.items[frame].inlined_into)
         frame = locations->frames.items[frame].inlined_into;

@@ -3,6 +3,7 @@
 
 #include "base/vector.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum detail {

@@ -1,30 +1,38 @@
-/* Names of one process's generated code, from its jitdump or else its perf-PID.map. */
+/* Names of one process's generated code, from its jitdump or its perf-PID.map. */
 #pragma once
 
 #include "base/error.h"
-#include "symbolize/files/search.h"
 #include "symbolize/source_frame.h"
+#include "base/cursor.h"
 
-struct jit_request {
-    int32_t pid;
-    const char *dump_path; /* the jit-PID.dump that the process mapped, or NULL; not kept */
-    int clock;             /* the capture's clockid_t, or -1 for perf's own clock */
+/* One function, from when it was loaded until another takes its place. */
+struct jit_code {
+    uint64_t key; /* its size class, then its start: the order of the index */
+    uint64_t start, size;
+    uint64_t time;  /* 0 if the source has no times */
+    uint32_t order; /* in the source; the last of overlapping ones wins */
+    struct bytes name;
+    const char *text;    /* the name, terminated, once it has been asked for */
+    uint64_t line_base;  /* the start that the addresses of `lines` go by */
+    struct cursor lines; /* jitdump's debug entries */
 };
 
-/*
- * NULL, with enum object_problem bits, if there is no file or it belongs to another process.
- * In a live recording the files are still growing, and a look-up reads what was added.
- * `search`, `recording` and `notes` must outlive the result.
- */
-struct jit *jit_open(const struct jit_request *request, const struct search_options *search,
-                     const struct recording *recording, struct notes *notes, uint32_t *problems);
-void jit_close(struct jit *jit);
+/* Zeroed is empty. */
+struct jit {
+    VECTOR(struct jit_code) codes;
+    uint64_t size_classes; /* a bit for each in use */
+    struct arena names;
+};
+
+void jit_deinit(struct jit *jit);
+
+/* The bytes must outlive the jit. False if it is no jitdump. */
+bool jit_read_dump(struct jit *jit, struct bytes dump, bool has_same_clock, struct notes *notes);
+void jit_read_map(struct jit *jit, struct bytes map);
 
 /*
- * Returns a number for the code that was at `address` at `time`, or 0 if none. `*until` gets
- * the first later time at which the answer may differ, UINT64_MAX for never.
+ * Replaces `frames` with those of the code at `address` at `time`. Returns the first later time
+ * at which the answer may differ, UINT64_MAX for never.
  */
-uint32_t jit_find(struct jit *jit, uint64_t address, uint64_t time, uint64_t *until);
-/* Replaces `frames` with those at `address` in that code. */
-void jit_frames(struct jit *jit, uint32_t code, uint64_t address, enum detail detail,
-                source_frames *frames);
+uint64_t jit_frames(struct jit *jit, uint64_t address, uint64_t time, enum detail detail,
+                    source_frames *frames);

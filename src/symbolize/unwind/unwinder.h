@@ -4,16 +4,7 @@
 #include "reader/record.h"
 #include "symbolize/sample.h"
 
-struct binary;
-
-/* How to find the caller at one address. Opaque; lives as long as its rule book. */
 struct unwind_rule;
-
-/* The unwind tables of one binary, reduced to rules as addresses are met. */
-struct rule_book *rule_book_open(struct binary *binary);
-void rule_book_close(struct rule_book *book);
-/* The rule at a file offset, or NULL if the tables have none. Repeats are a hash look-up. */
-const struct unwind_rule *rule_book_find(struct rule_book *book, uint64_t offset);
 
 enum code_kind {
     CODE_UNMAPPED, /* not executable memory, so no frame can be there */

@@ -1,0 +1,43 @@
+/* Threads and processes as they are at the present record, through fork, exec and rename. */
+#pragma once
+
+#include "base/interner.h"
+#include "reader/record.h"
+#include "symbolize/address_space.h"
+
+struct process {
+    struct address_space *space;
+    /* Until an exec returns to user mode, the kernel still sees the old program's stack. */
+    struct address_space *before_exec;
+    uint32_t main_thread;
+    bool has_lived; /* was forked or has exited, so another fork of this pid is a new process */
+};
+
+struct thread {
+    int32_t pid, tid;
+    string_id name;
+    uint32_t process; /* its place in threads.processes */
+    bool is_named;    /* else the name was made from the tid */
+    bool has_lived;
+};
+
+struct id_place {
+    int32_t id;
+    uint32_t place;
+};
+
+/* Zeroed, with `names` set, is empty. A place is never used again, though an id may be. */
+struct threads {
+    struct interner *names;
+    VECTOR(struct thread) all;
+    VECTOR(struct process) processes;
+    TABLE(struct id_place) by_tid, by_pid;
+};
+
+void threads_deinit(struct threads *threads);
+
+/* The place of a thread, which is added if it is new. */
+uint32_t threads_find(struct threads *threads, int32_t pid, int32_t tid);
+struct process *threads_process(struct threads *threads, int32_t pid);
+/* Takes COMM, FORK and EXIT records. */
+void threads_follow(struct threads *threads, const struct record *record);
