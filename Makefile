@@ -12,7 +12,7 @@ TEST_PACKAGES := libcmocka-dev python3 g++ binutils zstd
 
 PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -DPROFCONV_VERSION='"$(VERSION)"' -Isrc -I$(BUILD) \
 	-isystem /usr/include/libxml2 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes \
-	-Wmissing-prototypes
+	-Wmissing-prototypes -Wno-missing-field-initializers
 LIBRARIES := -Wl,--as-needed -ldw -lelf -lxml2 -lzstd -lz -llzma -liberty -lZydis -lncursesw \
 	-ltinfo -lm -pthread
 

@@ -41,3 +41,18 @@ struct function_weight {
 /* By function id, for the whole tree. Release with free(). */
 struct function_weight *call_tree_functions(const struct call_tree *tree,
                                             const struct labels *labels);
+
+typedef VECTOR(function_id) function_list;
+
+/* The functions that have samples, by self, then total, then name. */
+function_list functions_by_weight(const struct labels *labels, const struct function_weight *weights);
+
+/* A depth-first walk below node 0. Start it zeroed, with `tree` set, and run it to its end. */
+struct tree_walk {
+    const struct call_tree *tree;
+    VECTOR(uint32_t) next_child; /* for each node on the path */
+    uint32_t node;
+    bool is_leaving; /* each node is met twice: before and after its children */
+};
+
+bool tree_walk_next(struct tree_walk *walk);

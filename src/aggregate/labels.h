@@ -7,9 +7,19 @@
 #include "aggregate/profile.h"
 #include "symbolize/demangle.h"
 
+/* What makes two frames the same function. */
+enum grouping {
+    GROUP_BY_SYMBOL,
+    GROUP_BY_NAME_AND_OBJECT, /* overloads and recompiled JIT code join; inlined copies do not */
+    GROUP_BY_NAME,
+    GROUP_ACROSS_BUILDS /* by name, less what compilers add; unresolved code by its object */
+};
+
 /* Zeroed is the default. */
 struct label_options {
     enum demangling demangling;
+    enum grouping grouping;
+    bool no_semicolons; /* they become colons, for formats in which they part frames */
     bool no_inline;
     bool lines; /* each file and line of a function is a label of its own */
 };
@@ -19,12 +29,12 @@ typedef uint32_t function_id, label_id;
 /* A symbol, a function inlined somewhere in an object, or one unresolved address. */
 struct function {
     uint64_t start;   /* the symbol's; the offset itself if unresolved; 0 if inlined */
-    string_id raw;    /* in the profile's strings; 0 if unresolved */
+    string_id raw;    /* in the profile's strings */
     string_id object; /* the object's printable name, in labels.strings */
+    string_id name;   /* in labels.strings: "ns::f", or "libc.so.6+0x1f2e" if unresolved */
     uint16_t kind;    /* enum object_kind */
-    uint16_t inlined;
-    string_id name; /* in labels.strings: "ns::f", or "libc.so.6+0x1f2e" if unresolved */
-};
+    bool inlined, is_named;
+}; /* what the grouping ignores is 0 */
 
 /* One frame as shown. */
 struct label {
@@ -40,6 +50,8 @@ struct labels {
     struct interner strings;
     TABLE(struct function) functions;
     TABLE(struct label) all;
+    VECTOR(string_id) name_of_raw;
+    VECTOR(string_id) name_of_object;
     /* Location l reads as of_locations[first[l]] up to of_locations[first[l + 1]]. */
     VECTOR(uint32_t) first;
     VECTOR(label_id) of_locations;
@@ -70,6 +82,9 @@ static inline const struct function *function_of(const struct labels *labels, la
 static inline const char *labels_text(const struct labels *labels, string_id id) {
     return text_of(&labels->strings, id);
 }
+
+/* Text of the profile, such as a command, as it is shown. */
+string_id labels_show(struct labels *labels, const char *text);
 
 /* Orders by content. */
 int compare_functions(const struct labels *labels, function_id a, function_id b);

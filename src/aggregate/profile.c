@@ -12,6 +12,7 @@ void profile_deinit(struct profile *profile) {
     table_deinit(&profile->events);
     table_deinit(&profile->contexts);
     table_deinit(&profile->entries);
+    table_deinit(&profile->accesses);
     table_deinit(&profile->facts);
 }
 
@@ -39,6 +40,10 @@ event_id profile_add_event(struct profile *profile, struct event event) {
 
 context_id profile_add_context(struct profile *profile, struct context context) {
     return table_intern(&profile->contexts, &context, sizeof context);
+}
+
+uint32_t profile_add_access(struct profile *profile, struct access access) {
+    return table_intern(&profile->accesses, &access, sizeof access) + 1;
 }
 
 void profile_add_entry(struct profile *profile, struct entry entry) {
@@ -79,4 +84,18 @@ struct weight *profile_event_totals(const struct profile *profile) {
     vector_each (entry, &profile->entries)
         weight_add(&totals[entry->event], entry->weight);
     return totals;
+}
+
+static int compare_facts(const void *a, const void *b, void *strings) {
+    const struct fact *x = a, *y = b;
+    int order = compare_strings(strings, x->name, y->name);
+    return order ? order : compare_strings(strings, x->value, y->value);
+}
+
+struct fact *profile_facts_in_order(const struct profile *profile) {
+    struct fact *facts = allocate(profile->facts.count, sizeof *facts);
+    for (size_t i = 0; i < profile->facts.count; i++)
+        facts[i] = profile->facts.items[i];
+    qsort_r(facts, profile->facts.count, sizeof *facts, compare_facts, (void *)&profile->locations.strings);
+    return facts;
 }

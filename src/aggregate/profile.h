@@ -5,7 +5,6 @@
  */
 #pragma once
 
-#include "aggregate/memory.h"
 #include "base/prefix_tree.h"
 #include "symbolize/sample.h"
 #include "symbolize/source_frame.h"
@@ -19,6 +18,10 @@ struct weight {
 static inline void weight_add(struct weight *sum, struct weight added) {
     sum->samples += added.samples;
     sum->period += added.period;
+}
+
+static inline double percent_of(uint64_t part, uint64_t whole) {
+    return whole ? 100.0 * (double)part / (double)whole : 0;
 }
 
 static inline struct weight weight_less(struct weight whole, struct weight part) {
@@ -52,11 +55,34 @@ struct context {
     int32_t pid, tid, cpu;
 };
 
+enum access_flag {
+    ACCESS_ESTIMATED = 1, /* decoded from a time sample, not reported by the CPU */
+    ACCESS_UNMAPPED = 2,  /* the address lies in no recorded mapping */
+    /* For estimates: what threads were seen to do on its cache line at the same time. */
+    ACCESS_FALSE_SHARING = 4,
+    ACCESS_TRUE_SHARING = 8
+};
+
+/* The data that one sample touched. All of it is key. */
+struct access {
+    uint64_t address;
+    uint64_t source;    /* a union perf_mem_data_src */
+    uint64_t offset;    /* in `region` */
+    string_id region;   /* whose memory: "pid 12", "[kernel]", or a mapping that processes share */
+    string_id variable; /* such as "slots[3].lock" */
+    string_id file;     /* of the instruction */
+    uint32_t line;
+    uint32_t latency; /* in cycles */
+    uint16_t node;    /* the NUMA node of the sampled CPU */
+    uint8_t size;     /* in bytes; 0 if unknown */
+    uint8_t flags;    /* enum access_flag bits */
+};
+
 struct entry {
     event_id event;
     context_id context;
     stack_id stack;  /* never the empty stack */
-    uint32_t access; /* 0, or one more than its place in profile.memory's accesses */
+    uint32_t access; /* 0, or one more than its place in profile.accesses */
     uint64_t time;   /* the start of its bucket in nanoseconds; 0 without time_quantum */
     struct weight weight;
 };
@@ -72,7 +98,7 @@ struct profile {
     TABLE(struct event) events;
     TABLE(struct context) contexts;
     TABLE(struct entry) entries;
-    struct memory memory;
+    TABLE(struct access) accesses;
     TABLE(struct fact) facts; /* kept only when asked for, since profiles get published */
     enum detail detail;       /* what every frame has; the least wins a merge */
     uint64_t time_quantum;    /* nanoseconds in a time bucket; 0 if times were not kept */
@@ -85,6 +111,7 @@ void profile_deinit(struct profile *profile);
 /* Each of these merges its argument into the item with the same key. */
 event_id profile_add_event(struct profile *profile, struct event event);
 context_id profile_add_context(struct profile *profile, struct context context);
+uint32_t profile_add_access(struct profile *profile, struct access access);
 void profile_add_entry(struct profile *profile, struct entry entry);
 void profile_add_fact(struct profile *profile, const char *name, const char *value);
 
@@ -92,7 +119,13 @@ static inline const char *profile_text(const struct profile *profile, string_id 
     return text_of(&profile->locations.strings, id);
 }
 
+static inline const struct location *sampled_location(const struct profile *profile, const struct entry *entry) {
+    return &profile->locations.all.items[profile->stacks.nodes.items[entry->stack].label];
+}
+
 /* All event ids, by position and then by content. Release with free(). */
 event_id *profile_events_in_order(const struct profile *profile);
 /* The sum of each event's entries, by event id. Release with free(). */
 struct weight *profile_event_totals(const struct profile *profile);
+/* The facts by name and value. Release with free(). */
+struct fact *profile_facts_in_order(const struct profile *profile);

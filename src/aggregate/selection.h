@@ -25,3 +25,6 @@ struct selection *select_all_events(const struct profile *profile, size_t *count
 
 /* The selected entries, under roots that are the string ids of their commands. */
 struct classifier by_command(struct selection *selection);
+
+/* "cycles" for "cpu_core/cycles,period=9/u" or "cycles:ppp". Release with free(). */
+char *event_base_name(const char *name);

@@ -46,6 +46,8 @@
 
 #define vector_deinit(vector) (free((vector)->items), (void)memset(vector, 0, sizeof *(vector)))
 
+typedef VECTOR(const char *) text_list;
+
 /* Three-way comparison of numbers. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

@@ -3,9 +3,9 @@
 
 #include "cli/options.h"
 
-extern const struct command report_command, record_command, diff_command, batch_command;
+extern const struct command report_command, record_command, diff_command, batch_command, help_command;
 /* All of them, the default one first; ends with NULL. */
 extern const struct command *const commands[];
 
-/* Fills a struct c2c_options. */
-extern const struct option_spec c2c_option_specs[];
+/* Makes a file that is too large a write error, and lets many binaries be open at once. */
+void prepare_process(void);

@@ -4,7 +4,10 @@
 #include <errno.h>
 #include <limits.h>
 #include <math.h>
+#include <regex.h>
 
+#include "aggregate/view_options.h"
+#include "base/ranges.h"
 #include "cli/diagnostics.h"
 
 struct parser {
@@ -103,7 +106,7 @@ static bool parse_letters(struct parser *parser, const char *letters) {
 }
 
 enum parse_result parse_options(const struct command *command, char **arguments, void *settings,
-                                operand_list *operands) {
+                                text_list *operands) {
     struct parser parser = {.command = command, .next = arguments, .settings = settings};
     bool only_operands = false;
     while (*parser.next) {
@@ -160,6 +163,31 @@ bool option_off(void *field, const char *text, struct error *error) {
     return option_ignored(field, text, error);
 }
 
+bool option_yes(void *field, const char *text, struct error *error) {
+    *(enum choice *)field = CHOICE_YES;
+    return option_ignored(field, text, error);
+}
+
+bool option_no(void *field, const char *text, struct error *error) {
+    *(enum choice *)field = CHOICE_NO;
+    return option_ignored(field, text, error);
+}
+
+bool option_ranges(void *field, const char *text, struct error *error) {
+    return (*text && parse_ranges(text, field)) || fail(error, "'%s' is not a list such as 0-3,8", text);
+}
+
+bool option_pattern(void *field, const char *text, struct error *error) {
+    regex_t compiled;
+    int status = regcomp(&compiled, text, REG_EXTENDED | REG_NOSUB);
+    if (status) {
+        regerror(status, &compiled, error->message, sizeof error->message);
+        return fail(error, "'%s': %s", text, error->message);
+    }
+    regfree(&compiled);
+    return option_text(field, text, error);
+}
+
 bool option_ignored(void *field, const char *text, struct error *error) {
     (void)field, (void)text, (void)error;
     return true;
@@ -171,7 +199,7 @@ bool option_text(void *field, const char *text, struct error *error) {
 }
 
 bool option_texts(void *field, const char *text, struct error *error) {
-    VECTOR(const char *) *list = field;
+    text_list *list = field;
     vector_push(list, text);
     return *text || fail(error, "the value is empty");
 }

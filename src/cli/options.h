@@ -41,20 +41,22 @@ struct command {
     int (*run)(const struct command *command, char **arguments);
 };
 
-typedef VECTOR(char *) operand_list;
-
 enum parse_result { PARSE_DONE, PARSE_HELPED, PARSE_FAILED };
 
 /* Fills `settings` and `operands`. Prints help for -h and --help, and its own errors. */
 enum parse_result parse_options(const struct command *command, char **arguments, void *settings,
-                                operand_list *operands);
+                                text_list *operands);
 void print_help(const struct command *command, FILE *stream);
 
 option_parser option_on;       /* bool */
 option_parser option_off;      /* bool */
+option_parser option_yes;      /* enum choice */
+option_parser option_no;       /* enum choice */
+option_parser option_ranges;   /* range_list */
+option_parser option_pattern;  /* const char *: an extended regular expression */
 option_parser option_ignored;  /* for perf's options that ask for what is always so here */
 option_parser option_text;     /* const char * */
-option_parser option_texts;    /* VECTOR(const char *): one item for each use */
+option_parser option_texts;    /* text_list: one item for each use */
 option_parser option_unsigned; /* unsigned */
 option_parser option_positive; /* unsigned, at least 1 */
 option_parser option_percent;  /* double, 0 or more, with or without a % sign */

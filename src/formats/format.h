@@ -1,19 +1,22 @@
 /* Output formats. Each is one row of the table in formats.c. */
 #pragma once
 
-#include "aggregate/labels.h"
+#include "aggregate/filter.h"
+#include "aggregate/selection.h"
 #include "aggregate/view_options.h"
 #include "formats/c2c/options.h"
 #include "reader/input.h"
 #include "symbolize/symbolizer.h"
 #include "writer/output.h"
 
-enum color_choice { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
-
 struct format_options {
     struct label_options labels;
     struct view_options view;
+    struct filter_options filter; /* already applied; a report says so, and drops its column */
     struct c2c_options c2c;
+    const char *separator; /* between cells, instead of spaces; or NULL */
+    const char *widths;    /* of the columns, such as "10,5"; or NULL */
+    bool header, header_only;
     const char *event;     /* --event, or NULL */
     bool weigh_by_samples; /* instead of by period */
     bool stable;           /* leave out what differs between runs of the same work */
@@ -39,6 +42,7 @@ struct stream_source {
     /* These two are NULL for a format without `sample`. The profile has no entries yet. */
     struct symbolizer *symbolizer;
     struct profile *profile;
+    bool all_borrow_stacks;
 };
 
 /* A format that takes a capture's records or filtered samples as they come. */
@@ -56,20 +60,28 @@ struct format {
     const char *summary;
     profile_writer *write;
     const struct stream_writer *stream; /* instead of `write` */
-    enum detail least_detail;           /* raises what the options ask for */
+    bool is_binary;
     bool wants_memory;                  /* memory accesses are collected for it */
 };
 
 extern const struct format formats[];
 
 profile_writer write_stdio, write_folded, write_xml, write_c2c, write_pprof, write_svg, write_html;
-extern const struct stream_writer script_writer, perf_writer, c2c_raw_writer;
+extern const struct stream_writer script_writer, perf_writer;
 
-/* Inputs other than captures. A reader fills a profile that has just been initialised. */
-typedef bool profile_reader(const struct input *input, struct profile *profile, struct notes *notes,
-                            struct error *error);
+/* The event of a one-event format, as the options pick it. */
+bool select_for_format(struct selection *selection, const struct profile *profile, const struct format_job *job);
 
-/* Each looks at the first few kilobytes only. */
+static inline uint64_t format_weight(const struct format_options *options, struct weight weight) {
+    return options->weigh_by_samples ? weight.samples : weight.period;
+}
+
+enum { MAX_SHOWN_DEPTH = 65536 }; /* of a stack with its inline frames, as such inputs have them */
+
+/* Inputs other than captures. On failure the profile keeps the entries that were intact. */
+typedef bool profile_reader(const struct input *input, struct profile *profile, struct error *error);
+
+/* Each looks at the start only. */
 bool is_xml(struct bytes bytes);
 bool is_folded(struct bytes bytes);
 profile_reader read_xml, read_folded;

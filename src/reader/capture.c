@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/sort.h"
 #include "reader/decode.h"
 #include "reader/metadata.h"
 #include "reader/sorter.h"
@@ -63,9 +64,10 @@ static void end_input(struct capture *capture) {
              "output, were skipped", findings->text_bytes);
     if (findings->compressed_records)
         count_records(capture, RECORD_TYPE_COMPRESSED, findings->compressed_records);
+    vector_sort_by_key(&capture->counts); /* it is not searched again */
     vector_each (count, &capture->counts) {
-        if (!record_type_name(count->type))
-            note(capture->notes, "%" PRIu64 " records of unknown type %u were skipped", count->count,
+        if (!record_type_name((uint32_t)count->type))
+            note(capture->notes, "%" PRIu64 " records of unknown type %" PRIu64 " were skipped", count->count,
                  count->type);
         if (count->type == RECORD_TYPE_AUXTRACE)
             note(capture->notes, "its hardware trace (AUX data) is not decoded; samples are");

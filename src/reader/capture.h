@@ -26,11 +26,10 @@ const char *capture_damage(const struct capture *capture);
 bool capture_failed(const struct capture *capture, struct error *error);
 
 struct record_count {
-    uint32_t type;
-    uint64_t count;
+    uint64_t type, count;
 };
 
-/* After the last record: how many there were of each type, tools' types included. */
+/* After the last record: how many there were of each type, tools' types included, by type. */
 const struct record_count *capture_record_counts(const struct capture *capture, size_t *types);
 /* Such as "MMAP2"; NULL for an unknown type. */
 const char *record_type_name(uint32_t type);

@@ -146,14 +146,14 @@ static void take_sample_payload(struct cursor *body, const struct perf_event_att
     if (type & PERF_SAMPLE_STACK_USER)
         take_stack(body, sample);
     sample->after_stack = body->next;
-    sample->weight = word_if(body, type & PERF_SAMPLE_WEIGHT_TYPE);
+    sample->data.weight = word_if(body, type & PERF_SAMPLE_WEIGHT_TYPE);
     if (type & PERF_SAMPLE_WEIGHT_STRUCT)
-        sample->weight = (uint32_t)sample->weight;
-    sample->data_source = word_if(body, type & PERF_SAMPLE_DATA_SRC);
+        sample->data.weight = (uint32_t)sample->data.weight;
+    sample->data.source = word_if(body, type & PERF_SAMPLE_DATA_SRC);
     word_if(body, type & PERF_SAMPLE_TRANSACTION);
     if (word_if(body, type & PERF_SAMPLE_REGS_INTR))
         cursor_skip(body, words(attr->sample_regs_intr));
-    sample->physical_address = word_if(body, type & PERF_SAMPLE_PHYS_ADDR);
+    sample->data.physical_address = word_if(body, type & PERF_SAMPLE_PHYS_ADDR);
 }
 
 static void take_sample(struct cursor *body, const struct perf_event_attr *attr,
@@ -165,7 +165,7 @@ static void take_sample(struct cursor *body, const struct perf_event_attr *attr,
     if (type & PERF_SAMPLE_TID)
         take_thread(body, record);
     record->time = word_if(body, type & PERF_SAMPLE_TIME);
-    sample->data_address = word_if(body, type & PERF_SAMPLE_ADDR);
+    sample->data.address = word_if(body, type & PERF_SAMPLE_ADDR);
     if (type & PERF_SAMPLE_ID)
         sample->id = cursor_u64(body);
     word_if(body, type & PERF_SAMPLE_STREAM_ID);

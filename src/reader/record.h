@@ -22,6 +22,11 @@ static inline struct build_id build_id_of(struct bytes bytes, size_t size) {
     return id;
 }
 
+/* Each is 0 unless recorded. */
+struct data_access {
+    uint64_t address, physical_address, source, weight;
+};
+
 struct sample_record {
     uint64_t id, address, period;
     struct cursor counters;  /* PERF_SAMPLE_READ; see next_counter */
@@ -31,7 +36,7 @@ struct sample_record {
     struct cursor registers; /* user registers, one for each bit of sample_regs_user */
     struct bytes stack;      /* the valid part of the user stack copy */
     bool stack_is_full;      /* it filled the room that was asked for */
-    uint64_t data_address, physical_address, data_source, weight;
+    struct data_access data;
     /* For rewriting: where the fields after the period start, and the stack field's bounds. */
     const uint8_t *payload, *stack_field, *after_stack;
 };

@@ -56,7 +56,7 @@ static bool is_kernel_entry(const struct recorded_build_id *entry) {
 static struct build_id listed_build_id(struct modules *modules, const char *path) {
     const struct capture_info *info = modules->sources.info;
     struct interner *strings = &modules->locations->strings;
-    __typeof__(*modules->listed_ids.items) listed;
+    struct listed_id listed;
     while (modules->ids_listed < info->build_ids.count) {
         const struct recorded_build_id *entry = &info->build_ids.items[modules->ids_listed++];
         listed.path = intern(strings, is_kernel_entry(entry) ? KERNEL_NAME : entry->path);
@@ -249,4 +249,15 @@ struct site *modules_site(struct modules *modules, struct module *module, uint64
     }
     site->location = locations_add(modules->locations, location);
     return site;
+}
+
+const char *modules_variable(struct modules *modules, struct module *module, uint64_t offset) {
+    struct site site = {.offset = offset | DATA_OFFSET_FLAG, .module = module, .until = UINT64_MAX};
+    module_frames(module, &modules->sources, site.offset, 0, DETAIL_SYMBOLS, &modules->frames);
+    if (!modules->frames.count)
+        return NULL;
+    size_t known = modules->sites.count;
+    if (modules->options->naming == NAME_NOTHING && table_intern(&modules->sites, &site, offsetof(struct site, until)) == known)
+        vector_push(&module->sites, (uint32_t)known);
+    return modules->frames.items->name;
 }

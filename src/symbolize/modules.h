@@ -32,13 +32,18 @@ struct module_key {
     struct module *module;
 };
 
+struct listed_id {
+    string_id path;
+    struct build_id id;
+};
+
 struct modules {
     const struct symbolizer_options *options;
     struct name_sources sources;
     struct locations *locations;
     TABLE(struct module_key) all;
     TABLE(struct site) sites;
-    TABLE(struct { string_id path; struct build_id id; }) listed_ids;
+    TABLE(struct listed_id) listed_ids;
     size_t ids_listed;
     struct arena arena;
     source_frames frames;
@@ -56,6 +61,8 @@ object_id modules_object(struct modules *modules, struct module *module);
 
 /* Valid until the next call. */
 struct site *modules_site(struct modules *modules, struct module *module, uint64_t offset, uint64_t time);
+/* The name of the data at an offset that runs on from the module's code, or NULL. */
+const char *modules_variable(struct modules *modules, struct module *module, uint64_t offset);
 /* Adds the detail that was put off, and what went wrong to each object. */
 void modules_finish(struct modules *modules);
 /* The FEATURE_PROFCONV section for all sites so far. */

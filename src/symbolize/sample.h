@@ -33,7 +33,7 @@ struct sample {
     const struct stack_frame *frames; /* innermost first; the first is the sampled address */
     uint32_t depth;                   /* at least 1 */
     enum stack_cut cut;
-    const struct record *record; /* NULL if the sample was held back to complete its stack */
+    struct data_access data;
 };
 
 /* The sample and all that it points to are valid only during the call. */

@@ -1,5 +1,6 @@
 #include "symbolize/symbolizer.h"
 
+#include "base/sort.h"
 #include "reader/decode.h"
 #include "symbolize/stack_builder.h"
 
@@ -95,13 +96,11 @@ static void deliver(struct symbolizer *symbolizer, struct sample sample) {
         symbolizer_flush(symbolizer);
     size_t size = sample.depth * sizeof *sample.frames;
     sample.frames = memcpy(allocate(size, 1), sample.frames, size);
-    sample.record = NULL;
     vector_push(&symbolizer->awaiting, (struct awaiting_sample){sample, symbolizer->builder.cookie});
 }
 
-static void deliver_counters(struct symbolizer *symbolizer, struct sample sample, const struct perf_event_attr *attr) {
+static void deliver_counters(struct symbolizer *symbolizer, struct sample sample, struct cursor counters, const struct perf_event_attr *attr) {
     const struct capture_info *info = symbolizer->info;
-    struct cursor counters = sample.record->sample.counters;
     struct counter read = {.tid = attr->inherit ? sample.tid : NO_ID};
     for (uint64_t value; counters.left && next_counter(&counters, attr->read_format, &read.id, &value);) {
         uint32_t known = table_find(&info->ids, &read.id, sizeof read.id);
@@ -121,14 +120,14 @@ static void take_sample(struct symbolizer *symbolizer, const struct record *reco
     struct sample sample = {.event = record->event, .pid = record->pid, .tid = record->tid, .cpu = record->cpu,
                             .thread = threads_find(&symbolizer->threads, record->pid, record->tid),
                             .time = record->time, .period = record->sample.period,
-                            .frames = builder->frames, .record = record};
+                            .frames = builder->frames, .data = record->sample.data};
     sample.comm = symbolizer_thread_name(symbolizer, sample.thread);
     aim_builder(symbolizer, &sample);
     build_stack(builder, record);
     sample.depth = builder->depth;
     sample.cut = builder->cut;
     if (record->sample.counters.left && attr->read_format & PERF_FORMAT_ID && symbolizer->info->ids.count)
-        deliver_counters(symbolizer, sample, attr);
+        deliver_counters(symbolizer, sample, record->sample.counters, attr);
     else
         deliver(symbolizer, sample);
 }
@@ -186,4 +185,30 @@ string_id symbolizer_process_name(const struct symbolizer *symbolizer, uint32_t 
 
 const struct address_space *symbolizer_space(struct symbolizer *symbolizer, int32_t pid) {
     return threads_process(&symbolizer->threads, pid)->space;
+}
+
+/* A binary's data follows its code, so the nearest code below an address tells whose it may be. */
+const char *symbolizer_variable(struct symbolizer *symbolizer, int32_t pid, uint64_t address) {
+    const struct address_space *space = symbolizer_space(symbolizer, pid);
+    for (size_t after = space ? vector_count_up_to(&space->mappings, address) : 0; after; after--) {
+        const struct mapping *code = &space->mappings.items[after - 1];
+        if (code->is_executable && code->module->kind == OBJECT_USER)
+            return modules_variable(&symbolizer->modules, code->module, mapping_offset(code, address));
+    }
+    return NULL;
+}
+
+struct source_frame symbolizer_source_line(struct symbolizer *symbolizer, const struct sample *sample) {
+    struct modules *modules = &symbolizer->modules;
+    uint64_t address = sample->frames[0].address;
+    const struct mapping *code = address_space_find(symbolizer_space(symbolizer, sample->pid), address);
+    if (!code && address >= symbolizer->builder.kernel_image.start && address < symbolizer->builder.kernel_image.end)
+        code = &symbolizer->builder.kernel_image;
+    modules->frames.count = 0;
+    if (code)
+        module_frames(code->module, &modules->sources, mapping_offset(code, address), sample->time, DETAIL_LINES, &modules->frames);
+    /* The line of an atomic operation's header would say nothing of the program. */
+    while (modules->frames.count > 1 && vector_last(&modules->frames).file && strstr(vector_last(&modules->frames).file, "/include/c++/"))
+        modules->frames.count--;
+    return modules->frames.count ? vector_last(&modules->frames) : (struct source_frame){0};
 }

@@ -21,3 +21,7 @@ string_id symbolizer_thread_name(const struct symbolizer *symbolizer, uint32_t t
 string_id symbolizer_process_name(const struct symbolizer *symbolizer, uint32_t thread);
 /* What a process has mapped now; valid until the next record. */
 const struct address_space *symbolizer_space(struct symbolizer *symbolizer, int32_t pid);
+/* The static variable at an address of a process, such as "slots[3].lock"; or NULL. */
+const char *symbolizer_variable(struct symbolizer *symbolizer, int32_t pid, uint64_t address);
+/* The innermost frame of a sample that has just been handed on, with its file and line. */
+struct source_frame symbolizer_source_line(struct symbolizer *symbolizer, const struct sample *sample);

@@ -99,7 +99,7 @@ void threads_follow(struct threads *threads, const struct record *record) {
         process->has_lived |= record->pid == record->tid;
         return;
     }
-    thread->name = intern(threads->names, record->comm);
+    thread->name = intern(threads->names, *record->comm ? record->comm : "[unnamed]");
     thread->is_named = true;
     if (record->misc & PERF_RECORD_MISC_COMM_EXEC && record->time) {
         address_space_release(process->before_exec);

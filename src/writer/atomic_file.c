@@ -83,6 +83,8 @@ static bool publish(struct atomic_file *file) {
 bool atomic_file_commit(struct atomic_file *file, struct error *error) {
     if (!file->failure && file->target && !publish(file))
         file->failure = errno;
+    if (file->failure == EPIPE) /* the reader has seen enough, which needs no message */
+        return fail(error, "%s", "");
     if (file->failure)
         return fail(error, "cannot write %s: %s", file->name, strerror(file->failure));
     return true;

@@ -49,16 +49,21 @@ void jit_read_map(struct jit *jit, struct bytes map) {
     vector_sort_by_key(&jit->codes);
 }
 
+struct load {
+    uint64_t index;
+    struct jit_code code;
+};
+
 struct dump_reader {
     struct jit *jit;
-    TABLE(struct { uint64_t index; struct jit_code code; }) loaded;
+    TABLE(struct load) loaded;
     uint64_t lines_address; /* debug entries come before the code that they describe */
     struct cursor lines;
 };
 
 static void read_dump_record(struct dump_reader *reader, uint32_t type, uint64_t time, struct cursor body) {
     enum { CODE_LOAD, CODE_MOVE, DEBUG_INFO };
-    __typeof__(*reader->loaded.items) load = {.code.time = time};
+    struct load load = {.code.time = time};
     if (type == DEBUG_INFO) {
         reader->lines_address = cursor_u64(&body);
         cursor_skip(&body, 8); /* their number */

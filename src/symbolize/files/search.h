@@ -4,13 +4,11 @@
 #include "base/error.h"
 #include "symbolize/files/elf_file.h"
 
-typedef VECTOR(const char *) path_list;
-
 /* From the command line; NULL where not given. */
 struct search_options {
     const char *symfs, *kallsyms, *vmlinux;
     const char *build_id_cache; /* perf's ~/.debug */
-    path_list debug_dirs;
+    text_list debug_dirs;
     bool debuginfod;
 };
 

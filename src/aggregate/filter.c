@@ -1,0 +1,101 @@
+#include "aggregate/filter.h"
+
+enum filter_mark { IN_FOCUS = 1, IGNORED = 2, IS_PARENT = 4, MAY_BE_SAMPLED = 8 };
+
+bool filter_is_set(const struct filter_options *options) {
+    return options->comms.count || options->objects.count || options->symbols.count || options->pids.count ||
+           options->tids.count || options->cpus.count || options->focus || options->ignore || options->parent ||
+           options->hide_unresolved;
+}
+
+static bool names_have(const name_list *names, const char *name) {
+    vector_each (listed, names)
+        if (!strcmp(*listed, name))
+            return true;
+    return !names->count;
+}
+
+/* In the order of the marks. */
+static const char *pattern_at(const struct filter_options *options, size_t place) {
+    return place == 0 ? options->focus : place == 1 ? options->ignore : options->parent;
+}
+
+void filter_init(struct filter *filter, const struct filter_options *options,
+                 const struct profile *profile, const struct label_options *labels) {
+    *filter = (struct filter){.options = options};
+    labels_init(&filter->labels, profile, labels);
+    for (size_t i = 0; i < COUNT_OF(filter->patterns); i++)
+        if (pattern_at(options, i) && regcomp(&filter->patterns[i], pattern_at(options, i), REG_EXTENDED | REG_NOSUB))
+            out_of_memory();
+}
+
+void filter_deinit(struct filter *filter) {
+    for (size_t i = 0; i < COUNT_OF(filter->patterns); i++)
+        if (pattern_at(filter->options, i))
+            regfree(&filter->patterns[i]);
+    labels_deinit(&filter->labels);
+    vector_deinit(&filter->by_function);
+    vector_deinit(&filter->by_location);
+}
+
+static uint8_t mark_function(const struct filter *filter, const struct function *function) {
+    const struct filter_options *options = filter->options;
+    const char *name = labels_text(&filter->labels, function->name);
+    uint8_t marks = 0;
+    for (size_t i = 0; i < COUNT_OF(filter->patterns); i++)
+        if (pattern_at(options, i) && !regexec(&filter->patterns[i], name, 0, NULL, 0))
+            marks |= 1 << i;
+    if (names_have(&options->objects, labels_text(&filter->labels, function->object)) && (function->is_named || !options->hide_unresolved) &&
+        (names_have(&options->symbols, name) || names_have(&options->symbols, profile_text(filter->labels.profile, function->raw))))
+        marks |= MAY_BE_SAMPLED;
+    return marks;
+}
+
+static void catch_up(struct filter *filter) {
+    const struct labels *labels = &filter->labels;
+    labels_catch_up(&filter->labels);
+    while (filter->by_function.count < labels->functions.count) {
+        uint8_t marks = mark_function(filter, &labels->functions.items[filter->by_function.count]);
+        vector_push(&filter->by_function, marks);
+    }
+    while (filter->by_location.count < labels->profile->locations.all.count) {
+        struct label_span span = labels_of(labels, (location_id)filter->by_location.count);
+        uint8_t marks = 0;
+        for (uint32_t i = 0; i < span.count; i++)
+            marks |= filter->by_function.items[labels->all.items[span.items[i]].function];
+        vector_push(&filter->by_location, marks);
+    }
+}
+
+static bool keeps(const struct filter *filter, const struct context *context, location_id sampled, unsigned in_stack) {
+    const struct filter_options *options = filter->options;
+    return filter->by_location.items[sampled] & MAY_BE_SAMPLED && !(in_stack & IGNORED) &&
+           (!options->focus || in_stack & IN_FOCUS) && (!options->parent || in_stack & IS_PARENT) &&
+           names_have(&options->comms, profile_text(filter->labels.profile, context->comm)) &&
+           ranges_have(&options->pids, (uint64_t)context->pid) && ranges_have(&options->tids, (uint64_t)context->tid) &&
+           ranges_have(&options->cpus, (uint64_t)context->cpu);
+}
+
+bool filter_keeps_sample(struct filter *filter, const struct sample *sample) {
+    catch_up(filter);
+    unsigned in_stack = 0;
+    for (uint32_t i = 0; i < sample->depth; i++)
+        in_stack |= filter->by_location.items[sample->frames[i].location];
+    struct context context = {.comm = sample->comm, .pid = sample->pid, .tid = sample->tid, .cpu = sample->cpu};
+    return keeps(filter, &context, sample->frames[0].location, in_stack);
+}
+
+bool *filter_entries(struct filter *filter) {
+    const struct profile *profile = filter->labels.profile;
+    const struct prefix_node *stacks = profile->stacks.nodes.items;
+    catch_up(filter);
+    uint8_t *in_stack = allocate(profile->stacks.nodes.count, 1);
+    for (size_t stack = 1; stack < profile->stacks.nodes.count; stack++)
+        in_stack[stack] = in_stack[stacks[stack].parent] | filter->by_location.items[stacks[stack].label];
+    bool *kept = allocate(profile->entries.count, sizeof *kept);
+    vector_each (entry, &profile->entries)
+        kept[entry - profile->entries.items] =
+            keeps(filter, &profile->contexts.items[entry->context], stacks[entry->stack].label, in_stack[entry->stack]);
+    free(in_stack);
+    return kept;
+}

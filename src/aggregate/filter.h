@@ -1,0 +1,37 @@
+/* Which samples a report keeps. Each sample is judged by itself. */
+#pragma once
+
+#include <regex.h>
+
+#include "aggregate/labels.h"
+#include "base/ranges.h"
+
+typedef VECTOR(char *) name_list;
+
+/* Zeroed keeps all. */
+struct filter_options {
+    name_list comms, objects, symbols; /* of the sampled location */
+    range_list pids, tids;
+    range_list cpus;            /* other CPUs' samples leave the totals too */
+    const char *focus, *ignore; /* valid expressions, tried on every frame */
+    const char *parent;         /* like `focus`, for --exclude-other */
+    bool hide_unresolved;
+};
+
+bool filter_is_set(const struct filter_options *options);
+
+struct filter {
+    const struct filter_options *options;
+    struct labels labels;
+    regex_t patterns[3];
+    VECTOR(uint8_t) by_function, by_location; /* enum filter_mark bits */
+};
+
+/* The profile may grow while the filter lives. */
+void filter_init(struct filter *filter, const struct filter_options *options,
+                 const struct profile *profile, const struct label_options *labels);
+void filter_deinit(struct filter *filter);
+
+bool filter_keeps_sample(struct filter *filter, const struct sample *sample);
+/* By place in profile.entries. Release with free(). */
+bool *filter_entries(struct filter *filter);

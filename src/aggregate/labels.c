@@ -1,0 +1,165 @@
+#include "aggregate/labels.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "base/text.h"
+
+string_id labels_show(struct labels *labels, const char *text) {
+    if (!labels->options.no_semicolons || !strchr(text, ';'))
+        return intern_printable(&labels->strings, text);
+    char *copy = copy_text(text);
+    for (char *semicolon = copy; (semicolon = strchr(semicolon, ';'));)
+        *semicolon = ':';
+    string_id id = intern_printable(&labels->strings, copy);
+    free(copy);
+    return id;
+}
+
+static string_id show_owned(struct labels *labels, char *text) {
+    string_id id = labels_show(labels, text);
+    free(text);
+    return id;
+}
+
+/* Compilers number the copies that they make of a function, and V8 marks its tier and place. */
+static char *without_build_marks(const char *raw) {
+    static const char *const suffixes[] = {".llvm.", ".isra", ".constprop", ".part", ".cold", ".lto_priv", ".localalias", ".__uniq", ".specialized", "@@"};
+    char *name = copy_text(raw);
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+        char *suffix = strstr(name, suffixes[i]);
+        const char *after = suffix ? suffix + strlen(suffixes[i]) : NULL;
+        if (suffix && (!isalpha((unsigned char)after[-1]) || !*after || *after == '.'))
+            *suffix = 0;
+    }
+    if (!starts_with(name, "JS:") && !starts_with(name, "LazyCompile:"))
+        return name;
+    char *tier = strchr(name, ':') + 1;
+    memmove(tier, tier + strspn(tier, "*~^+"), strlen(tier + strspn(tier, "*~^+")) + 1);
+    for (char *colon; (colon = strrchr(tier, ':')) && !colon[1 + strspn(colon + 1, "0123456789")];)
+        *colon = 0;
+    return name;
+}
+
+static string_id name_of_raw(struct labels *labels, string_id raw) {
+    vector_extend(&labels->name_of_raw, raw + 1);
+    string_id *known = &labels->name_of_raw.items[raw];
+    if (!*known) {
+        const char *text = profile_text(labels->profile, raw);
+        char *plain = labels->options.grouping == GROUP_ACROSS_BUILDS ? without_build_marks(text) : NULL;
+        char *demangled = demangle(plain ? plain : text, labels->options.demangling);
+        *known = labels_show(labels, demangled ? demangled : plain ? plain : text);
+        free(demangled);
+        free(plain);
+    }
+    return *known;
+}
+
+static string_id name_of_address(struct labels *labels, const struct function *function) {
+    const char *object = labels_text(labels, function->object);
+    if (labels->options.grouping == GROUP_ACROSS_BUILDS)
+        return function->kind == OBJECT_JIT ? labels_show(labels, "[JIT]")
+               : *object == '['             ? function->object
+                                            : show_owned(labels, format_text("[%s]", object));
+    if (!function->start && has_runtime_addresses(function->kind))
+        return function->object;
+    if (!strcmp(object, "[unknown]"))
+        return show_owned(labels, format_text("%#" PRIx64, function->start));
+    return show_owned(labels, format_text("%s+0x%" PRIx64, object, function->start));
+}
+
+static label_id add_label(struct labels *labels, struct function function, const struct frame *frame) {
+    enum grouping grouping = labels->options.grouping;
+    function.name = function.is_named ? name_of_raw(labels, function.raw) : name_of_address(labels, &function);
+    if (grouping == GROUP_BY_NAME_AND_OBJECT)
+        function.start = function.raw = 0;
+    else if (grouping != GROUP_BY_SYMBOL)
+        function = (struct function){.name = function.name, .is_named = function.is_named};
+    struct label label = {.function = table_intern(&labels->functions, &function, sizeof function), .text = function.name};
+    if (labels->options.lines && frame->file) {
+        const char *file = profile_text(labels->profile, frame->file);
+        label.file = labels_show(labels, grouping == GROUP_BY_SYMBOL ? file : base_name(file));
+        label.line = frame->line;
+    }
+    size_t known = labels->all.count;
+    label_id id = table_intern(&labels->all, &label, offsetof(struct label, text));
+    if (id == known && label.file)
+        labels->all.items[id].text = show_owned(
+            labels, format_text("%s %s:%u", labels_text(labels, label.text), base_name(labels_text(labels, label.file)), label.line));
+    return id;
+}
+
+static void label_location(struct labels *labels, const struct location *location) {
+    const struct locations *locations = &labels->profile->locations;
+    const struct object *object = &locations->objects.items[location->object];
+    vector_extend(&labels->name_of_object, location->object + 1);
+    string_id *object_name = &labels->name_of_object.items[location->object];
+    if (!*object_name)
+        *object_name = labels_show(labels, object->name ? profile_text(labels->profile, object->name) : "[unknown]");
+    struct function function = {.object = *object_name, .kind = (uint16_t)object->kind};
+    size_t first = labels->of_locations.count;
+    const struct frame *frame = &locations->frames.items[location->frame];
+    if (labels->options.no_inline)
+        frame = outermost_frame(locations, location->frame);
+    for (;; frame = &locations->frames.items[frame->inlined_into]) {
+        function.raw = frame->name;
+        function.is_named = frame->name != 0;
+        function.inlined = frame->inlined_into != 0;
+        function.start = frame->name ? frame->start : location->offset;
+        label_id label = add_label(labels, function, frame);
+        vector_push(&labels->of_locations, label);
+        if (!frame->inlined_into)
+            break;
+    }
+    for (label_id *low = &labels->of_locations.items[first], *high = &vector_last(&labels->of_locations); low < high; low++, high--) {
+        label_id kept = *low;
+        *low = *high;
+        *high = kept;
+    }
+    vector_push(&labels->first, (uint32_t)labels->of_locations.count);
+}
+
+void labels_init(struct labels *labels, const struct profile *profile,
+                 const struct label_options *options) {
+    *labels = (struct labels){.profile = profile, .options = *options};
+    vector_push(&labels->first, 0);
+    labels_catch_up(labels);
+}
+
+void labels_catch_up(struct labels *labels) {
+    const struct locations *locations = &labels->profile->locations;
+    while (labels->first.count <= locations->all.count)
+        label_location(labels, &locations->all.items[labels->first.count - 1]);
+}
+
+void labels_deinit(struct labels *labels) {
+    interner_deinit(&labels->strings);
+    table_deinit(&labels->functions);
+    table_deinit(&labels->all);
+    vector_deinit(&labels->name_of_raw);
+    vector_deinit(&labels->name_of_object);
+    vector_deinit(&labels->first);
+    vector_deinit(&labels->of_locations);
+}
+
+int compare_functions(const struct labels *labels, function_id a, function_id b) {
+    const struct function *x = &labels->functions.items[a], *y = &labels->functions.items[b];
+    int order = COMPARE(y->is_named, x->is_named);
+    if (!order && (x->is_named || labels->options.grouping != GROUP_BY_SYMBOL))
+        order = compare_strings(&labels->strings, x->name, y->name);
+    if (!order)
+        order = COMPARE(x->start, y->start);
+    if (!order)
+        order = compare_strings(&labels->strings, x->object, y->object);
+    if (!order)
+        order = compare_strings(&labels->profile->locations.strings, x->raw, y->raw);
+    return order ? order : COMPARE(x->kind * 2 + x->inlined, y->kind * 2 + y->inlined);
+}
+
+int compare_labels(const struct labels *labels, label_id a, label_id b) {
+    const struct label *x = &labels->all.items[a], *y = &labels->all.items[b];
+    int order = compare_functions(labels, x->function, y->function);
+    if (!order)
+        order = compare_strings(&labels->strings, x->file, y->file);
+    return order ? order : COMPARE(x->line, y->line);
+}

@@ -1,0 +1,123 @@
+#include "aggregate/layout.h"
+
+static const struct {
+    const char *name, *alias, *title;
+} fields[FIELDS] = {{"comm", "command", "Command"},
+                    {"pid", "tid", "Pid:Command"},
+                    {"tgid", "", "Tgid:Command"},
+                    {"cpu", "", "CPU"},
+                    {"time", "", "Time"},
+                    {"parent", "", "Parent symbol"},
+                    {"dso", "", "Shared Object"},
+                    {"sym", "symbol", "Symbol"},
+                    {"srcline", "", "Source:Line"},
+                    {"srcfile", "", "Source File"},
+                    {"overhead_children", "children", "Children"},
+                    {"overhead", "self", "Overhead"},
+                    {"sample", "samples", "Samples"},
+                    {"period", "", "Period"}};
+
+const char *field_title(const struct layout *layout, enum field field) {
+    return field == FIELD_OVERHEAD && layout->has_children ? "Self" : fields[field].title;
+}
+
+static bool has_field(const struct field_list *list, enum field field) {
+    for (unsigned i = 0; i < list->count; i++)
+        if (list->items[i] == field)
+            return true;
+    return false;
+}
+
+static void add_field(struct field_list *list, enum field field) {
+    if (!has_field(list, field))
+        list->items[list->count++] = field;
+}
+
+static void add_fields(struct field_list *list, const struct field_list *added) {
+    for (unsigned i = 0; i < added->count; i++)
+        add_field(list, added->items[i]);
+}
+
+static bool is_word(const char *word, const char *text, size_t length) {
+    return !strncasecmp(word, text, length) && !word[length];
+}
+
+/* Keys within braces share a level. */
+static bool parse_fields(struct layout *layout, const char *text, struct field_list *list, struct error *error) {
+    bool in_braces = false, level_is_open = false;
+    for (size_t length; *text; text += length ? length : 1) {
+        length = strcspn(text, "{}, ");
+        in_braces = *text == '{' || (in_braces && *text != '}');
+        level_is_open &= in_braces;
+        if (!length)
+            continue;
+        enum field field = 0;
+        while (field < FIELDS && !is_word(fields[field].name, text, length) && !is_word(fields[field].alias, text, length))
+            field++;
+        if (field == FIELDS) {
+            error_set(error, "unknown key '%.*s'. The keys are:", (int)length, text);
+            for (field = 0; field < FIELDS; field++)
+                error_set(error, "%s %s", error->message, fields[field].name);
+            return false;
+        }
+        add_field(list, field);
+        if ((int)field < KEYS && !layout->level_of[field]) {
+            layout->levels += !level_is_open;
+            layout->level_of[field] = layout->levels;
+            level_is_open = true;
+        }
+    }
+    return true;
+}
+
+static bool parse_lists(struct layout *layout, const struct view_options *options, struct field_list *sort,
+                        struct field_list *shown, struct error *error) {
+    const char *keys = options->sort ? options->sort : "", *given = options->fields ? options->fields : "";
+    bool has_own_fields = *given && *given != '+';
+    if (*keys == '+' || (!*keys && !has_own_fields))
+        parse_fields(layout, "comm,dso,sym", sort, error);
+    return parse_fields(layout, keys + (*keys == '+'), sort, error) &&
+           parse_fields(layout, given + (*given == '+'), shown, error) &&
+           parse_fields(layout, options->parent ? "parent" : "", sort, error);
+}
+
+bool layout_init(struct layout *layout, const struct view_options *options, bool has_stacks, struct error *error) {
+    *layout = (struct layout){0};
+    struct field_list sort = {0}, shown = {0}, figures = {0};
+    if (!parse_lists(layout, options, &sort, &shown, error))
+        return false;
+    bool has_own_fields = options->fields && *options->fields != '+';
+    bool accumulates = has_stacks && options->children != CHOICE_NO;
+    bool by_default = !options->hierarchy && !has_own_fields;
+    layout->has_children = (accumulates && (by_default || options->children == CHOICE_YES)) ||
+                           has_field(&shown, FIELD_CHILDREN) || has_field(&sort, FIELD_CHILDREN);
+    layout->callers_first = options->graph.order ? options->graph.order == ORDER_CALLER : accumulates;
+    layout->starts_with_symbol = !options->fields && options->sort && sort.count && sort.items[0] == FIELD_SYM;
+    if (layout->has_children && (!has_own_fields || options->children == CHOICE_YES))
+        add_field(&figures, FIELD_CHILDREN);
+    if (!has_own_fields)
+        add_field(&figures, FIELD_OVERHEAD);
+    layout->order = layout->columns = figures;
+    add_fields(&layout->order, &sort);
+    add_fields(&layout->order, &shown);
+    if (has_own_fields)
+        add_fields(&layout->columns, &shown);
+    if (options->show_samples)
+        add_field(&layout->columns, FIELD_SAMPLES);
+    if (options->show_period)
+        add_field(&layout->columns, FIELD_PERIOD);
+    for (unsigned i = 0; i < shown.count; i++)
+        if ((int)shown.items[i] >= KEYS)
+            add_field(&layout->columns, shown.items[i]);
+    add_fields(&layout->columns, &layout->order);
+    if (!options->hierarchy || !layout->levels) {
+        layout->levels = 1;
+        for (unsigned key = 0; key < KEYS; key++)
+            layout->level_of[key] = layout->level_of[key] != 0;
+    }
+    return true;
+}
+
+bool layout_needs_lines(const struct layout *layout, const struct view_options *options) {
+    return layout->level_of[FIELD_SRCLINE] || layout->level_of[FIELD_SRCFILE] || options->graph.by_address;
+}

@@ -1,0 +1,188 @@
+#include "aggregate/merge.h"
+
+#include "base/text.h"
+
+/* Each map holds the target's id plus one, and 0 for what has not been needed yet. */
+struct import {
+    struct profile *target;
+    const struct profile *source;
+    const struct rewrite *rewrite;
+    uint32_t *strings, *objects, *locations, *stacks, *contexts;
+    VECTOR(uint32_t) pending, pending_frames;
+};
+
+static string_id import_string(struct import *import, string_id id) {
+    if (!import->strings[id]) {
+        struct string string = string_of(&import->source->locations.strings, id);
+        import->strings[id] = intern_bytes(&import->target->locations.strings, string.text, string.length) + 1;
+    }
+    return import->strings[id] - 1;
+}
+
+static string_id import_path(struct import *import, string_id id) {
+    return import->rewrite->stable ? intern(&import->target->locations.strings, base_name(profile_text(import->source, id)))
+                                   : import_string(import, id);
+}
+
+static object_id import_object(struct import *import, object_id id) {
+    if (!import->objects[id]) {
+        struct object object = import->source->locations.objects.items[id];
+        object.name = import_string(import, object.name);
+        object.path = import_path(import, object.path);
+        object.build_id = import->rewrite->stable ? 0 : import_string(import, object.build_id);
+        if (import->rewrite->stable && object.kind == OBJECT_JIT)
+            object.name = object.path = intern(&import->target->locations.strings, "[JIT]");
+        import->objects[id] = locations_add_object(&import->target->locations, object) + 1;
+    }
+    return import->objects[id] - 1;
+}
+
+static frame_id import_frames(struct import *import, frame_id innermost, bool drop_addresses) {
+    const struct frame *frames = import->source->locations.frames.items;
+    enum detail detail = import->target->detail;
+    for (frame_id id = innermost; id; id = frames[id].inlined_into)
+        if (detail != DETAIL_SYMBOLS || !frames[id].inlined_into)
+            vector_push(&import->pending_frames, id);
+    frame_id outer = 0;
+    while (import->pending_frames.count) {
+        const struct frame *old = &frames[import->pending_frames.items[--import->pending_frames.count]];
+        struct frame frame = {.start = drop_addresses ? 0 : old->start, .name = import_string(import, old->name), .inlined_into = outer};
+        if (detail == DETAIL_LINES) {
+            frame.file = import_path(import, old->file);
+            frame.line = old->line;
+        }
+        outer = locations_add_frame(&import->target->locations, frame);
+    }
+    return outer;
+}
+
+static location_id import_location(struct import *import, location_id id) {
+    if (!import->locations[id]) {
+        struct location location = import->source->locations.all.items[id];
+        bool drop_addresses = import->rewrite->stable && has_runtime_addresses(import->source->locations.objects.items[location.object].kind);
+        location.offset = drop_addresses ? 0 : location.offset;
+        location.object = import_object(import, location.object);
+        location.frame = import_frames(import, location.frame, drop_addresses);
+        import->locations[id] = locations_add(&import->target->locations, location) + 1;
+    }
+    return import->locations[id] - 1;
+}
+
+/* A shortened stack shares no prefix with its parent's, so then nothing is remembered. */
+static stack_id import_stack(struct import *import, stack_id stack) {
+    const struct prefix_node *nodes = import->source->stacks.nodes.items;
+    size_t limit = import->rewrite->max_stack;
+    for (; stack && !import->stacks[stack] && (!limit || import->pending.count < limit); stack = nodes[stack].parent)
+        vector_push(&import->pending, stack);
+    stack_id copy = import->stacks[stack] ? import->stacks[stack] - 1 : 0;
+    while (import->pending.count) {
+        stack = import->pending.items[--import->pending.count];
+        copy = prefix_tree_child(&import->target->stacks, copy, import_location(import, nodes[stack].label));
+        import->stacks[stack] = limit ? 0 : copy + 1;
+    }
+    return copy;
+}
+
+/* A thread that was never named is called after its tid. */
+static string_id import_name(struct import *import, string_id id) {
+    const char *name = profile_text(import->source, id);
+    bool is_number = name[0] == ':' && name[1] && !name[1 + strspn(name + 1, "-0123456789")];
+    return import->rewrite->stable && is_number ? intern(&import->target->locations.strings, "[unnamed]") : import_string(import, id);
+}
+
+static context_id import_context(struct import *import, context_id id) {
+    if (!import->contexts[id]) {
+        struct context context = import->source->contexts.items[id];
+        context.comm = import_name(import, context.comm);
+        context.thread_name = import_name(import, context.thread_name);
+        context.process_name = import_name(import, context.process_name);
+        if (import->rewrite->stable)
+            context.pid = context.tid = context.cpu = NO_ID;
+        import->contexts[id] = profile_add_context(import->target, context) + 1;
+    }
+    return import->contexts[id] - 1;
+}
+
+static uint32_t import_access(struct import *import, uint32_t number) {
+    if (!number || import->rewrite->drop_accesses)
+        return 0;
+    struct access access = import->source->accesses.items[number - 1];
+    access.region = import_string(import, access.region);
+    access.variable = import_string(import, access.variable);
+    access.file = import_path(import, access.file);
+    return profile_add_access(import->target, access);
+}
+
+static event_id *import_events(struct import *import) {
+    event_id *events = allocate(import->source->events.count, sizeof *events);
+    for (event_id id = 0; id < import->source->events.count; id++) {
+        struct event event = import->source->events.items[id];
+        event.name = import_string(import, event.name);
+        event.definition = import_string(import, event.definition);
+        event.group = import_string(import, event.group);
+        event.lender = import_string(import, event.lender);
+        events[id] = profile_add_event(import->target, event);
+    }
+    return events;
+}
+
+static void import_entries(struct import *import, const event_id *events, const bool *kept) {
+    const struct profile *source = import->source;
+    uint64_t quantum = import->target->time_quantum;
+    vector_each (old, &source->entries) {
+        if (kept && !kept[old - source->entries.items]) {
+            if (ranges_have(&import->rewrite->filter->cpus, (uint64_t)source->contexts.items[old->context].cpu))
+                weight_add(&import->target->events.items[events[old->event]].excluded, old->weight);
+            continue;
+        }
+        struct entry entry = {.event = events[old->event], .context = import_context(import, old->context),
+                              .time = quantum ? old->time - old->time % quantum : 0, .weight = old->weight};
+        entry.stack = import_stack(import, old->stack);
+        entry.access = import_access(import, old->access);
+        profile_add_entry(import->target, entry);
+    }
+}
+
+void profile_import(struct profile *target, const struct profile *source, const struct rewrite *rewrite) {
+    const struct locations *locations = &source->locations;
+    struct import import = {.target = target, .source = source, .rewrite = rewrite,
+                            .strings = allocate(locations->strings.strings.count + 1, sizeof(uint32_t)),
+                            .objects = allocate(locations->objects.count, sizeof(uint32_t)),
+                            .locations = allocate(locations->all.count, sizeof(uint32_t)),
+                            .stacks = allocate(source->stacks.nodes.count, sizeof(uint32_t)),
+                            .contexts = allocate(source->contexts.count, sizeof(uint32_t))};
+    bool *kept = NULL;
+    if (rewrite->filter) {
+        struct filter filter;
+        filter_init(&filter, rewrite->filter, source, &rewrite->labels);
+        kept = filter_entries(&filter);
+        filter_deinit(&filter);
+    }
+    event_id *events = import_events(&import);
+    import_entries(&import, events, kept);
+    vector_each (fact, &source->facts)
+        if (!rewrite->drop_facts && !rewrite->stable)
+            profile_add_fact(target, profile_text(source, fact->name), profile_text(source, fact->value));
+    target->damaged |= source->damaged;
+    free(events);
+    free(kept);
+    free(import.strings);
+    free(import.objects);
+    free(import.locations);
+    free(import.stacks);
+    free(import.contexts);
+    vector_deinit(&import.pending);
+    vector_deinit(&import.pending_frames);
+}
+
+void profile_merge(struct profile *target, const struct profile *source) {
+    enum detail detail = source->detail < target->detail ? source->detail : target->detail;
+    uint64_t quantum = source->time_quantum == target->time_quantum ? target->time_quantum : 0;
+    if (detail != target->detail || quantum != target->time_quantum) {
+        struct profile old = *target;
+        profile_init(target, detail, quantum);
+        profile_import(target, &old, &(struct rewrite){0});
+        profile_deinit(&old);
+    }
+    profile_import(target, source, &(struct rewrite){0});
+}

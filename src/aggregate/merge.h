@@ -1,0 +1,18 @@
+/* One profile copied into another: the single way to merge, filter, shorten or simplify one. */
+#pragma once
+
+#include "aggregate/filter.h"
+
+/* Zeroed copies all that the target's detail and time quantum have room for. */
+struct rewrite {
+    const struct filter_options *filter; /* may be NULL */
+    struct label_options labels;         /* how the filter reads names */
+    unsigned max_stack;                  /* keeps the innermost frames */
+    bool stable;                         /* leaves out ids, CPUs, runtime addresses and folders */
+    bool drop_facts, drop_accesses;
+};
+
+/* The target must not have more detail or finer times than the source. */
+void profile_import(struct profile *target, const struct profile *source, const struct rewrite *rewrite);
+/* Adds `source`, first lowering the target to what both have. */
+void profile_merge(struct profile *target, const struct profile *source);

@@ -1,0 +1,128 @@
+#include "aggregate/selection.h"
+
+#include "base/text.h"
+
+/* The length of a leading "cpu_core/" or its like; else 0. */
+static size_t hybrid_prefix(const char *name) {
+    bool is_hybrid = starts_with(name, "cpu_core/") || starts_with(name, "cpu_atom/") || starts_with(name, "cpu_lowpower/");
+    return is_hybrid ? strcspn(name, "/") + 1 : 0;
+}
+
+char *event_base_name(const char *name) {
+    name += starts_with(name, "cpu/") ? strlen("cpu/") : hybrid_prefix(name);
+    size_t length = strcspn(name, "/,");
+    const char *colon = memrchr(name, ':', length);
+    if (colon && colon + 1 + strspn(colon + 1, "ukhpPGHSDIWeb") == name + length)
+        length = (size_t)(colon - name);
+    return format_text("%.*s", (int)length, name);
+}
+
+static bool are_halves(const char *a, const char *b) {
+    return hybrid_prefix(a) && hybrid_prefix(b) && !strcmp(a + hybrid_prefix(a), b + hybrid_prefix(b));
+}
+
+static struct selection select_with_halves(const struct profile *profile, const struct weight *totals, event_id first) {
+    const char *name = profile_text(profile, profile->events.items[first].name);
+    struct selection selection = {.profile = profile, .chosen = allocate(profile->events.count, sizeof(bool)), .has_counts = true};
+    size_t halves = 0;
+    for (event_id id = 0; id < profile->events.count; id++) {
+        const struct event *event = &profile->events.items[id];
+        bool is_half = event->twin == profile->events.items[first].twin && are_halves(name, profile_text(profile, event->name));
+        if (id != first && !is_half)
+            continue;
+        halves++;
+        selection.chosen[id] = true;
+        weight_add(&selection.total, totals[id]);
+        selection.has_counts &= !(event->flags & EVENT_NO_COUNTS);
+    }
+    char *shown = halves > 1 ? format_text("cpu/%s", name + hybrid_prefix(name)) : copy_text(name);
+    selection.name = printable_copy(shown);
+    free(shown);
+    return selection;
+}
+
+struct selection *select_all_events(const struct profile *profile, size_t *count) {
+    struct selection *all = allocate(profile->events.count, sizeof *all);
+    struct weight *totals = profile_event_totals(profile);
+    event_id *order = profile_events_in_order(profile);
+    *count = 0;
+    for (size_t i = 0; i < profile->events.count; i++) {
+        bool is_new = totals[order[i]].samples;
+        for (size_t earlier = 0; earlier < *count; earlier++)
+            is_new &= !all[earlier].chosen[order[i]];
+        if (is_new)
+            all[(*count)++] = select_with_halves(profile, totals, order[i]);
+    }
+    free(order);
+    free(totals);
+    return all;
+}
+
+static event_id find_event(const struct profile *profile, const event_id *order, const char *wanted, bool *is_exact) {
+    *is_exact = true;
+    for (size_t i = 0; i < profile->events.count; i++)
+        if (!strcmp(profile_text(profile, profile->events.items[order[i]].name), wanted))
+            return order[i];
+    *is_exact = false;
+    for (size_t i = 0; i < profile->events.count; i++) {
+        char *base = event_base_name(profile_text(profile, profile->events.items[order[i]].name));
+        bool same = !strcmp(base, wanted);
+        free(base);
+        if (same)
+            return order[i];
+    }
+    return NOT_FOUND;
+}
+
+static bool select_named(struct selection *selection, const struct profile *profile, const char *wanted, struct error *error) {
+    event_id *order = profile_events_in_order(profile);
+    struct weight *totals = profile_event_totals(profile);
+    bool is_exact;
+    event_id found = find_event(profile, order, wanted, &is_exact);
+    if (found == NOT_FOUND) {
+        error_set(error, "there is no event '%s'. The events are:", wanted);
+        for (size_t i = 0; i < profile->events.count; i++)
+            error_set(error, "%s %s", error->message, profile_text(profile, profile->events.items[order[i]].name));
+    } else {
+        *selection = select_with_halves(profile, totals, found);
+    }
+    if (is_exact) { /* one half can be asked for by its full name */
+        memset(selection->chosen, 0, profile->events.count);
+        selection->chosen[found] = true;
+        selection->total = totals[found];
+        free(selection->name);
+        selection->name = printable_copy(wanted);
+    }
+    free(totals);
+    free(order);
+    return found != NOT_FOUND;
+}
+
+bool select_event(struct selection *selection, const struct profile *profile, const char *wanted,
+                  struct notes *notes, struct error *error) {
+    if (wanted)
+        return select_named(selection, profile, wanted, error);
+    size_t count;
+    struct selection *all = select_all_events(profile, &count);
+    *selection = count ? all[0] : (struct selection){profile, allocate(profile->events.count, sizeof(bool)), copy_text("none"), {0}, true};
+    if (count > 1)
+        note(notes, "showing event %s; --event picks another, such as %s", all[0].name, all[1].name);
+    for (size_t i = 1; i < count; i++)
+        selection_deinit(&all[i]);
+    free(all);
+    return true;
+}
+
+void selection_deinit(struct selection *selection) {
+    free(selection->chosen);
+    free(selection->name);
+}
+
+static uint32_t command_of(void *context, const struct entry *entry) {
+    const struct selection *selection = context;
+    return selection->chosen[entry->event] ? selection->profile->contexts.items[entry->context].comm : NOT_FOUND;
+}
+
+struct classifier by_command(struct selection *selection) {
+    return (struct classifier){command_of, selection};
+}

@@ -1,0 +1,27 @@
+/* Wires the stages together for one capture: reader, symbolizer, then a profile and streams. */
+#pragma once
+
+#include "cli/diagnostics.h"
+#include "cli/settings.h"
+
+/* One format on its way to one output. */
+struct delivery {
+    const struct format *format;
+    const char *path; /* NULL for standard output */
+    struct output output;
+    struct format_options options;
+};
+
+/* What to make of one input. */
+struct errand {
+    const struct settings *settings;
+    unsigned threads;
+    bool wants_profile, wants_accesses, shows_progress;
+    struct delivery *deliveries; /* those of stream formats are fed */
+    size_t delivery_count;
+    struct notes notes;
+    struct error error; /* why the input is unusable, or how it is damaged */
+};
+
+/* `profile` has just been initialised, with the detail and time quantum that are wanted. */
+enum exit_status run_pipeline(struct errand *errand, const struct input *input, struct profile *profile);

@@ -1,0 +1,40 @@
+/* What the options of the report, batch and diff commands say. */
+#pragma once
+
+#include "aggregate/collector.h"
+#include "cli/options.h"
+#include "formats/format.h"
+
+/* Part of a capture's time, in nanoseconds or as shares of its length. Both ends are in it. */
+struct time_span {
+    uint64_t first, last;
+    double first_share, last_share;
+    bool is_relative;
+};
+
+struct settings {
+    struct format_options format;
+    struct search_options search;
+    text_list inputs;
+    VECTOR(struct time_span) times;
+    uint64_t time_quantum;
+    unsigned max_stack;
+    enum choice inline_frames, color;
+    bool borrow_stacks, exclude_other, quiet;
+    double max_lost, max_unresolved;
+    char *build_id_cache;
+};
+
+void settings_init(struct settings *settings);
+/* After parsing: checks and combines what the options said. */
+bool settings_settle(struct settings *settings, struct error *error);
+void settings_deinit(struct settings *settings);
+
+/* Each table fills a struct settings. */
+extern const struct option_spec common_option_specs[], name_option_specs[], filter_option_specs[],
+    row_option_specs[], graph_option_specs[], c2c_option_specs[];
+
+#define SETTING(field) offsetof(struct settings, field)
+
+/* NULL, with an error that lists the formats, if there is none of that name. */
+const struct format *format_named(const char *name, size_t length, struct error *error);

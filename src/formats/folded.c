@@ -1,0 +1,111 @@
+#include "formats/folded.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "aggregate/selection.h"
+#include "formats/format.h"
+
+/*
+ * A node gives up to two items: its own line, and all the lines below it, which start with its
+ * name and a semicolon. Sorting a node's items by those bytes sorts the whole output.
+ */
+struct item {
+    struct string name;
+    uint32_t node;
+    uint32_t prefix_length;
+    char ending[44]; /* ";" or the weights */
+};
+
+struct folder {
+    const struct call_tree *tree;
+    struct labels *labels;
+    const uint64_t *weights;
+    unsigned columns;
+    VECTOR(struct item) pending; /* the next one is last */
+};
+
+static uint8_t item_byte(const struct item *item, size_t place) {
+    return (uint8_t)(place < item->name.length ? item->name.text[place] : item->ending[place - item->name.length]);
+}
+
+static int compare_backward(const void *left, const void *right) {
+    const struct item *a = right, *b = left;
+    size_t place = a->name.length < b->name.length ? a->name.length : b->name.length;
+    int order = memcmp(a->name.text, b->name.text, place);
+    for (; !order && (item_byte(a, place) || item_byte(b, place)); place++)
+        order = item_byte(a, place) - item_byte(b, place);
+    return order;
+}
+
+static void add_items(struct folder *folder, uint32_t parent, size_t prefix_length) {
+    const struct prefix_children *children = &folder->tree->children;
+    for (uint32_t i = children->first[parent]; i < children->first[parent + 1]; i++) {
+        struct item item = {.node = children->nodes[i], .prefix_length = (uint32_t)prefix_length, .ending = ";"};
+        uint32_t label = folder->tree->tree.nodes.items[item.node].label;
+        if (!parent && !label) { /* an input without commands */
+            add_items(folder, item.node, 0);
+            continue;
+        }
+        string_id name = parent ? folder->labels->all.items[label].text : labels_show(folder->labels, profile_text(folder->labels->profile, label));
+        item.name = string_of(&folder->labels->strings, name);
+        if (children->first[item.node] < children->first[item.node + 1])
+            vector_push(&folder->pending, item);
+        const uint64_t *own = &folder->weights[(size_t)item.node * folder->columns];
+        if (!own[0] && !own[folder->columns - 1])
+            continue;
+        if (folder->columns == 1)
+            snprintf(item.ending, sizeof item.ending, " %" PRIu64 "\n", own[0]);
+        else
+            snprintf(item.ending, sizeof item.ending, " %" PRIu64 " %" PRIu64 "\n", own[0], own[1]);
+        vector_push(&folder->pending, item);
+    }
+}
+
+static void queue_children(struct folder *folder, uint32_t parent, size_t prefix_length) {
+    size_t first = folder->pending.count;
+    add_items(folder, parent, prefix_length);
+    if (folder->pending.count - first > 1)
+        qsort(folder->pending.items + first, folder->pending.count - first, sizeof(struct item), compare_backward);
+}
+
+void write_folded_tree(const struct call_tree *tree, struct labels *labels, const uint64_t *weights,
+                       unsigned columns, struct output *output) {
+    struct folder folder = {tree, labels, weights, columns, {0}};
+    VECTOR(char) line = {0};
+    queue_children(&folder, 0, 0);
+    while (folder.pending.count && !output_failed(output)) {
+        const struct item *item = &folder.pending.items[--folder.pending.count];
+        line.count = item->prefix_length;
+        vector_append(&line, item->name.text, item->name.length);
+        vector_append(&line, item->ending, strlen(item->ending));
+        if (*item->ending == ';')
+            queue_children(&folder, item->node, line.count);
+        else
+            output_bytes(output, line.items, line.count);
+    }
+    vector_deinit(&line);
+    vector_deinit(&folder.pending);
+}
+
+bool write_folded(const struct profile *profile, const struct format_job *job) {
+    struct selection selection;
+    if (!select_for_format(&selection, profile, job))
+        return false;
+    struct label_options options = job->options->labels;
+    options.grouping = GROUP_BY_NAME;
+    options.no_semicolons = true;
+    struct labels labels;
+    struct call_tree tree;
+    labels_init(&labels, profile, &options);
+    call_tree_init(&tree, &labels, by_command(&selection));
+    uint64_t *weights = allocate(tree.tree.nodes.count, sizeof *weights);
+    vector_each (ending, &tree.endings)
+        weights[ending->node] += format_weight(job->options, profile->entries.items[ending->entry].weight);
+    write_folded_tree(&tree, &labels, weights, 1, job->output);
+    free(weights);
+    call_tree_deinit(&tree);
+    labels_deinit(&labels);
+    selection_deinit(&selection);
+    return true;
+}

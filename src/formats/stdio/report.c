@@ -1,0 +1,170 @@
+/* `--format stdio`: the header, then a section for each event or group. */
+#include <inttypes.h>
+
+#include "aggregate/selection.h"
+#include "base/parallel.h"
+#include "base/text.h"
+#include "formats/stdio/text.h"
+
+bool report_init(struct report *report, const struct profile *profile, const struct format_job *job) {
+    const struct format_options *options = job->options;
+    bool has_stacks = false;
+    vector_each (event, &profile->events)
+        has_stacks |= event->flags & EVENT_HAS_STACKS;
+    if (!has_stacks && options->view.graph.was_asked && options->view.graph.mode != GRAPH_NONE)
+        return fail(job->error, "-g asks for call graphs, but no stacks were recorded; record with -g");
+    struct selection selection = {0};
+    *report = (struct report){.options = options};
+    if (!layout_init(&report->layout, &options->view, has_stacks, job->error) ||
+        (options->event && !select_event(&selection, profile, options->event, job->notes, job->error)))
+        return false;
+    sections_init(&report->sections, profile, options->view.group, selection.chosen);
+    selection_deinit(&selection);
+    vector_each (section, &report->sections.all) {
+        if (section->count > 1 && options->view.group_sort_index >= section->count) {
+            error_set(job->error, "--group-sort-idx must be below %zu, the size of the group", section->count);
+            sections_deinit(&report->sections);
+            return false;
+        }
+    }
+    struct label_options labels = options->labels;
+    labels.lines |= layout_needs_lines(&report->layout, &options->view);
+    labels.no_semicolons = options->view.graph.mode == GRAPH_FOLDED;
+    labels_init(&report->labels, profile, &labels);
+    return true;
+}
+
+void report_deinit(struct report *report) {
+    sections_deinit(&report->sections);
+    labels_deinit(&report->labels);
+}
+
+const char *report_sole_value(const struct report *report, enum field field) {
+    const struct filter_options *filter = &report->options->filter;
+    const name_list *names = field == FIELD_COMM ? &filter->comms : field == FIELD_DSO ? &filter->objects : &filter->symbols;
+    /* With Children, the callers of what was kept have other objects and names. */
+    bool is_filtered = field == FIELD_COMM || (!report->layout.has_children && (field == FIELD_DSO || field == FIELD_SYM));
+    unsigned keys = 0;
+    for (unsigned key = 0; key < KEYS; key++)
+        keys += report->layout.level_of[key] != 0;
+    return is_filtered && names->count == 1 && keys > 1 && !report->options->view.hierarchy ? names->items[0] : NULL;
+}
+
+static void write_remark(const char *name, const char *between, const char *value, struct output *output) {
+    char *line = format_text("# %s%s%s", name, between, value), *printable = printable_copy(line);
+    output_format(output, "%s\n", printable);
+    free(printable);
+    free(line);
+}
+
+static void write_header(const struct profile *profile, struct output *output) {
+    struct fact *facts = profile_facts_in_order(profile);
+    event_id *events = profile_events_in_order(profile);
+    output_text(output, "# ========\n");
+    for (size_t i = 0; i < profile->facts.count; i++)
+        write_remark(profile_text(profile, facts[i].name), " : ", profile_text(profile, facts[i].value), output);
+    for (size_t i = 0; i < profile->events.count; i++)
+        write_remark("event", " : name = ", profile_text(profile, profile->events.items[events[i]].name), output);
+    output_text(output, "# ========\n#\n");
+    free(events);
+    free(facts);
+}
+
+enum { ROWS_IN_A_PART = 8, PARTS_AT_ONCE = 32 };
+
+/* Threads each draw some parts of a stretch of rows; the parts are then written in order. */
+struct stretch {
+    const struct sheet *sheet;
+    size_t first_row;
+    struct graph *graphs; /* by worker */
+    struct output parts[PARTS_AT_ONCE];
+};
+
+static void draw_part(void *context, size_t part, unsigned worker) {
+    struct stretch *stretch = context;
+    const struct sheet *sheet = stretch->sheet;
+    const struct rows *rows = &sheet->rows;
+    struct output *output = &stretch->parts[part];
+    size_t first = stretch->first_row + part * ROWS_IN_A_PART;
+    for (size_t i = first; i < first + ROWS_IN_A_PART && i < rows->shown.count; i++) {
+        uint32_t place = rows->shown.items[i];
+        const struct row *row = &rows->all.items[place];
+        output_text(output, sheet->options->separator ? "" : "  ");
+        write_row(sheet, place, output);
+        output_char(output, '\n');
+        if (row->level < rows->layout->levels && !row->shown_children)
+            output_format(output, "%*sno entry >= %.2f%%\n", (int)(3 * (row->level + rows->layout->levels) + 9), "", rows->options->percent_limit);
+        graph_build(&stretch->graphs[worker], rows, place);
+        write_graph(rows, &stretch->graphs[worker], sheet->options->color, output);
+    }
+}
+
+static void write_rows(const struct sheet *sheet, struct output *output) {
+    unsigned threads = sheet->options->threads;
+    struct stretch stretch = {.sheet = sheet, .graphs = allocate(threads, sizeof *stretch.graphs)};
+    for (; stretch.first_row < sheet->rows.shown.count && !output_failed(output); stretch.first_row += ROWS_IN_A_PART * PARTS_AT_ONCE) {
+        parallel_for(threads, PARTS_AT_ONCE, draw_part, &stretch);
+        bool had_graphs = false;
+        for (size_t part = 0; part < PARTS_AT_ONCE; part++) {
+            had_graphs |= stretch.parts[part].used > 1024 * ROWS_IN_A_PART;
+            output_bytes(output, stretch.parts[part].buffer, stretch.parts[part].used);
+            stretch.parts[part].used = 0;
+        }
+        threads = had_graphs ? sheet->options->threads : 1; /* bare rows are not worth a thread */
+    }
+    for (size_t part = 0; part < PARTS_AT_ONCE; part++)
+        output_discard(&stretch.parts[part]);
+    for (unsigned worker = 0; worker < sheet->options->threads; worker++)
+        graph_deinit(&stretch.graphs[worker]);
+    free(stretch.graphs);
+}
+
+static void write_section(struct report *report, const struct section *section, struct output *output) {
+    struct sheet sheet;
+    sheet_init(&sheet, report, section);
+    output_text(output, "# ");
+    write_event_names(&sheet, output);
+    output_text(output, "\n# ");
+    write_event_counts(&sheet, output);
+    output_text(output, "\n#\n# ");
+    write_titles(&sheet, false, output);
+    if (!report->options->separator || report->options->view.hierarchy) {
+        output_text(output, "\n# ");
+        write_titles(&sheet, true, output);
+        output_text(output, "\n#");
+    }
+    output_char(output, '\n');
+    write_rows(&sheet, output);
+    output_text(output, "\n\n");
+    sheet_deinit(&sheet);
+}
+
+bool write_stdio(const struct profile *profile, const struct format_job *job) {
+    static const struct {
+        enum field field;
+        const char *name;
+    } filtered[] = {{FIELD_DSO, "dso"}, {FIELD_COMM, "comm"}, {FIELD_SYM, "symbol"}};
+    struct output *output = job->output;
+    struct report report;
+    if (job->options->header_only) {
+        write_header(profile, output);
+        return true;
+    }
+    if (!report_init(&report, profile, job))
+        return false;
+    if (job->options->header)
+        write_header(profile, output);
+    else
+        output_text(output, "# To display the capture's header, use --header or --header-only.\n#\n");
+    for (size_t i = 0; i < COUNT_OF(filtered); i++)
+        if (report_sole_value(&report, filtered[i].field))
+            write_remark(filtered[i].name, ": ", report_sole_value(&report, filtered[i].field), output);
+    uint64_t lost = 0;
+    vector_each (event, &profile->events)
+        lost += event->lost;
+    output_format(output, "#\n# Total Lost Samples: %" PRIu64 "\n#\n%s", lost, report.sections.all.count ? "" : "# There are no samples.\n");
+    vector_each (section, &report.sections.all)
+        write_section(&report, section, output);
+    report_deinit(&report);
+    return true;
+}

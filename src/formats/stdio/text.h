@@ -1,0 +1,44 @@
+/* Rows and graphs as text, for the report and the terminal browser. */
+#pragma once
+
+#include "aggregate/graph.h"
+#include "formats/format.h"
+
+/* The layout and labels that a report's sections share. */
+struct report {
+    const struct format_options *options;
+    struct layout layout;
+    struct labels labels;
+    struct sections sections;
+};
+
+bool report_init(struct report *report, const struct profile *profile, const struct format_job *job);
+void report_deinit(struct report *report);
+/* The one value that a filter leaves in a column, which is then not shown; else NULL. */
+const char *report_sole_value(const struct report *report, enum field field);
+
+/* One section, with its columns measured. */
+struct sheet {
+    const struct format_options *options;
+    struct rows rows;
+    struct field_list columns;
+    size_t widths[FIELDS];
+    bool is_clipped[FIELDS]; /* the user set the width */
+};
+
+void sheet_init(struct sheet *sheet, struct report *report, const struct section *section);
+void sheet_deinit(struct sheet *sheet);
+
+/* None of these ends its line. */
+void write_event_names(const struct sheet *sheet, struct output *output);
+void write_event_counts(const struct sheet *sheet, struct output *output);
+/* With `as_dots`, the line that goes under the titles. */
+void write_titles(const struct sheet *sheet, bool as_dots, struct output *output);
+void write_row(const struct sheet *sheet, uint32_t row, struct output *output);
+void write_frame(const struct rows *rows, label_id label, struct output *output);
+/* A branch's percentage, period or count. */
+void write_branch_value(const struct graph_options *options, struct weight weight, uint64_t base, bool color, struct output *output);
+
+void write_graph(const struct rows *rows, const struct graph *graph, bool color, struct output *output);
+/* "12.34%", right-aligned. */
+void write_percent(double percent, size_t width, bool color, struct output *output);

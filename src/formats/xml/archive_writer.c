@@ -1,0 +1,241 @@
+/* `--format xml`. An attribute that would be empty or 0 is left out. */
+#include "aggregate/call_tree.h"
+#include "aggregate/canonical.h"
+#include "base/text.h"
+#include "formats/format.h"
+#include "formats/xml/markup.h"
+#include "formats/xml/vocabulary.h"
+
+struct archive {
+    const struct profile *profile;
+    struct canonical canonical;
+    struct markup markup;
+};
+
+/* Unprintable bytes, and the backslash itself, become \xNN. */
+static void put_text(struct archive *archive, const char *name, string_id id) {
+    struct string string = string_of(&archive->profile->locations.strings, id);
+    for (size_t at = 0; at < string.length;) {
+        size_t plain = printable_span(string.text + at, strcspn(string.text + at, "\\"));
+        output_bytes(&archive->markup.value, string.text + at, plain);
+        at += plain;
+        if (at < string.length)
+            output_format(&archive->markup.value, "\\x%02x", (uint8_t)string.text[at++]);
+    }
+    if (id)
+        markup_value(&archive->markup, name);
+}
+
+static void put_number(struct archive *archive, const char *name, uint64_t number) {
+    if (number)
+        markup_number(&archive->markup, name, number);
+}
+
+static void put_hex(struct archive *archive, const char *name, uint64_t number) {
+    if (!number)
+        return;
+    output_text(&archive->markup.value, "0x");
+    output_hex(&archive->markup.value, number);
+    markup_value(&archive->markup, name);
+}
+
+static void put_id(struct archive *archive, const char *name, int32_t id) {
+    if (id != NO_ID)
+        markup_number(&archive->markup, name, (uint32_t)id);
+}
+
+static void put_flags(struct archive *archive, const char *name, const char *const *words, uint32_t bits) {
+    for (unsigned bit = 0; words[bit]; bit++)
+        if (bits >> bit & 1)
+            output_format(&archive->markup.value, "%s%s", archive->markup.value.used ? " " : "", words[bit]);
+    if (archive->markup.value.used)
+        markup_value(&archive->markup, name);
+}
+
+static void put_event(struct archive *archive, uint32_t id) {
+    const struct event *event = &archive->profile->events.items[id];
+    put_text(archive, "name", event->name);
+    put_text(archive, "definition", event->definition);
+    put_number(archive, "twin", event->twin);
+    put_text(archive, "group", event->group);
+    put_text(archive, "lender", event->lender);
+    put_number(archive, "position", event->position);
+    put_flags(archive, "flags", event_flag_words, event->flags);
+    put_number(archive, "lost", event->lost);
+    for (size_t cause = 1; cause < CUT_CAUSES; cause++)
+        put_number(archive, cut_words[cause], event->cut[cause]);
+    put_number(archive, "excluded-samples", event->excluded.samples);
+    put_number(archive, "excluded-period", event->excluded.period);
+}
+
+static void put_context(struct archive *archive, uint32_t id) {
+    const struct context *context = &archive->profile->contexts.items[id];
+    put_text(archive, "comm", context->comm);
+    put_text(archive, "thread", context->thread_name);
+    put_text(archive, "process", context->process_name);
+    put_id(archive, "pid", context->pid);
+    put_id(archive, "tid", context->tid);
+    put_id(archive, "cpu", context->cpu);
+}
+
+static void put_object(struct archive *archive, uint32_t id) {
+    const struct object *object = &archive->profile->locations.objects.items[id];
+    put_text(archive, "name", object->name);
+    put_text(archive, "path", object->path);
+    put_text(archive, "build-id", object->build_id);
+    markup_attribute(&archive->markup, "kind", object_kind_words[object->kind]);
+    put_flags(archive, "problems", problem_words, object->problems);
+}
+
+static void put_frame(struct archive *archive, uint32_t id) {
+    const struct frame *frame = &archive->profile->locations.frames.items[id];
+    put_text(archive, "name", frame->name);
+    put_hex(archive, "start", frame->start);
+    put_number(archive, "inlined-into", archive->canonical.frames.number[frame->inlined_into]);
+    put_text(archive, "file", frame->file);
+    put_number(archive, "line", frame->line);
+}
+
+static void put_location(struct archive *archive, uint32_t id) {
+    const struct location *location = &archive->profile->locations.all.items[id];
+    put_number(archive, "object", archive->canonical.objects.number[location->object]);
+    put_hex(archive, "offset", location->offset);
+    put_number(archive, "frame", archive->canonical.frames.number[location->frame]);
+}
+
+static void put_stack(struct archive *archive, uint32_t id) {
+    const struct prefix_node *nodes = archive->profile->stacks.nodes.items;
+    VECTOR(uint32_t) backward = {0};
+    do
+        vector_push(&backward, archive->canonical.locations.number[nodes[id].label]);
+    while ((id = nodes[id].parent) && !archive->canonical.stacks.number[id]);
+    put_number(archive, "extends", archive->canonical.stacks.number[id]);
+    while (backward.count) {
+        output_decimal(&archive->markup.value, backward.items[--backward.count]);
+        output_repeat(&archive->markup.value, ' ', backward.count > 0);
+    }
+    markup_value(&archive->markup, "locations");
+    vector_deinit(&backward);
+}
+
+static void put_access(struct archive *archive, uint32_t id) {
+    const struct access *access = &archive->profile->accesses.items[id];
+    put_hex(archive, "address", access->address);
+    put_hex(archive, "source", access->source);
+    put_text(archive, "region", access->region);
+    put_hex(archive, "offset", access->offset);
+    put_text(archive, "variable", access->variable);
+    put_text(archive, "file", access->file);
+    put_number(archive, "line", access->line);
+    put_number(archive, "latency", access->latency);
+    put_number(archive, "node", access->node);
+    put_number(archive, "size", access->size);
+    put_flags(archive, "flags", access_flag_words, access->flags);
+}
+
+static void put_list(struct archive *archive, const char *list, const char *element, const struct numbering *numbering,
+                     void (*put)(struct archive *archive, uint32_t id)) {
+    markup_open(&archive->markup, list);
+    vector_each (id, &numbering->ids) {
+        markup_open(&archive->markup, element);
+        put_number(archive, "id", numbering->number[*id]);
+        put(archive, *id);
+        markup_close(&archive->markup);
+    }
+    markup_close(&archive->markup);
+}
+
+static void put_entries(struct archive *archive) {
+    markup_open(&archive->markup, "entries");
+    vector_each (entry, &archive->canonical.entries) {
+        markup_open(&archive->markup, "entry");
+        put_number(archive, "event", entry->event);
+        put_number(archive, "context", entry->context);
+        put_number(archive, "stack", entry->stack);
+        put_number(archive, "access", entry->access);
+        put_number(archive, "time", entry->time);
+        put_number(archive, "samples", entry->weight.samples);
+        put_number(archive, "period", entry->weight.period);
+        markup_close(&archive->markup);
+    }
+    markup_close(&archive->markup);
+}
+
+static void put_facts(struct archive *archive) {
+    struct fact *facts = profile_facts_in_order(archive->profile);
+    markup_open(&archive->markup, "header");
+    for (size_t i = 0; i < archive->profile->facts.count; i++) {
+        markup_open(&archive->markup, "fact");
+        put_text(archive, "name", facts[i].name);
+        put_text(archive, "value", facts[i].value);
+        markup_close(&archive->markup);
+    }
+    markup_close(&archive->markup);
+    free(facts);
+}
+
+static uint32_t if_of_event(void *event, const struct entry *entry) {
+    return entry->event == *(const event_id *)event ? 0 : NOT_FOUND;
+}
+
+static void put_share(struct archive *archive, const char *name, uint64_t part, uint64_t whole) {
+    output_format(&archive->markup.value, "%.2f", percent_of(part, whole));
+    markup_value(&archive->markup, name);
+}
+
+static void put_summary(struct archive *archive, const struct labels *labels, event_id event) {
+    struct call_tree tree;
+    call_tree_init(&tree, labels, (struct classifier){if_of_event, &event});
+    struct function_weight *weights = call_tree_functions(&tree, labels);
+    function_list functions = functions_by_weight(labels, weights);
+    uint64_t whole = tree.total[0].period + archive->profile->events.items[event].excluded.period;
+    markup_open(&archive->markup, "summary");
+    put_number(archive, "event", archive->canonical.events.number[event]);
+    put_number(archive, "samples", tree.total[0].samples);
+    put_number(archive, "period", tree.total[0].period);
+    vector_each (id, &functions) {
+        if (!labels->functions.items[*id].is_named)
+            continue;
+        markup_open(&archive->markup, "function");
+        markup_attribute(&archive->markup, "name", labels_text(labels, labels->functions.items[*id].name));
+        put_share(archive, "self", weights[*id].self.period, whole);
+        put_share(archive, "total", weights[*id].total.period, whole);
+        markup_close(&archive->markup);
+    }
+    markup_close(&archive->markup);
+    vector_deinit(&functions);
+    free(weights);
+    call_tree_deinit(&tree);
+}
+
+bool write_xml(const struct profile *profile, const struct format_job *job) {
+    struct archive archive = {.profile = profile};
+    const struct canonical *canonical = &archive.canonical;
+    canonical_init(&archive.canonical, profile);
+    markup_begin(&archive.markup, job->output);
+    markup_open(&archive.markup, "profile");
+    put_number(&archive, "version", ARCHIVE_VERSION);
+    markup_attribute(&archive.markup, "detail", detail_words[profile->detail]);
+    put_number(&archive, "time-quantum", profile->time_quantum);
+    if (profile->damaged)
+        markup_attribute(&archive.markup, "damaged", "true");
+    if (profile->facts.count)
+        put_facts(&archive);
+    put_list(&archive, "events", "event", &canonical->events, put_event);
+    struct labels labels;
+    labels_init(&labels, profile, &(struct label_options){.grouping = GROUP_BY_NAME});
+    vector_each (event, &canonical->events.ids)
+        put_summary(&archive, &labels, *event);
+    labels_deinit(&labels);
+    put_list(&archive, "contexts", "context", &canonical->contexts, put_context);
+    put_list(&archive, "objects", "object", &canonical->objects, put_object);
+    put_list(&archive, "frames", "frame", &canonical->frames, put_frame);
+    put_list(&archive, "locations", "location", &canonical->locations, put_location);
+    put_list(&archive, "stacks", "stack", &canonical->stacks, put_stack);
+    if (canonical->accesses.ids.count)
+        put_list(&archive, "accesses", "access", &canonical->accesses, put_access);
+    put_entries(&archive);
+    markup_end(&archive.markup);
+    canonical_deinit(&archive.canonical);
+    return true;
+}
