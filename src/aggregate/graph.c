@@ -127,7 +127,7 @@ static void queue_forks(struct graph_scratch *scratch, struct branch model, stru
     for (size_t i = 0; i < count; i++)
         rest = weight_less(rest, scratch->forks.items[i].branch.total);
     bool has_rest = is_fractal && count && rest.period;
-    model.base = is_fractal ? whole.period : scratch->rows->totals[scratch->rows->main_event].period;
+    model.base = is_fractal ? whole.period : scratch->rows->graph_total;
     model.total = rest;
     model.is_last = true;
     if (has_rest)

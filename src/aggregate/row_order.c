@@ -32,6 +32,9 @@ static int compare_siblings(const struct rows *rows, uint32_t a, uint32_t b) {
         enum field field = fields->items[i];
         order = (int)field < KEYS ? compare_keys(rows->labels, rows->all.items[a].keys[field], rows->all.items[b].keys[field], field)
                              : compare_figures(rows, a, b, field);
+        /* As in perf: of two rows with the same Children, the caller comes first. */
+        if (!order && field == FIELD_CHILDREN)
+            order = COMPARE(rows->all.items[a].graph_depth, rows->all.items[b].graph_depth) * (rows->layout->callers_first ? -1 : 1);
     }
     return order;
 }
@@ -59,7 +62,32 @@ static bool passes_limit(const struct rows *rows, uint32_t row) {
     return false;
 }
 
+static uint32_t deepest_anchor(const struct rows *rows, uint32_t anchor, const uint32_t *depths, uint32_t deepest) {
+    for (; anchor; anchor = rows->anchors.items[anchor].next)
+        if (rows->anchors.items[anchor].weight.samples && depths[rows->anchors.items[anchor].node] > deepest)
+            deepest = depths[rows->anchors.items[anchor].node];
+    return deepest;
+}
+
+static void measure_graphs(struct rows *rows) {
+    const struct prefix_node *nodes = rows->tree.tree.nodes.items;
+    size_t count = rows->tree.tree.nodes.count;
+    uint32_t *above = allocate(count, sizeof *above), *below = allocate(count, sizeof *below);
+    for (size_t node = 1; node < count; node++)
+        above[node] = nodes[node].parent ? above[nodes[node].parent] + 1 : 0;
+    for (size_t node = count - 1; node > 0; node--)
+        if (++below[node] > below[nodes[node].parent])
+            below[nodes[node].parent] = below[node];
+    vector_each (row, &rows->all)
+        row->graph_depth = deepest_anchor(rows, row->first_occurrence, rows->layout->callers_first ? below : above,
+                                          deepest_anchor(rows, row->first_ending, above, 0));
+    free(above);
+    free(below);
+}
+
 void rows_put_in_order(struct rows *rows) {
+    if (rows->has_graphs && rows->layout->has_children)
+        measure_graphs(rows);
     for (uint32_t row = 0; row < rows->all.count; row++) {
         uint32_t parent = rows->all.items[row].parent;
         bool is_shown = true;

@@ -203,6 +203,8 @@ static void count_event(struct rows *rows, size_t place, string_id *parent_of_st
         count_level(&counter);
     }
     rows->totals[place] = counter.tree->total[0];
+    if (place == rows->main_event)
+        rows->graph_total = counter.tree->total[0].period + rows->labels->profile->events.items[rows->events[place]].excluded.period;
     if (!rows->options->relative)
         weight_add(&rows->totals[place], rows->labels->profile->events.items[rows->events[place]].excluded);
     if (counter.tree == &passing)

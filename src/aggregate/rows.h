@@ -12,6 +12,7 @@ struct row {
     /* Where its samples are in the tree: heads of lists in rows.anchors, 0 for none. */
     uint32_t first_ending, first_occurrence;
     uint32_t shown_children;
+    uint32_t graph_depth; /* of its longest path, before pruning; 0 unless Children is on */
 };
 
 struct row_weight {
@@ -35,6 +36,7 @@ struct rows {
     TABLE(struct row) all;
     VECTOR(struct row_weight) weights; /* event_count for each row */
     VECTOR(uint32_t) shown;            /* in order, each parent before its rows */
+    uint64_t graph_total; /* as in perf, branches are shares of all samples, whatever the filters */
     bool has_graphs;
     struct call_tree tree; /* of the main event */
     VECTOR(struct anchor) anchors;

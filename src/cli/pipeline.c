@@ -99,7 +99,8 @@ static bool start_stages(struct pipeline *pipeline, struct profile *profile) {
     if (errand->wants_profile)
         pipeline->collector = collector_create(profile, info, pipeline->symbolizer,
                                                &(struct collector_options){errand->wants_accesses, settings->format.header, settings->borrow_stacks});
-    struct stream_source source = {info, &pipeline->symbolizer_options, pipeline->symbolizer, profile, settings->borrow_stacks};
+    struct stream_source source = {info, &pipeline->symbolizer_options, pipeline->symbolizer, profile, settings->borrow_stacks,
+ filter_is_set(&settings->format.filter) || settings->times.count || settings->max_stack};
     vector_each (stream, &pipeline->streams)
         if (!(stream->state = stream->writer->begin(&source, &stream->job)))
             return false;

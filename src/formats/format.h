@@ -43,6 +43,7 @@ struct stream_source {
     struct symbolizer *symbolizer;
     struct profile *profile;
     bool all_borrow_stacks;
+    bool is_filtered; /* samples are dropped or shortened; records never are */
 };
 
 /* A format that takes a capture's records or filtered samples as they come. */

@@ -10,7 +10,7 @@
 #include "reader/metadata.h"
 #include "reader/sorter.h"
 
-enum { LEAST_FOR_A_THREAD = 256 << 10 };
+enum { LEAST_FOR_A_THREAD = 256 << 10, ROUND_SLACK = 8 << 20 };
 
 struct capture {
     const struct input *input;
@@ -189,7 +189,7 @@ struct capture *capture_open(const struct input *input, unsigned threads, struct
         capture->framer = framer_create(capture->regions.items, capture->regions.count,
                                         (struct framing){info->swapped, info->pipe_mode},
                                         threads > 1 && is_large);
-        capture->sorter = sorter_create(info);
+        capture->sorter = sorter_create(info, ROUND_SLACK);
         capture->record_is_ready = capture_next(capture) != NULL;
         estimate_dates(info, input->modified);
         if (info->events.count)

@@ -112,7 +112,6 @@ static void take_stack(struct cursor *body, struct sample_record *sample) {
     struct bytes room = cursor_bytes(body, cursor_u64(body));
     uint64_t used = word_if(body, room.size);
     sample->stack = (struct bytes){room.data, used < room.size ? used : room.size};
-    sample->stack_is_full = used >= room.size;
 }
 
 /* It stops before a field whose layout a newer kernel may have changed. */
@@ -124,8 +123,10 @@ static void take_sample_payload(struct cursor *body, const struct perf_event_att
             return;
         sample->counters = take_counters(body, attr->read_format);
     }
+    sample->chain_field = body->next;
     if (type & PERF_SAMPLE_CALLCHAIN)
         sample->chain = cursor_array(body, cursor_u64(body), 8);
+    sample->after_chain = body->next;
     if (type & PERF_SAMPLE_RAW)
         cursor_skip(body, cursor_u32(body));
     if (type & PERF_SAMPLE_BRANCH_STACK) {
@@ -137,6 +138,7 @@ static void take_sample_payload(struct cursor *body, const struct perf_event_att
         if (attr->branch_sample_type & BRANCH_SAMPLE_COUNTERS)
             cursor_array(body, count, 8);
     }
+    sample->register_field = body->next;
     sample->register_abi = word_if(body, type & PERF_SAMPLE_REGS_USER);
     if (sample->register_abi)
         sample->registers = cursor_take(body, words(attr->sample_regs_user));
@@ -174,7 +176,6 @@ static void take_sample(struct cursor *body, const struct perf_event_attr *attr,
     sample->period = type & PERF_SAMPLE_PERIOD            ? cursor_u64(body)
                      : attr->freq || !attr->sample_period ? 1
                                                           : attr->sample_period;
-    sample->payload = body->next;
     take_sample_payload(body, attr, sample);
 }
 

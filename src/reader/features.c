@@ -211,6 +211,11 @@ static void read_event_update(struct capture_info *info, struct cursor *body) {
         capture_info_name_event(info, event_with_id(info, id), cursor_text(body));
 }
 
+void keep_feature(struct capture_info *info, uint64_t feature, struct cursor body, struct notes *notes) {
+    char *copy = arena_text(&info->arena, body.next, body.left);
+    read_feature(info, feature, (struct bytes){(uint8_t *)copy, body.left}, notes);
+}
+
 bool read_tool_record(struct capture_info *info, struct bytes record, struct notes *notes) {
     struct cursor whole = cursor_over(record, info->swapped), body = whole;
     uint32_t type = cursor_u32(&body);
@@ -224,7 +229,8 @@ bool read_tool_record(struct capture_info *info, struct bytes record, struct not
     } else if (type == RECORD_TYPE_EVENT_TYPE) {
         read_event_type(info, body);
     } else if (type == RECORD_TYPE_TRACING_DATA) {
-        read_tracing_data(info, cursor_at(whole, size, whole.left - size));
+        cursor_skip(&body, size == 16 ? 8 : 4);
+        keep_feature(info, FEATURE_TRACING_DATA, body, notes);
     } else if (type == RECORD_TYPE_BUILD_ID) {
         return read_build_ids(info, whole);
     } else if (type == RECORD_TYPE_ID_INDEX) {
@@ -233,8 +239,7 @@ bool read_tool_record(struct capture_info *info, struct bytes record, struct not
         read_event_update(info, &body);
     } else if (type == RECORD_TYPE_FEATURE) {
         uint64_t feature = cursor_u64(&body);
-        char *copy = arena_text(&info->arena, body.next, body.left);
-        read_feature(info, feature, (struct bytes){(uint8_t *)copy, body.left}, notes);
+        keep_feature(info, feature, body, notes);
     } else if (type > RECORD_TYPE_SIMPLEPERF) {
         return read_simpleperf_record(info, type, body);
     }

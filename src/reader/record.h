@@ -35,10 +35,9 @@ struct sample_record {
     uint64_t register_abi;   /* PERF_SAMPLE_REGS_ABI_* of `registers` */
     struct cursor registers; /* user registers, one for each bit of sample_regs_user */
     struct bytes stack;      /* the valid part of the user stack copy */
-    bool stack_is_full;      /* it filled the room that was asked for */
     struct data_access data;
-    /* For rewriting: where the fields after the period start, and the stack field's bounds. */
-    const uint8_t *payload, *stack_field, *after_stack;
+    /* For rewriting: where these fields are, or would be. NULL if decoding stopped before. */
+    const uint8_t *chain_field, *after_chain, *register_field, *stack_field, *after_stack;
 };
 
 struct map_record {

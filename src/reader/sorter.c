@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "reader/decode.h"
 
-enum { ROUND_SLACK = 8 << 20, MOST_HELD = 128 << 20 };
+enum { MOST_HELD = 128 << 20 };
 
 struct held_block {
     struct block block;
@@ -38,6 +38,7 @@ struct sorter {
     const struct capture_info *info;
     VECTOR(struct run) heap;
     uint64_t limit; /* records older than this may leave */
+    uint64_t slack;
     bool ended;
     struct held_block *lent; /* holds the record that was last handed out */
 
@@ -57,9 +58,9 @@ struct sorter {
     int scratch;
 };
 
-struct sorter *sorter_create(const struct capture_info *info) {
+struct sorter *sorter_create(const struct capture_info *info, uint64_t slack) {
     struct sorter *sorter = allocate(1, sizeof *sorter);
-    *sorter = (struct sorter){.info = info, .open_waits_for = NOT_FOUND, .scratch = -1};
+    *sorter = (struct sorter){.info = info, .slack = slack, .open_waits_for = NOT_FOUND, .scratch = -1};
     return sorter;
 }
 
@@ -191,9 +192,9 @@ void sorter_end_round(struct sorter *sorter) {
     if (sorter->untimed.count || sorter->open_waits_for != NOT_FOUND)
         date_untimed_runs(sorter, NOT_FOUND, sorter->newest);
     if (sorter->promises_kept == sorter->promises.count ||
-        vector_last(&sorter->promises).limit != sorter->newest_of_last_round)
+        vector_last(&sorter->promises).limit != sorter->newest_of_last_round + 1)
         vector_push(&sorter->promises,
-                    (struct promise){sorter->position, sorter->newest_of_last_round});
+                    (struct promise){sorter->position, sorter->newest_of_last_round + 1});
     sorter->newest_of_last_round = sorter->newest;
 }
 
@@ -226,7 +227,7 @@ bool sorter_end_block(struct sorter *sorter, struct error *error) {
     }
     let_go(sorter, sorter->feeding);
     while (sorter->promises_kept < sorter->promises.count &&
-           sorter->promises.items[sorter->promises_kept].position + ROUND_SLACK <= sorter->position)
+           sorter->promises.items[sorter->promises_kept].position + sorter->slack <= sorter->position)
         sorter->limit = sorter->promises.items[sorter->promises_kept++].limit;
     return done;
 }
@@ -242,7 +243,7 @@ bool sorter_next(struct sorter *sorter, struct bytes *record, uint64_t *time) {
     if (!sorter->heap.count)
         return false;
     struct run run = sorter->heap.items[0];
-    bool only_file_order = !sorter->has_timed && sorter->position > ROUND_SLACK;
+    bool only_file_order = !sorter->has_timed && sorter->position > sorter->slack;
     if (!sorter->ended && run.time >= sorter->limit && !only_file_order)
         return false;
     struct cursor rest = cursor_at(cursor_over(run.held->block.bytes, sorter->info->swapped),

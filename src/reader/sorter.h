@@ -12,7 +12,8 @@
 #include "reader/capture_info.h"
 #include "reader/framer.h"
 
-struct sorter *sorter_create(const struct capture_info *info);
+/* `slack` is how many bytes must follow a round marker before it is believed. */
+struct sorter *sorter_create(const struct capture_info *info, uint64_t slack);
 void sorter_destroy(struct sorter *sorter);
 
 /* Feeding: a block, each of its kernel records and round markers in turn, then its end. */

@@ -127,19 +127,13 @@ uint64_t embedded_frames(const struct embedded *embedded, const struct embedded_
     return until;
 }
 
-static void put_number(byte_list *bytes, uint64_t number) {
-    for (; number >= 0x80; number >>= 7)
-        vector_push(bytes, (uint8_t)(number | 0x80));
-    vector_push(bytes, (uint8_t)number);
-}
-
 static void put_string(struct embedded_builder *builder, const char *text) {
-    put_number(&builder->body, intern(&builder->strings, text));
+    put_varint(&builder->body, intern(&builder->strings, text));
 }
 
 static void end_object(struct embedded_builder *builder) {
     if (builder->objects)
-        put_number(&builder->body, 0);
+        put_varint(&builder->body, 0);
 }
 
 void embedded_add_object(struct embedded_builder *builder, const struct embedded_object *object) {
@@ -149,42 +143,42 @@ void embedded_add_object(struct embedded_builder *builder, const struct embedded
     put_string(builder, object->path);
     put_string(builder, object->identity);
     put_string(builder, object->build_id);
-    put_number(&builder->body, object->problems);
+    put_varint(&builder->body, object->problems);
 }
 
 void embedded_add_site(struct embedded_builder *builder, uint64_t offset, uint64_t since,
                        const source_frames *frames) {
-    put_number(&builder->body, 1);
-    put_number(&builder->body, offset - builder->last_offset);
-    put_number(&builder->body, since);
-    put_number(&builder->body, frames->count);
+    put_varint(&builder->body, 1);
+    put_varint(&builder->body, offset - builder->last_offset);
+    put_varint(&builder->body, since);
+    put_varint(&builder->body, frames->count);
     builder->last_offset = offset;
     vector_each (frame, frames) {
         if (frame == frames->items)
-            put_number(&builder->body, offset - frame->start);
+            put_varint(&builder->body, offset - frame->start);
         put_string(builder, frame->name);
         put_string(builder, frame->file);
-        put_number(&builder->body, frame->line);
+        put_varint(&builder->body, frame->line);
     }
 }
 
 byte_list embedded_build(struct embedded_builder *builder, const cut_counts *cuts) {
     byte_list contents = {0}, section = {0};
     end_object(builder);
-    put_number(&contents, builder->strings.strings.count);
+    put_varint(&contents, builder->strings.strings.count);
     vector_each (string, &builder->strings.strings)
         vector_append(&contents, string->text, string->length + 1);
-    put_number(&contents, cuts->count);
+    put_varint(&contents, cuts->count);
     vector_each (cut, cuts) {
-        put_number(&contents, cut->event);
-        put_number(&contents, cut->cause);
-        put_number(&contents, cut->samples);
+        put_varint(&contents, cut->event);
+        put_varint(&contents, cut->cause);
+        put_varint(&contents, cut->samples);
     }
-    put_number(&contents, builder->objects);
+    put_varint(&contents, builder->objects);
     vector_append(&contents, builder->body.items, builder->body.count);
 
-    put_number(&section, EMBEDDED_VERSION);
-    put_number(&section, contents.count);
+    put_varint(&section, EMBEDDED_VERSION);
+    put_varint(&section, contents.count);
     size_t room = ZSTD_compressBound(contents.count);
     vector_reserve(&section, section.count + room);
     size_t size = ZSTD_compress(section.items + section.count, room, contents.items, contents.count, COMPRESSION_LEVEL);

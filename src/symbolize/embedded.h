@@ -1,6 +1,7 @@
 /* The names that a self-contained capture carries in FEATURE_PROFCONV; see docs/capture-format.md. */
 #pragma once
 
+#include "base/byte_list.h"
 #include "base/error.h"
 #include "symbolize/sample.h"
 #include "symbolize/source_frame.h"
@@ -45,8 +46,6 @@ const struct embedded_object *embedded_find(const struct embedded *embedded, con
 /* Replaces `frames`. Returns the first later time at which they may differ, or UINT64_MAX. */
 uint64_t embedded_frames(const struct embedded *embedded, const struct embedded_object *object,
                          uint64_t offset, uint64_t time, enum detail detail, source_frames *frames);
-
-typedef VECTOR(uint8_t) byte_list;
 
 /* Zeroed is empty. Give each object, then its sites by rising offset and time. */
 struct embedded_builder {

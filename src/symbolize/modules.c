@@ -169,7 +169,7 @@ static void map_kernel(struct modules *modules, const struct record *record, str
         .carried_kallsyms = modules->sources.info->carried_kallsyms};
     bool is_needed = false;
     vector_each (event, &modules->sources.info->events)
-        is_needed |= !event->attr.exclude_kernel && !modules->sources.embedded.unpacked;
+        is_needed |= !event->attr.exclude_kernel && !modules->sources.embedded.unpacked && !modules->options->live;
     modules->sources.kernel = kernel_open(&request, &modules->sources.search, is_needed && modules->options->threads > 1);
 }
 

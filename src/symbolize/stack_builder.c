@@ -2,6 +2,7 @@
 
 #include "symbolize/unwind/rule_book.h"
 #include "symbolize/unwind/unwinder.h"
+#include "x86/registers.h"
 
 enum { CACHE_BITS = 16, DEFAULT_KERNEL_DEPTH = 127 };
 
@@ -167,17 +168,14 @@ static struct code_site visit(void *context, uint64_t address, bool is_return) {
     return site;
 }
 
-static bool is_x86_64(const struct capture_info *info, const struct perf_event_attr *attr) {
+bool can_unwind(const struct capture_info *info, const struct perf_event_attr *attr) {
     /* A capture that was cut off names no architecture, but x86-64 has its own register set. */
-    return info->arch ? !strcmp(info->arch, "x86_64") : (attr->sample_regs_user & ~0xe00ULL) == 0xff01ff;
+    bool is_x86_64 = info->arch ? !strcmp(info->arch, "x86_64") : (attr->sample_regs_user & ~0xe00ULL) == X86_SAMPLED_REGISTERS;
+    return is_x86_64 && !info->swapped && attr->sample_type & PERF_SAMPLE_STACK_USER && attr->sample_type & PERF_SAMPLE_REGS_USER;
 }
 
 static void push_unwound(struct stack_builder *builder, const struct perf_event_attr *attr, const struct sample_record *sample) {
-    const struct capture_info *info = builder->modules->sources.info;
-    if (!is_x86_64(info, attr) || info->swapped || sample->register_abi != PERF_SAMPLE_REGS_ABI_64)
-        builder->cut = CUT_OTHER_ARCH;
-    else
-        builder->cut = unwind_stack(sample, attr->sample_regs_user, MAX_STACK_DEPTH - builder->depth, (struct unwind_visitor){visit, builder});
+    builder->cut = unwind_stack(sample, attr->sample_regs_user, MAX_STACK_DEPTH - builder->depth, (struct unwind_visitor){visit, builder});
 }
 
 /* Each branch is a call that has not returned; its source is the call instruction itself. */
@@ -212,11 +210,15 @@ void build_stack(struct stack_builder *builder, const struct record *record) {
     if (attr->sample_type & PERF_SAMPLE_IP)
         push_exact(builder, mode, sample->address);
     bool has_lbr = sample->branches.left && attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK;
-    struct chain_summary chain = push_chain(builder, sample->chain, mode, has_lbr ? 1 : UINT32_MAX);
+    bool unwinds = !has_lbr && sample->register_abi == PERF_SAMPLE_REGS_ABI_64 && can_unwind(builder->modules->sources.info, attr);
+    struct chain_summary chain = push_chain(builder, sample->chain, mode, has_lbr ? 1 : unwinds ? 0 : UINT32_MAX);
+    builder->first_unwound = !unwinds ? NOT_FOUND : mode == OBJECT_USER ? 0 : builder->depth;
     if (has_lbr)
         push_branches(builder, sample->branches);
-    else if (!chain.user_addresses && sample->register_abi && attr->sample_type & PERF_SAMPLE_STACK_USER)
+    else if (unwinds)
         push_unwound(builder, attr, sample);
+    else if (!chain.user_addresses && sample->register_abi && attr->sample_type & PERF_SAMPLE_STACK_USER)
+        builder->cut = CUT_OTHER_ARCH;
     else if (chain.addresses == (attr->sample_max_stack ? attr->sample_max_stack : DEFAULT_KERNEL_DEPTH))
         builder->cut = CUT_DEPTH_LIMIT;
     if (!builder->depth)

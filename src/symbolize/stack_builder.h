@@ -24,6 +24,7 @@ struct stack_builder {
     uint64_t time;
     struct stack_frame *frames; /* room for MAX_STACK_DEPTH */
     uint32_t depth;
+    uint32_t first_unwound; /* the first frame that the stack copy gave, or NOT_FOUND */
     enum stack_cut cut;
     uint64_t cookie;
     bool awaits_user_part; /* it comes later, in the deferred chain with `cookie` */
@@ -35,3 +36,6 @@ void stack_builder_deinit(struct stack_builder *builder);
 /* `process` and `time` must be set for these. */
 void build_stack(struct stack_builder *builder, const struct record *record);
 void append_deferred_chain(struct stack_builder *builder, struct cursor chain);
+
+/* True if the event has stack copies of a kind that the unwinder knows. */
+bool can_unwind(const struct capture_info *info, const struct perf_event_attr *attr);

@@ -2,7 +2,6 @@
 
 #include "base/sort.h"
 #include "reader/decode.h"
-#include "symbolize/stack_builder.h"
 
 enum { MOST_AWAITING = 4096 };
 
@@ -171,6 +170,10 @@ void symbolizer_feed(struct symbolizer *symbolizer, const struct record *record)
 
 struct modules *symbolizer_modules(struct symbolizer *symbolizer) {
     return &symbolizer->modules;
+}
+
+const struct stack_builder *symbolizer_stack(const struct symbolizer *symbolizer) {
+    return &symbolizer->builder;
 }
 
 string_id symbolizer_thread_name(const struct symbolizer *symbolizer, uint32_t thread) {

@@ -1,7 +1,7 @@
 /* Records in time order -> resolved samples. */
 #pragma once
 
-#include "symbolize/modules.h"
+#include "symbolize/stack_builder.h"
 
 /* All arguments must outlive the symbolizer. Samples name places that it adds to `locations`. */
 struct symbolizer *symbolizer_create(const struct capture_info *info,
@@ -16,6 +16,8 @@ void symbolizer_feed(struct symbolizer *symbolizer, const struct record *record)
 void symbolizer_flush(struct symbolizer *symbolizer);
 
 struct modules *symbolizer_modules(struct symbolizer *symbolizer);
+/* The stack of the last sample record. */
+const struct stack_builder *symbolizer_stack(const struct symbolizer *symbolizer);
 /* The latest names of sample.thread and of its process. */
 string_id symbolizer_thread_name(const struct symbolizer *symbolizer, uint32_t thread);
 string_id symbolizer_process_name(const struct symbolizer *symbolizer, uint32_t thread);

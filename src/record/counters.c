@@ -1,0 +1,168 @@
+#include "record/counters.h"
+
+#include <errno.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "record/negotiation.h"
+
+enum { SAMPLE_RING_SIZE = 4 << 20, TRACKER_RING_SHARE = 8, ALL_RINGS_SIZE = 256 << 20, LEAST_RING_SIZE = 64 << 10 };
+
+struct opening {
+    struct counters *counters;
+    struct plan *plan;
+    struct event_request tracker;
+    bool *has_opened; /* by event: its attribute is settled */
+    int *descriptors; /* by event, for the task and CPU at hand */
+    struct notes *notes;
+    struct error *error;
+};
+
+static bool open_one(struct opening *opening, struct event_request *event, struct event_place place, uint32_t ring) {
+    int descriptor;
+    while ((descriptor = open_event(&event->attr, place)) < 0) {
+        int cause = errno;
+        if (cause == ESRCH) /* the thread has ended since it was listed */
+            return true;
+        if (opening->has_opened[event->place] || !relax_event(event, cause, opening->notes)) {
+            explain_refusal(event, place, cause, opening->error);
+            return false;
+        }
+    }
+    struct counter_file file = {descriptor, event->place, ring, 0};
+    ioctl(descriptor, PERF_EVENT_IOC_ID, &file.id);
+    vector_push(&opening->counters->files, file);
+    if (opening->counters->rings.items[ring].descriptor < 0)
+        opening->counters->rings.items[ring].descriptor = descriptor;
+    opening->descriptors[event->place] = descriptor;
+    return opening->has_opened[event->place] = true;
+}
+
+static bool open_on(struct opening *opening, int tid, int cpu) {
+    uint32_t sample_ring = (uint32_t)opening->counters->rings.count - 1;
+    vector_each (event, &opening->plan->events) {
+        opening->descriptors[event->place] = -1;
+        int group = opening->descriptors[event->leader];
+        bool is_here = ranges_have(&event->cpus, (uint64_t)cpu) && (event->leader == event->place || group >= 0);
+        if (group >= 0)
+            event->attr.inherit = opening->plan->events.items[event->leader].attr.inherit;
+        if (is_here && !open_one(opening, event, (struct event_place){tid, cpu, group}, sample_ring))
+            return false;
+    }
+    return open_one(opening, &opening->tracker, (struct event_place){tid, cpu, -1}, sample_ring - 1);
+}
+
+static bool open_all(struct opening *opening, const struct record_options *options, const task_list *tasks) {
+    range_list online = {0};
+    char *text = read_text_file("/sys/devices/system/cpu/online", 1 << 16);
+    if (!text || !parse_ranges(text, &online))
+        vector_push(&online, (struct number_range){0, (uint64_t)sysconf(_SC_NPROCESSORS_ONLN) - 1});
+    free(text);
+    bool done = true;
+    vector_each (range, &online) {
+        for (uint64_t cpu = range->first; cpu <= range->last && done; cpu++) {
+            if (!ranges_have(&options->cpus, cpu))
+                continue;
+            vector_push(&opening->counters->rings, (struct ring){.descriptor = -1});
+            vector_push(&opening->counters->rings, (struct ring){.descriptor = -1});
+            vector_each (tid, tasks)
+                done = done && open_on(opening, *tid, (int)cpu);
+        }
+    }
+    vector_deinit(&online);
+    if (done && !opening->counters->rings.count)
+        return fail(opening->error, "none of the CPUs of -C is online");
+    return done && (opening->counters->files.count || fail(opening->error, "there is no such process or thread"));
+}
+
+static bool map_rings(struct counters *counters, size_t size) {
+    size_t page = (size_t)getpagesize(), tracker_size = size / TRACKER_RING_SHARE > 4 * page ? size / TRACKER_RING_SHARE : 4 * page;
+    vector_each (ring, &counters->rings)
+        ring_unmap(ring);
+    vector_each (ring, &counters->rings)
+        if (ring->descriptor >= 0 && !ring_map(ring, (ring - counters->rings.items) % 2 ? size : tracker_size))
+            return false;
+    return true;
+}
+
+/* A user's buffers count against kernel.perf_event_mlock_kb and then `ulimit -l`. */
+static bool map_largest_rings(struct counters *counters, const struct record_options *options, struct notes *notes, struct error *error) {
+    size_t page = (size_t)getpagesize(), size = SAMPLE_RING_SIZE;
+    while (size * counters->rings.count / 2 > ALL_RINGS_SIZE && size > LEAST_RING_SIZE)
+        size /= 2;
+    if (options->ring_pages)
+        for (size = page; size / page < options->ring_pages;)
+            size *= 2;
+    for (size_t wanted = size; size >= page; size /= 2) {
+        if (!map_rings(counters, size))
+            continue;
+        if (size < wanted && (options->ring_pages || size < 4 * LEAST_RING_SIZE))
+            note(notes, "the buffers are only %zu KB each, since `ulimit -l` allows no more", size >> 10);
+        return true;
+    }
+    return fail(error, "no memory can be locked for buffers (%m); raise `ulimit -l` or kernel.perf_event_mlock_kb");
+}
+
+/* The kernel drops every sample that is larger than its buffer. */
+static bool shrink_copies_to_fit(struct plan *plan, size_t ring_size, struct notes *notes) {
+    bool shrunk = false;
+    vector_each (event, &plan->events) {
+        if (event->attr.sample_stack_user > ring_size * 3 / 4) {
+            event->attr.sample_stack_user = (uint32_t)ring_size / 4;
+            note(notes, "stack copies are only %zu bytes, to fit the buffers", ring_size / 4);
+            shrunk = true;
+        }
+    }
+    return shrunk;
+}
+
+bool counters_open(struct counters *counters, struct plan *plan, const struct record_options *options,
+                   const task_list *tasks, struct notes *notes, struct error *error) {
+    uint32_t count = (uint32_t)plan->events.count;
+    struct opening opening = {counters, plan, {.attr = plan->tracker, .name = "dummy", .place = count},
+                              allocate(count + 1, sizeof(bool)), allocate(count + 1, sizeof(int)), notes, error};
+    *counters = (struct counters){0};
+    bool done = open_all(&opening, options, tasks) && map_largest_rings(counters, options, notes, error);
+    plan->tracker = opening.tracker.attr;
+    free(opening.has_opened);
+    free(opening.descriptors);
+    vector_each (file, &counters->files) {
+        const struct ring *ring = &counters->rings.items[file->ring];
+        if (done && file->event < count && shrink_copies_to_fit(plan, ring->size, notes)) {
+            counters_close(counters);
+            return counters_open(counters, plan, options, tasks, notes, error);
+        }
+        if (done && file->descriptor != ring->descriptor && ioctl(file->descriptor, PERF_EVENT_IOC_SET_OUTPUT, ring->descriptor))
+            done = fail(error, "these events cannot share a buffer: %m");
+    }
+    return done;
+}
+
+void counters_close(struct counters *counters) {
+    vector_each (ring, &counters->rings)
+        ring_unmap(ring);
+    vector_each (file, &counters->files)
+        close(file->descriptor);
+    vector_deinit(&counters->rings);
+    vector_deinit(&counters->files);
+}
+
+void counters_switch(const struct counters *counters, uint32_t first, uint32_t end, bool on) {
+    vector_each (file, &counters->files)
+        if (file->event >= first && file->event < end)
+            ioctl(file->descriptor, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+}
+
+uint64_t counters_lost(const struct counters *counters, uint32_t event, uint64_t read_format) {
+    enum { VALUE, ID, LOST, WORDS };
+    uint64_t lost = 0, *words = allocate(1 + MAX_EVENTS * WORDS, sizeof *words);
+    size_t first = read_format & PERF_FORMAT_GROUP ? 1 : 0;
+    vector_each (file, &counters->files) {
+        ssize_t size = file->event == event && read_format & PERF_FORMAT_LOST ? read(file->descriptor, words, (1 + MAX_EVENTS * WORDS) * sizeof *words) : 0;
+        for (size_t at = first; (ssize_t)((at + WORDS) * sizeof *words) <= size; at += WORDS)
+            lost += words[at + ID] == file->id ? words[at + LOST] : 0;
+    }
+    free(words);
+    return lost;
+}

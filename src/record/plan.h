@@ -1,0 +1,37 @@
+/* What to record: the options, and the attributes that they come to. */
+#pragma once
+
+#include "record/event_syntax.h"
+
+struct record_options {
+    text_list event_texts;
+    range_list pids, tids, cpus;
+    bool system_wide;
+    unsigned frequency, period; /* 0 where not given */
+    unsigned ring_pages;        /* 0 for the default */
+    unsigned delay;             /* milliseconds */
+    int clock;
+    struct stack_request stacks;
+    bool with_data, with_cpu, for_c2c;
+    bool user_only, kernel_only, user_chains_only, no_inherit;
+    unsigned least_latency;
+    unsigned level; /* of zstd; 0 for none */
+    const char *output, *sysfs;
+    char **workload, **command_line; /* each ends with NULL; the first may be NULL */
+};
+
+struct plan {
+    event_list events;
+    /* Reports maps, names and forks, through buffers of its own: promptly, and past any overflow. */
+    struct perf_event_attr tracker;
+    bool estimates_accesses;
+};
+
+/* True if the events follow the workload, and not CPUs or tasks that are already running. */
+bool follows_workload(const struct record_options *options);
+
+bool plan_init(struct plan *plan, const struct record_options *options, struct notes *notes, struct error *error);
+void plan_deinit(struct plan *plan);
+
+/* A number from /proc/sys/kernel, or `otherwise`. */
+long kernel_setting(const char *name, long otherwise);

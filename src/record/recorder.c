@@ -1,0 +1,157 @@
+#include "record/recorder.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <sys/signalfd.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "record/description.h"
+#include "record/running.h"
+
+/* Milliseconds. A round must be longer than a record can lag behind its own time. */
+enum { ROUND_LENGTH = 40, LONGEST_SLEEP = 10 };
+
+struct watch {
+    struct recorder *recorder;
+    struct digester *digester;
+    VECTOR(struct pollfd) files; /* the signals', then each counter's */
+    size_t live_counters;
+};
+
+bool recorder_open(struct recorder *recorder) {
+    const struct record_options *options = recorder->options;
+    task_list tasks = {0};
+    bool done = capture_file_open(&recorder->file, options->output, &recorder->error) && list_tasks(options, &tasks, &recorder->error);
+    if (!tasks.count)
+        vector_push(&tasks, follows_workload(options) ? recorder->workload.pid : -1);
+    done = done && counters_open(&recorder->counters, &recorder->plan, options, &tasks, &recorder->notes, &recorder->error);
+    vector_deinit(&tasks);
+    if (done)
+        describe_recording(&recorder->info, &recorder->plan, &recorder->counters, options, &recorder->notes);
+    return done;
+}
+
+static uint64_t milliseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return nanoseconds_of(now) / 1000000;
+}
+
+static void drain(const struct watch *watch, bool ends_round, bool is_last) {
+    const struct recorder *recorder = watch->recorder;
+    bool skips_samples = digester_is_swamped(watch->digester) && !is_last;
+    byte_list records = {0};
+    vector_each (ring, &recorder->counters.rings)
+        if (ring->page && !(skips_samples && (ring - recorder->counters.rings.items) % 2))
+            ring_drain(ring, &recorder->info, &records);
+    if (records.count || ends_round)
+        digester_give(watch->digester, &records, ends_round && !skips_samples);
+}
+
+/* False when it is time to stop. */
+static bool wait_for_news(struct watch *watch) {
+    struct workload *workload = &watch->recorder->workload;
+    poll(watch->files.items, watch->files.count, LONGEST_SLEEP);
+    for (size_t i = 1; i < watch->files.count; i++) {
+        if (watch->files.items[i].revents & (POLLHUP | POLLERR)) {
+            watch->files.items[i].fd = -1;
+            watch->live_counters--;
+        }
+    }
+    struct signalfd_siginfo signal;
+    while (watch->files.items[0].revents && read(watch->files.items[0].fd, &signal, sizeof signal) > 0) {
+        if (signal.ssi_signo == SIGCHLD && !(workload->pid && workload_reap(workload, false)))
+            continue;
+        /* What a terminal sends has reached the workload too. */
+        if (signal.ssi_signo != SIGCHLD && workload->pid && signal.ssi_code != SI_KERNEL)
+            kill(workload->pid, (int)signal.ssi_signo);
+        return false;
+    }
+    return (watch->live_counters || workload->pid) && !digester_has_failed(watch->digester);
+}
+
+static void watch_until_the_end(struct watch *watch) {
+    struct recorder *recorder = watch->recorder;
+    uint32_t event_count = (uint32_t)recorder->plan.events.count;
+    uint64_t began = milliseconds(), round_began = began;
+    bool is_delayed = recorder->options->delay;
+    while (wait_for_news(watch)) {
+        uint64_t now = milliseconds();
+        if (is_delayed && now - began >= recorder->options->delay) {
+            counters_switch(&recorder->counters, 0, event_count, true);
+            is_delayed = false;
+        }
+        bool ends_round = now - round_began >= ROUND_LENGTH;
+        drain(watch, ends_round, false);
+        round_began = ends_round ? milliseconds() : round_began;
+    }
+    counters_switch(&recorder->counters, 0, event_count + 1, false);
+    drain(watch, true, true);
+}
+
+/* LOST records miss what was dropped after the last record that found room; the counters do not. */
+static void add_losses(struct recorder *recorder, struct digester *digester) {
+    byte_list records = {0};
+    vector_each (event, &recorder->plan.events) {
+        uint64_t lost = counters_lost(&recorder->counters, event->place, event->attr.read_format);
+        const struct counter_file *file = recorder->counters.files.items;
+        while (lost && file->event != event->place)
+            file++;
+        if (lost)
+            put_lost_samples(&records, event->attr.sample_type, file->id, lost);
+        recorder->lost_samples += lost;
+    }
+    recorder->lost_tracking = counters_lost(&recorder->counters, (uint32_t)recorder->plan.events.count, recorder->plan.tracker.read_format);
+    digester_give(digester, &records, false);
+}
+
+static bool record_with(struct recorder *recorder, int signals) {
+    const struct record_options *options = recorder->options;
+    uint32_t event_count = (uint32_t)recorder->plan.events.count;
+    if (!follows_workload(options))
+        counters_switch(&recorder->counters, options->delay ? event_count : 0, event_count + 1, true);
+    if ((recorder->exec_failure = workload_release(&recorder->workload)))
+        return fail(&recorder->error, "cannot run %s: %s", options->workload[0], strerror(recorder->exec_failure));
+    if (!capture_file_install(&recorder->file, &recorder->error))
+        return false;
+    struct watch watch = {.recorder = recorder, .live_counters = recorder->counters.files.count,
+                          .digester = digester_start(&recorder->info, &recorder->plan, options, recorder->file.descriptor, recorder->file.is_pipe, &recorder->notes)};
+    vector_push(&watch.files, (struct pollfd){signals, POLLIN, 0});
+    vector_each (file, &recorder->counters.files)
+        vector_push(&watch.files, (struct pollfd){file->descriptor, POLLIN, 0});
+    watch_until_the_end(&watch);
+    vector_deinit(&watch.files);
+    add_losses(recorder, watch.digester);
+    bool done = digester_finish(watch.digester, &recorder->digest, &recorder->error);
+    if (!recorder->lost_samples && !recorder->lost_tracking)
+        recorder->lost_samples = recorder->digest.lost;
+    return done;
+}
+
+bool recorder_run(struct recorder *recorder) {
+    sigset_t handled, before;
+    sigemptyset(&handled);
+    sigaddset(&handled, SIGINT);
+    sigaddset(&handled, SIGTERM);
+    sigaddset(&handled, SIGHUP);
+    sigaddset(&handled, SIGCHLD);
+    pthread_sigmask(SIG_BLOCK, &handled, &before);
+    int signals = signalfd(-1, &handled, SFD_NONBLOCK | SFD_CLOEXEC);
+    bool done = signals >= 0 ? record_with(recorder, signals) : fail(&recorder->error, "cannot watch for signals: %m");
+    /* A signal that came while the file was being finished has had its effect. */
+    for (struct signalfd_siginfo late; signals >= 0 && read(signals, &late, sizeof late) > 0;)
+        ;
+    if (signals >= 0)
+        close(signals);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return done;
+}
+
+void recorder_close(struct recorder *recorder) {
+    counters_close(&recorder->counters);
+    capture_file_close(&recorder->file);
+    capture_info_deinit(&recorder->info);
+    workload_reap(&recorder->workload, true);
+}

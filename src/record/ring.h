@@ -1,0 +1,18 @@
+/* One of the kernel's ring buffers. */
+#pragma once
+
+#include "base/byte_list.h"
+#include "reader/capture_info.h"
+
+struct ring {
+    struct perf_event_mmap_page *page; /* NULL until it is mapped */
+    size_t size;                       /* of the data */
+    int descriptor;                    /* of the event that it was mapped through */
+};
+
+/* False with errno set. */
+bool ring_map(struct ring *ring, size_t size);
+void ring_unmap(struct ring *ring);
+
+/* Moves what is in the ring to `records`, without the unused room of stack copies. */
+void ring_drain(const struct ring *ring, const struct capture_info *info, byte_list *records);
