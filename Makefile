@@ -40,6 +40,8 @@ $(BUILD)/%.o: %.c | $(AFTER_DEPS)
 	@echo "CC $<"
 	@$(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
+$(BUILD)/src/formats/web/assets.o: $(wildcard $(addprefix src/formats/web/*.,js css html))
+
 $(BUILD)/profconv: $(OBJECTS)
 	@echo "LD $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@

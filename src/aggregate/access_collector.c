@@ -25,10 +25,12 @@ struct access_collector {
     struct contention contention;
 };
 
-struct access_collector *access_collector_create(struct profile *profile, const struct capture_info *info,
+struct access_collector *access_collector_create(struct profile *profile,
+                                                 const struct capture_info *info,
                                                  struct symbolizer *symbolizer) {
     struct access_collector *collector = allocate(1, sizeof *collector);
-    *collector = (struct access_collector){.profile = profile, .info = info, .symbolizer = symbolizer};
+    *collector =
+        (struct access_collector){.profile = profile, .info = info, .symbolizer = symbolizer};
     return collector;
 }
 
@@ -37,7 +39,8 @@ static uint16_t node_of(struct access_collector *collector, int32_t cpu) {
     struct cpu_node key = {.cpu = cpu}, *item = table_get(&collector->nodes, &key, sizeof cpu);
     for (size_t i = 0; known < collector->nodes.count && i < collector->info->nodes.count; i++) {
         range_list cpus = {0};
-        if (parse_ranges(collector->info->nodes.items[i].cpus, &cpus) && cpus.count && ranges_have(&cpus, (uint64_t)cpu))
+        if (parse_ranges(collector->info->nodes.items[i].cpus, &cpus) && cpus.count &&
+            ranges_have(&cpus, (uint64_t)cpu))
             item->node = collector->info->nodes.items[i].number;
         vector_deinit(&cpus);
     }
@@ -57,9 +60,11 @@ static struct source_line line_of(struct access_collector *collector, const stru
     return *line;
 }
 
-static void place_in_memory(struct access_collector *collector, const struct sample *sample, struct access *access) {
+static void place_in_memory(struct access_collector *collector, const struct sample *sample,
+                            struct access *access) {
     struct interner *strings = &collector->profile->locations.strings;
-    const struct mapping *mapping = address_space_find(symbolizer_space(collector->symbolizer, sample->pid), access->address);
+    const struct mapping *mapping =
+        address_space_find(symbolizer_space(collector->symbolizer, sample->pid), access->address);
     if (access->address >> 63) {
         access->region = intern(strings, "[kernel]");
     } else if (mapping && mapping->is_shared) {
@@ -72,16 +77,21 @@ static void place_in_memory(struct access_collector *collector, const struct sam
         char name[32];
         snprintf(name, sizeof name, "pid %d", sample->pid);
         access->region = intern(strings, name);
-        access->variable = intern(strings, symbolizer_variable(collector->symbolizer, sample->pid, access->address));
+        access->variable = intern(
+            strings, symbolizer_variable(collector->symbolizer, sample->pid, access->address));
     }
 }
 
 uint32_t collect_access(struct access_collector *collector, const struct sample *sample) {
     const struct perf_event_attr *attr = &collector->info->events.items[sample->event].attr;
-    bool is_estimate = attr->type == PERF_TYPE_SOFTWARE && attr->config <= PERF_COUNT_SW_TASK_CLOCK && attr->sample_type & PERF_SAMPLE_WEIGHT;
-    if (!(attr->sample_type & PERF_SAMPLE_DATA_SRC) || (attr->type == PERF_TYPE_SOFTWARE && !is_estimate))
+    bool is_estimate = attr->type == PERF_TYPE_SOFTWARE &&
+                       attr->config <= PERF_COUNT_SW_TASK_CLOCK &&
+                       attr->sample_type & PERF_SAMPLE_WEIGHT;
+    if (!(attr->sample_type & PERF_SAMPLE_DATA_SRC) ||
+        (attr->type == PERF_TYPE_SOFTWARE && !is_estimate))
         return 0;
-    struct access access = {.source = sample->data.source, .node = node_of(collector, sample->cpu),
+    struct access access = {.source = sample->data.source,
+                            .node = node_of(collector, sample->cpu),
                             .flags = is_estimate ? ACCESS_ESTIMATED : 0};
     if (!(access.source & (PERF_MEM_OP_LOAD | PERF_MEM_OP_STORE)))
         return profile_add_access(collector->profile, access);
@@ -92,7 +102,8 @@ uint32_t collect_access(struct access_collector *collector, const struct sample 
     if (is_estimate)
         access.size = (uint8_t)sample->data.weight;
     else
-        access.latency = sample->data.weight < UINT32_MAX ? (uint32_t)sample->data.weight : UINT32_MAX;
+        access.latency =
+            sample->data.weight < UINT32_MAX ? (uint32_t)sample->data.weight : UINT32_MAX;
     if (access.address)
         place_in_memory(collector, sample, &access);
     if (is_estimate)

@@ -28,7 +28,8 @@ struct borrower {
 };
 
 bool event_lends_stacks(const struct capture_event *event) {
-    bool is_dummy = event->attr.type == PERF_TYPE_SOFTWARE && event->attr.config == PERF_COUNT_SW_DUMMY;
+    bool is_dummy =
+        event->attr.type == PERF_TYPE_SOFTWARE && event->attr.config == PERF_COUNT_SW_DUMMY;
     return event_has_stacks(&event->attr) && !is_dummy;
 }
 
@@ -46,25 +47,31 @@ struct borrower *borrower_create(const struct capture_info *info, const struct l
     if (!lends || !borrows)
         return NULL;
     struct borrower *borrower = allocate(1, sizeof *borrower);
-    *borrower = (struct borrower){.info = info, .locations = locations, .for_all = for_all, .sink = sink};
+    *borrower =
+        (struct borrower){.info = info, .locations = locations, .for_all = for_all, .sink = sink};
     return borrower;
 }
 
 static bool is_in_kernel(const struct locations *locations, const struct stack_frame *frame) {
-    return is_kernel_code(locations->objects.items[locations->all.items[frame->location].object].kind);
+    return is_kernel_code(
+        locations->objects.items[locations->all.items[frame->location].object].kind);
 }
 
-static bool is_same_function(const struct locations *locations, const struct stack_frame *a, const struct stack_frame *b) {
-    const struct location *x = &locations->all.items[a->location], *y = &locations->all.items[b->location];
+static bool is_same_function(const struct locations *locations, const struct stack_frame *a,
+                             const struct stack_frame *b) {
+    const struct location *x = &locations->all.items[a->location],
+                          *y = &locations->all.items[b->location];
     return x->object == y->object && x->frame && y->frame &&
-           outermost_frame(locations, x->frame)->start == outermost_frame(locations, y->frame)->start;
+           outermost_frame(locations, x->frame)->start ==
+               outermost_frame(locations, y->frame)->start;
 }
 
 /*
  * The callers are those of the sample's own function if the lender is in it or below it.
  * Otherwise that function takes the place of the lender's innermost one.
  */
-static void borrow(const struct locations *locations, struct held_sample *held, const struct thread_state *lender) {
+static void borrow(const struct locations *locations, struct held_sample *held,
+                   const struct thread_state *lender) {
     const struct stack_frame own = held->frames.items[0], *frames = lender->frames.items;
     size_t count = lender->frames.count, first = 0;
     bool own_in_kernel = is_in_kernel(locations, &own);
@@ -84,7 +91,8 @@ static void borrow(const struct locations *locations, struct held_sample *held, 
 
 static void release_ready(struct borrower *borrower, uint64_t now, bool all) {
     for (struct held_sample *held; (held = borrower->first);) {
-        if (!all && borrower->bytes_held < MOST_HELD && held->distance && now - held->sample.time < held->distance)
+        if (!all && borrower->bytes_held < MOST_HELD && held->distance &&
+            now - held->sample.time < held->distance)
             break;
         struct thread_state *thread = &borrower->threads.items[held->sample.thread];
         if (thread->first_waiting == held)
@@ -99,7 +107,8 @@ static void release_ready(struct borrower *borrower, uint64_t now, bool all) {
     }
 }
 
-static void lend(struct borrower *borrower, struct thread_state *thread, const struct sample *sample) {
+static void lend(struct borrower *borrower, struct thread_state *thread,
+                 const struct sample *sample) {
     thread->frames.count = 0;
     thread->time = sample->time;
     vector_append(&thread->frames, sample->frames, sample->depth);
@@ -123,7 +132,8 @@ void borrower_take(struct borrower *borrower, const struct sample *sample) {
     } else if (event_may_borrow(event, borrower->for_all)) {
         held->distance = thread->frames.count ? sample->time - thread->time : UINT64_MAX;
         borrow(borrower->locations, held, thread);
-        *(thread->first_waiting ? &thread->last_waiting->next_of_thread : &thread->first_waiting) = held;
+        *(thread->first_waiting ? &thread->last_waiting->next_of_thread : &thread->first_waiting) =
+            held;
         thread->last_waiting = held;
     }
     held->size = sizeof *held + held->frames.capacity * sizeof *held->frames.items;

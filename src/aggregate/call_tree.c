@@ -18,6 +18,14 @@ struct tree_builder {
     VECTOR(stack_id) pending;
 };
 
+static uint32_t if_of_event(void *event, const struct entry *entry) {
+    return entry->event == *(const event_id *)event ? 0 : NOT_FOUND;
+}
+
+struct classifier of_one_event(event_id *event) {
+    return (struct classifier){if_of_event, event};
+}
+
 static uint32_t translate(struct tree_builder *builder, uint32_t root, stack_id stack) {
     const struct prefix_node *stacks = builder->labels->profile->stacks.nodes.items;
     for (; stack && builder->by_stack[stack].root != root; stack = stacks[stack].parent)
@@ -33,7 +41,8 @@ static uint32_t translate(struct tree_builder *builder, uint32_t root, stack_id 
     return node;
 }
 
-void call_tree_init(struct call_tree *tree, const struct labels *labels, struct classifier classifier) {
+void call_tree_init(struct call_tree *tree, const struct labels *labels,
+                    struct classifier classifier) {
     const struct profile *profile = labels->profile;
     *tree = (struct call_tree){0};
     prefix_tree_init(&tree->tree);
@@ -44,7 +53,8 @@ void call_tree_init(struct call_tree *tree, const struct labels *labels, struct 
             vector_push(&classified, (struct classified){class, entry});
     }
     vector_sort_by_key(&classified);
-    struct tree_builder builder = {tree, labels, allocate(profile->stacks.nodes.count, sizeof *builder.by_stack), {0}};
+    struct tree_builder builder = {
+        tree, labels, allocate(profile->stacks.nodes.count, sizeof *builder.by_stack), {0}};
     vector_each (item, &classified) {
         uint32_t root = prefix_tree_child(&tree->tree, 0, (uint32_t)item->class);
         uint32_t node = translate(&builder, root, profile->entries.items[item->entry].stack);
@@ -91,7 +101,8 @@ bool tree_walk_next(struct tree_walk *walk) {
     return walk->node;
 }
 
-struct function_weight *call_tree_functions(const struct call_tree *tree, const struct labels *labels) {
+struct function_weight *call_tree_functions(const struct call_tree *tree,
+                                            const struct labels *labels) {
     const struct profile *profile = labels->profile;
     struct function_weight *weights = allocate(labels->functions.count, sizeof *weights);
     uint32_t *on_path = allocate(labels->functions.count, sizeof *on_path);
@@ -108,7 +119,8 @@ struct function_weight *call_tree_functions(const struct call_tree *tree, const 
     free(on_path);
     vector_each (ending, &tree->endings) {
         const struct entry *entry = &profile->entries.items[ending->entry];
-        label_id symbol = labels_of(labels, profile->stacks.nodes.items[entry->stack].label).items[0];
+        label_id symbol =
+            labels_of(labels, profile->stacks.nodes.items[entry->stack].label).items[0];
         weight_add(&weights[labels->all.items[symbol].function].self, entry->weight);
     }
     return weights;
@@ -128,7 +140,8 @@ static int compare_heaviest_first(const void *left, const void *right, void *con
     return order ? order : compare_functions(weighing->labels, a, b);
 }
 
-function_list functions_by_weight(const struct labels *labels, const struct function_weight *weights) {
+function_list functions_by_weight(const struct labels *labels,
+                                  const struct function_weight *weights) {
     function_list functions = {0};
     for (function_id id = 0; id < labels->functions.count; id++)
         if (weights[id].total.samples)

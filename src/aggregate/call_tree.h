@@ -9,6 +9,9 @@ struct classifier {
     void *context;
 };
 
+/* The entries of one event, under one root. */
+struct classifier of_one_event(event_id *event);
+
 /* Where the stack of one entry ends. */
 struct tree_ending {
     uint32_t entry; /* its place in profile.entries */
@@ -45,7 +48,8 @@ struct function_weight *call_tree_functions(const struct call_tree *tree,
 typedef VECTOR(function_id) function_list;
 
 /* The functions that have samples, by self, then total, then name. */
-function_list functions_by_weight(const struct labels *labels, const struct function_weight *weights);
+function_list functions_by_weight(const struct labels *labels,
+                                  const struct function_weight *weights);
 
 /* A depth-first walk below node 0. Start it zeroed, with `tree` set, and run it to its end. */
 struct tree_walk {

@@ -27,7 +27,8 @@ static int compare_texts(const struct profile *profile, const string_id (*pairs)
 static int order_contexts(const void *a, const void *b, void *context) {
     const struct profile *profile = ((const struct ordering *)context)->profile;
     const struct context *x = &profile->contexts.items[ID(a)], *y = &profile->contexts.items[ID(b)];
-    const string_id texts[][2] = {{x->comm, y->comm}, {x->thread_name, y->thread_name}, {x->process_name, y->process_name}};
+    const string_id texts[][2] = {
+        {x->comm, y->comm}, {x->thread_name, y->thread_name}, {x->process_name, y->process_name}};
     const uint64_t numbers[][2] = {{x->pid, y->pid}, {x->tid, y->tid}, {x->cpu, y->cpu}};
     int order = compare_texts(profile, texts, COUNT_OF(texts));
     return order ? order : compare_pairs(numbers, COUNT_OF(numbers));
@@ -36,9 +37,12 @@ static int order_contexts(const void *a, const void *b, void *context) {
 static int order_accesses(const void *a, const void *b, void *context) {
     const struct profile *profile = ((const struct ordering *)context)->profile;
     const struct access *x = &profile->accesses.items[ID(a)], *y = &profile->accesses.items[ID(b)];
-    const string_id texts[][2] = {{x->region, y->region}, {x->variable, y->variable}, {x->file, y->file}};
-    const uint64_t numbers[][2] = {{x->address, y->address}, {x->offset, y->offset}, {x->source, y->source}, {x->line, y->line},
-                                   {x->latency, y->latency}, {x->node, y->node}, {x->size, y->size}, {x->flags, y->flags}};
+    const string_id texts[][2] = {
+        {x->region, y->region}, {x->variable, y->variable}, {x->file, y->file}};
+    const uint64_t numbers[][2] = {{x->address, y->address}, {x->offset, y->offset},
+                                   {x->source, y->source},   {x->line, y->line},
+                                   {x->latency, y->latency}, {x->node, y->node},
+                                   {x->size, y->size},       {x->flags, y->flags}};
     int order = compare_pairs(numbers, COUNT_OF(numbers));
     return order ? order : compare_texts(profile, texts, COUNT_OF(texts));
 }
@@ -62,16 +66,24 @@ static int order_frames(const void *a, const void *b, void *context) {
 
 static int order_locations(const void *a, const void *b, void *context) {
     const struct ordering *ordering = context;
-    const uint32_t *objects = ordering->canonical->objects.number, *frames = ordering->canonical->frames.number;
-    const struct location *all = ordering->profile->locations.all.items, *x = &all[ID(a)], *y = &all[ID(b)];
-    const uint64_t numbers[][2] = {{objects[x->object], objects[y->object]}, {x->offset, y->offset}, {frames[x->frame], frames[y->frame]}};
+    const uint32_t *objects = ordering->canonical->objects.number,
+                   *frames = ordering->canonical->frames.number;
+    const struct location *all = ordering->profile->locations.all.items, *x = &all[ID(a)],
+                          *y = &all[ID(b)];
+    const uint64_t numbers[][2] = {{objects[x->object], objects[y->object]},
+                                   {x->offset, y->offset},
+                                   {frames[x->frame], frames[y->frame]}};
     return compare_pairs(numbers, COUNT_OF(numbers));
 }
 
 static int order_entries(const void *a, const void *b, void *context) {
     (void)context;
     const struct entry *x = a, *y = b;
-    const uint64_t numbers[][2] = {{x->event, y->event}, {x->context, y->context}, {x->stack, y->stack}, {x->access, y->access}, {x->time, y->time}};
+    const uint64_t numbers[][2] = {{x->event, y->event},
+                                   {x->context, y->context},
+                                   {x->stack, y->stack},
+                                   {x->access, y->access},
+                                   {x->time, y->time}};
     return compare_pairs(numbers, COUNT_OF(numbers));
 }
 
@@ -82,7 +94,9 @@ static void use(struct numbering *numbering, uint32_t id) {
     }
 }
 
-static void renumber(struct numbering *numbering, int (*compare)(const void *, const void *, void *), struct ordering *ordering) {
+static void renumber(struct numbering *numbering,
+                     int (*compare)(const void *, const void *, void *),
+                     struct ordering *ordering) {
     vector_sort(&numbering->ids, compare, ordering);
     for (uint32_t place = 0; place < numbering->ids.count; place++)
         numbering->number[numbering->ids.items[place]] = place + 1;
@@ -94,7 +108,8 @@ struct child {
 };
 
 /* `ways` says, up to 2, how many used children a stack has; one with an entry counts as forking. */
-static void number_stacks(struct canonical *canonical, const struct profile *profile, const uint8_t *ways) {
+static void number_stacks(struct canonical *canonical, const struct profile *profile,
+                          const uint8_t *ways) {
     struct prefix_children children;
     prefix_children_init(&children, &profile->stacks);
     VECTOR(struct child) pending = {0};
@@ -107,7 +122,10 @@ static void number_stacks(struct canonical *canonical, const struct profile *pro
         for (uint32_t i = children.first[stack]; i < children.first[stack + 1]; i++) {
             stack_id child = children.nodes[i];
             if (ways[child])
-                vector_push(&pending, (struct child){~(uint64_t)canonical->locations.number[profile->stacks.nodes.items[child].label], child});
+                vector_push(&pending,
+                            (struct child){~(uint64_t)canonical->locations
+                                                .number[profile->stacks.nodes.items[child].label],
+                                           child});
         }
         sort_by_key(pending.items + first, pending.count - first, sizeof *pending.items);
     }
@@ -132,7 +150,8 @@ static void find_used(struct canonical *canonical, const struct profile *profile
     }
     vector_each (id, &canonical->locations.ids) {
         use(&canonical->objects, locations->all.items[*id].object);
-        for (frame_id frame = locations->all.items[*id].frame; frame; frame = locations->frames.items[frame].inlined_into)
+        for (frame_id frame = locations->all.items[*id].frame; frame;
+             frame = locations->frames.items[frame].inlined_into)
             use(&canonical->frames, frame);
     }
 }
@@ -164,16 +183,20 @@ void canonical_init(struct canonical *canonical, const struct profile *profile) 
     number_stacks(canonical, profile, ways);
     free(ways);
     vector_each (entry, &profile->entries)
-        vector_push(&canonical->entries,
-                    (struct entry){canonical->events.number[entry->event], canonical->contexts.number[entry->context],
-                                   canonical->stacks.number[entry->stack], entry->access ? canonical->accesses.number[entry->access - 1] : 0,
-                                   entry->time, entry->weight});
+        vector_push(
+            &canonical->entries,
+            (struct entry){canonical->events.number[entry->event],
+                           canonical->contexts.number[entry->context],
+                           canonical->stacks.number[entry->stack],
+                           entry->access ? canonical->accesses.number[entry->access - 1] : 0,
+                           entry->time, entry->weight});
     vector_sort(&canonical->entries, order_entries, NULL);
 }
 
 void canonical_deinit(struct canonical *canonical) {
-    struct numbering *all[] = {&canonical->events, &canonical->contexts, &canonical->objects, &canonical->frames,
-                               &canonical->locations, &canonical->accesses, &canonical->stacks};
+    struct numbering *all[] = {&canonical->events, &canonical->contexts,  &canonical->objects,
+                               &canonical->frames, &canonical->locations, &canonical->accesses,
+                               &canonical->stacks};
     for (size_t i = 0; i < COUNT_OF(all); i++) {
         vector_deinit(&all[i]->ids);
         free(all[i]->number);

@@ -39,9 +39,13 @@ struct collector {
 };
 
 struct collector *collector_create(struct profile *profile, const struct capture_info *info,
-                                   struct symbolizer *symbolizer, const struct collector_options *options) {
+                                   struct symbolizer *symbolizer,
+                                   const struct collector_options *options) {
     struct collector *collector = allocate(1, sizeof *collector);
-    *collector = (struct collector){.profile = profile, .info = info, .symbolizer = symbolizer, .options = *options,
+    *collector = (struct collector){.profile = profile,
+                                    .info = info,
+                                    .symbolizer = symbolizer,
+                                    .options = *options,
                                     .tallies = allocate(MAX_EVENTS, sizeof *collector->tallies)};
     if (options->with_accesses)
         collector->accesses = access_collector_create(profile, info, symbolizer);
@@ -49,7 +53,8 @@ struct collector *collector_create(struct profile *profile, const struct capture
 }
 
 static stack_id intern_stack(struct collector *collector, const struct sample *sample) {
-    __typeof__(*collector->last_stacks) *last = &collector->last_stacks[sample->thread % REMEMBERED_STACKS];
+    __typeof__(*collector->last_stacks) *last =
+        &collector->last_stacks[sample->thread % REMEMBERED_STACKS];
     const struct stack_frame *frame = sample->frames + sample->depth;
     size_t shared = last->count < sample->depth ? last->count : sample->depth, depth = 0;
     for (; depth < shared && last->items[depth].location == frame[-1].location; depth++)
@@ -67,13 +72,16 @@ static stack_id intern_stack(struct collector *collector, const struct sample *s
 
 void collector_take_sample(struct collector *collector, const struct sample *sample) {
     uint64_t quantum = collector->profile->time_quantum;
-    struct early_context context = {sample->thread, sample->comm, sample->pid, sample->tid, sample->cpu};
+    struct early_context context = {sample->thread, sample->comm, sample->pid, sample->tid,
+                                    sample->cpu};
     struct entry entry = {.event = sample->event,
                           .context = table_intern(&collector->contexts, &context, sizeof context),
                           .stack = intern_stack(collector, sample),
-                          .access = collector->accesses ? collect_access(collector->accesses, sample) : 0,
+                          .access =
+                              collector->accesses ? collect_access(collector->accesses, sample) : 0,
                           .time = quantum ? sample->time - sample->time % quantum : 0};
-    weight_add(&table_get(&collector->entries, &entry, offsetof(struct entry, weight))->weight, (struct weight){1, sample->period});
+    weight_add(&table_get(&collector->entries, &entry, offsetof(struct entry, weight))->weight,
+               (struct weight){1, sample->period});
     collector->tallies[sample->event].cut[sample->cut] += sample->cut != CUT_NONE;
 }
 
@@ -95,8 +103,10 @@ static string_id intern_owned(struct profile *profile, char *text) {
 static string_id definition_of(struct profile *profile, const struct perf_event_attr *attr) {
     bool is_portable = attr->type < PERF_TYPE_MAX && attr->type != PERF_TYPE_TRACEPOINT;
     uint64_t config = attr->type == PERF_TYPE_RAW ? attr->config : (uint32_t)attr->config;
-    return intern_owned(profile, format_text("%u:%" PRIx64 ":%s%s", is_portable ? attr->type : PERF_TYPE_MAX, is_portable ? config : 0,
-                                             attr->exclude_user ? "" : "u", attr->exclude_kernel ? "" : "k"));
+    return intern_owned(profile,
+                        format_text("%u:%" PRIx64 ":%s%s", is_portable ? attr->type : PERF_TYPE_MAX,
+                                    is_portable ? config : 0, attr->exclude_user ? "" : "u",
+                                    attr->exclude_kernel ? "" : "k"));
 }
 
 /* The names of a group's members, or with NOT_FOUND those of the events that lend stacks. */
@@ -119,11 +129,13 @@ static event_id add_event(struct collector *collector, uint32_t place, bool coun
     struct event event = {.name = intern(&profile->locations.strings, recorded->name),
                           .definition = definition_of(profile, &recorded->attr),
                           .position = place,
-                          .lost = tally->lost_samples + (counts_own_losses ? 0 : tally->lost_records)};
+                          .lost =
+                              tally->lost_samples + (counts_own_losses ? 0 : tally->lost_records)};
     memcpy(event.cut, tally->cut, sizeof event.cut);
     if (recorded->group_name) {
         char *members = list_events(collector->info, recorded->leader);
-        event.group = intern_owned(profile, format_text("%s { %s }", recorded->group_name, members));
+        event.group =
+            intern_owned(profile, format_text("%s { %s }", recorded->group_name, members));
         free(members);
     }
     if (event_may_borrow(recorded, collector->options.borrow_for_all))
@@ -143,7 +155,8 @@ static void add_events(struct collector *collector) {
     /* A recorder that reads each event's losses at the end repeats what LOST records said. */
     bool counts_own_losses = false;
     for (uint32_t place = 0; place < info->events.count; place++)
-        counts_own_losses |= info->events.items[place].attr.read_format & PERF_FORMAT_LOST && collector->tallies[place].lost_samples;
+        counts_own_losses |= info->events.items[place].attr.read_format & PERF_FORMAT_LOST &&
+                             collector->tallies[place].lost_samples;
     for (uint32_t place = 0; place < info->events.count; place++)
         add_event(collector, place, counts_own_losses);
 }
@@ -155,10 +168,11 @@ static void add_owned_fact(struct profile *profile, const char *name, char *valu
 }
 
 static void add_facts(struct profile *profile, const struct capture_info *info) {
-    const char *texts[][2] = {{"hostname", info->hostname}, {"os release", info->os_release},
-                              {"perf version", info->tool_version}, {"arch", info->arch},
-                              {"cpudesc", info->cpu_description}, {"cpuid", info->cpu_id},
-                              {"cmdline", info->command_line}};
+    const char *texts[][2] = {
+        {"hostname", info->hostname},         {"os release", info->os_release},
+        {"perf version", info->tool_version}, {"arch", info->arch},
+        {"cpudesc", info->cpu_description},   {"cpuid", info->cpu_id},
+        {"cmdline", info->command_line}};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         if (texts[i][1])
             profile_add_fact(profile, texts[i][0], texts[i][1]);
@@ -168,13 +182,18 @@ static void add_facts(struct profile *profile, const struct capture_info *info) 
         add_owned_fact(profile, "nrcpus avail", format_text("%u", info->cpus_available));
     }
     if (info->memory_kilobytes)
-        add_owned_fact(profile, "total memory", format_text("%" PRIu64 " kB", info->memory_kilobytes));
+        add_owned_fact(profile, "total memory",
+                       format_text("%" PRIu64 " kB", info->memory_kilobytes));
     if (info->last_sample_time)
-        add_owned_fact(profile, "sample duration", format_text("%.3f ms", (double)(info->last_sample_time - info->first_sample_time) / 1e6));
+        add_owned_fact(
+            profile, "sample duration",
+            format_text("%.3f ms",
+                        (double)(info->last_sample_time - info->first_sample_time) / 1e6));
     char date[64];
     struct tm parts;
     time_t began = (time_t)(info->began / 1000000000);
-    if (info->began_is_stored && gmtime_r(&began, &parts) && strftime(date, sizeof date, "%F %T UTC", &parts))
+    if (info->began_is_stored && gmtime_r(&began, &parts) &&
+        strftime(date, sizeof date, "%F %T UTC", &parts))
         profile_add_fact(profile, "captured on", date);
 }
 
@@ -188,8 +207,10 @@ void collector_finish(struct collector *collector) {
     context_id *contexts = allocate(collector->contexts.count, sizeof *contexts);
     vector_each (early, &collector->contexts)
         contexts[early - collector->contexts.items] = profile_add_context(
-            profile, (struct context){early->comm, symbolizer_thread_name(collector->symbolizer, early->thread),
-                                      symbolizer_process_name(collector->symbolizer, early->thread), early->pid, early->tid, early->cpu});
+            profile, (struct context){early->comm,
+                                      symbolizer_thread_name(collector->symbolizer, early->thread),
+                                      symbolizer_process_name(collector->symbolizer, early->thread),
+                                      early->pid, early->tid, early->cpu});
     vector_each (entry, &collector->entries) {
         entry->context = contexts[entry->context];
         profile_add_entry(profile, *entry);

@@ -12,7 +12,8 @@ struct collector_options {
 
 /* The symbolizer adds to the profile's locations. All arguments must outlive the collector. */
 struct collector *collector_create(struct profile *profile, const struct capture_info *info,
-                                   struct symbolizer *symbolizer, const struct collector_options *options);
+                                   struct symbolizer *symbolizer,
+                                   const struct collector_options *options);
 void collector_take_sample(struct collector *collector, const struct sample *sample);
 /* For LOST and LOST_SAMPLES records. */
 void collector_take_loss(struct collector *collector, const struct record *record);

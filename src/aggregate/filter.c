@@ -3,9 +3,9 @@
 enum filter_mark { IN_FOCUS = 1, IGNORED = 2, IS_PARENT = 4, MAY_BE_SAMPLED = 8 };
 
 bool filter_is_set(const struct filter_options *options) {
-    return options->comms.count || options->objects.count || options->symbols.count || options->pids.count ||
-           options->tids.count || options->cpus.count || options->focus || options->ignore || options->parent ||
-           options->hide_unresolved;
+    return options->comms.count || options->objects.count || options->symbols.count ||
+           options->pids.count || options->tids.count || options->cpus.count || options->focus ||
+           options->ignore || options->parent || options->hide_unresolved;
 }
 
 static bool names_have(const name_list *names, const char *name) {
@@ -25,7 +25,8 @@ void filter_init(struct filter *filter, const struct filter_options *options,
     *filter = (struct filter){.options = options};
     labels_init(&filter->labels, profile, labels);
     for (size_t i = 0; i < COUNT_OF(filter->patterns); i++)
-        if (pattern_at(options, i) && regcomp(&filter->patterns[i], pattern_at(options, i), REG_EXTENDED | REG_NOSUB))
+        if (pattern_at(options, i) &&
+            regcomp(&filter->patterns[i], pattern_at(options, i), REG_EXTENDED | REG_NOSUB))
             out_of_memory();
 }
 
@@ -45,8 +46,10 @@ static uint8_t mark_function(const struct filter *filter, const struct function 
     for (size_t i = 0; i < COUNT_OF(filter->patterns); i++)
         if (pattern_at(options, i) && !regexec(&filter->patterns[i], name, 0, NULL, 0))
             marks |= 1 << i;
-    if (names_have(&options->objects, labels_text(&filter->labels, function->object)) && (function->is_named || !options->hide_unresolved) &&
-        (names_have(&options->symbols, name) || names_have(&options->symbols, profile_text(filter->labels.profile, function->raw))))
+    if (names_have(&options->objects, labels_text(&filter->labels, function->object)) &&
+        (function->is_named || !options->hide_unresolved) &&
+        (names_have(&options->symbols, name) ||
+         names_have(&options->symbols, profile_text(filter->labels.profile, function->raw))))
         marks |= MAY_BE_SAMPLED;
     return marks;
 }
@@ -67,12 +70,14 @@ static void catch_up(struct filter *filter) {
     }
 }
 
-static bool keeps(const struct filter *filter, const struct context *context, location_id sampled, unsigned in_stack) {
+static bool keeps(const struct filter *filter, const struct context *context, location_id sampled,
+                  unsigned in_stack) {
     const struct filter_options *options = filter->options;
     return filter->by_location.items[sampled] & MAY_BE_SAMPLED && !(in_stack & IGNORED) &&
            (!options->focus || in_stack & IN_FOCUS) && (!options->parent || in_stack & IS_PARENT) &&
            names_have(&options->comms, profile_text(filter->labels.profile, context->comm)) &&
-           ranges_have(&options->pids, (uint64_t)context->pid) && ranges_have(&options->tids, (uint64_t)context->tid) &&
+           ranges_have(&options->pids, (uint64_t)context->pid) &&
+           ranges_have(&options->tids, (uint64_t)context->tid) &&
            ranges_have(&options->cpus, (uint64_t)context->cpu);
 }
 
@@ -81,7 +86,8 @@ bool filter_keeps_sample(struct filter *filter, const struct sample *sample) {
     unsigned in_stack = 0;
     for (uint32_t i = 0; i < sample->depth; i++)
         in_stack |= filter->by_location.items[sample->frames[i].location];
-    struct context context = {.comm = sample->comm, .pid = sample->pid, .tid = sample->tid, .cpu = sample->cpu};
+    struct context context = {
+        .comm = sample->comm, .pid = sample->pid, .tid = sample->tid, .cpu = sample->cpu};
     return keeps(filter, &context, sample->frames[0].location, in_stack);
 }
 
@@ -91,11 +97,13 @@ bool *filter_entries(struct filter *filter) {
     catch_up(filter);
     uint8_t *in_stack = allocate(profile->stacks.nodes.count, 1);
     for (size_t stack = 1; stack < profile->stacks.nodes.count; stack++)
-        in_stack[stack] = in_stack[stacks[stack].parent] | filter->by_location.items[stacks[stack].label];
+        in_stack[stack] =
+            in_stack[stacks[stack].parent] | filter->by_location.items[stacks[stack].label];
     bool *kept = allocate(profile->entries.count, sizeof *kept);
     vector_each (entry, &profile->entries)
         kept[entry - profile->entries.items] =
-            keeps(filter, &profile->contexts.items[entry->context], stacks[entry->stack].label, in_stack[entry->stack]);
+            keeps(filter, &profile->contexts.items[entry->context], stacks[entry->stack].label,
+                  in_stack[entry->stack]);
     free(in_stack);
     return kept;
 }

@@ -17,7 +17,7 @@ struct bundle {
 struct graph_scratch {
     const struct rows *rows;
     bool by_line;
-    struct weight *own; /* by node: the row's own samples at or below it */
+    struct weight *own;  /* by node: the row's own samples at or below it */
     uint32_t *bundle_of; /* by label or function: one more than its place in `forks` */
     VECTOR(struct strand) strands, next; /* `strands` holds those of `pending`, in its order */
     VECTOR(struct bundle) pending, forks;
@@ -49,9 +49,11 @@ static label_id label_at(const struct graph_scratch *scratch, uint32_t node) {
 
 static void step_down(struct graph_scratch *scratch, struct strand strand) {
     const struct call_tree *tree = &scratch->rows->tree;
-    for (uint32_t i = tree->children.first[strand.node]; i < tree->children.first[strand.node + 1]; i++) {
+    for (uint32_t i = tree->children.first[strand.node]; i < tree->children.first[strand.node + 1];
+         i++) {
         uint32_t child = tree->children.nodes[i];
-        struct weight weight = strand.is_own ? scratch->own[child] : weight_less(tree->total[child], scratch->own[child]);
+        struct weight weight = strand.is_own ? scratch->own[child]
+                                             : weight_less(tree->total[child], scratch->own[child]);
         if (weight.samples)
             vector_push(&scratch->next, (struct strand){weight, child, strand.is_own});
     }
@@ -104,7 +106,8 @@ static bool is_list(const struct graph_options *options) {
 
 static uint64_t least_period(const struct rows *rows, uint64_t siblings) {
     const struct graph_options *options = &rows->options->graph;
-    uint64_t whole = options->mode == GRAPH_FRACTAL ? siblings : rows->totals[rows->main_event].period;
+    uint64_t whole =
+        options->mode == GRAPH_FRACTAL ? siblings : rows->totals[rows->main_event].period;
     double least = (double)whole * (options->threshold / 100);
     return least < (double)UINT64_MAX ? (uint64_t)least : UINT64_MAX;
 }
@@ -122,7 +125,10 @@ static void prune_forks(struct graph_scratch *scratch, uint64_t least) {
 static void queue_forks(struct graph_scratch *scratch, struct branch model, struct weight whole) {
     const struct graph_options *options = &scratch->rows->options->graph;
     bool is_fractal = options->mode == GRAPH_FRACTAL;
-    size_t all = scratch->forks.count, count = options->limit && options->limit < all && !is_list(options) && model.depth ? options->limit : all;
+    size_t all = scratch->forks.count,
+           count = options->limit && options->limit < all && !is_list(options) && model.depth
+                       ? options->limit
+                       : all;
     struct weight rest = whole;
     for (size_t i = 0; i < count; i++)
         rest = weight_less(rest, scratch->forks.items[i].branch.total);
@@ -131,13 +137,16 @@ static void queue_forks(struct graph_scratch *scratch, struct branch model, stru
     model.total = rest;
     model.is_last = true;
     if (has_rest)
-        vector_push(&scratch->pending, (struct bundle){.branch = model, .first_strand = (uint32_t)scratch->strands.count});
+        vector_push(
+            &scratch->pending,
+            (struct bundle){.branch = model, .first_strand = (uint32_t)scratch->strands.count});
     size_t first_queued = scratch->pending.count;
     for (size_t i = count; i--;) {
         struct bundle fork = scratch->forks.items[i];
         model.total = fork.branch.total;
         model.is_last = i + 1 == all && !has_rest;
-        vector_push(&scratch->pending, (struct bundle){model, fork.label, (uint32_t)scratch->strands.count, 0});
+        vector_push(&scratch->pending,
+                    (struct bundle){model, fork.label, (uint32_t)scratch->strands.count, 0});
         scratch->bundle_of[key_of(scratch, fork.label)] = (uint32_t)scratch->pending.count;
         scratch->strands.count += fork.strand_count;
     }
@@ -164,7 +173,8 @@ static void grow(struct graph *graph, struct bundle bundle) {
         branch.label_count++;
         scratch->next.count = 0;
         for (size_t i = bundle.first_strand; i < scratch->strands.count; i++)
-            (scratch->rows->layout->callers_first ? step_down : step_up)(scratch, scratch->strands.items[i]);
+            (scratch->rows->layout->callers_first ? step_down : step_up)(scratch,
+                                                                         scratch->strands.items[i]);
         scratch->strands.count = bundle.first_strand;
         onward = find_forks(scratch);
         if (scratch->forks.count == 1 && onward.samples == branch.total.samples) {
@@ -186,7 +196,9 @@ static void mark_own_samples(struct graph_scratch *scratch, const struct row *ro
     const struct prefix_node *nodes = rows->tree.tree.nodes.items;
     for (uint32_t i = row->first_ending; i; i = rows->anchors.items[i].next) {
         const struct anchor *ending = &rows->anchors.items[i];
-        for (uint32_t node = ending->node; nodes[node].parent && !(clear && !scratch->own[node].samples); node = nodes[node].parent) {
+        for (uint32_t node = ending->node;
+             nodes[node].parent && !(clear && !scratch->own[node].samples);
+             node = nodes[node].parent) {
             if (!clear && !scratch->own[node].samples && !nodes[nodes[node].parent].parent)
                 vector_push(&scratch->next, (struct strand){.node = node, .is_own = true});
             if (clear)
@@ -208,7 +220,8 @@ static void start_strands(struct graph_scratch *scratch, uint32_t first_anchor) 
 static int compare_by_self(const void *left, const void *right, void *context) {
     (void)context;
     const struct branch *a = left, *b = right;
-    return a->self.period != b->self.period ? COMPARE(b->self.period, a->self.period) : COMPARE(a->first_label, b->first_label);
+    return a->self.period != b->self.period ? COMPARE(b->self.period, a->self.period)
+                                            : COMPARE(a->first_label, b->first_label);
 }
 
 static void list_stacks(struct graph *graph, const struct rows *rows) {
@@ -225,19 +238,27 @@ static void list_stacks(struct graph *graph, const struct rows *rows) {
 
 static struct graph_scratch *create_scratch(const struct rows *rows) {
     struct graph_scratch *scratch = allocate(1, sizeof *scratch);
-    *scratch = (struct graph_scratch){.rows = rows, .by_line = rows->options->graph.by_address,
-                                      .own = allocate(rows->tree.tree.nodes.count, sizeof *scratch->own),
-                                      .bundle_of = allocate(rows->labels->all.count, sizeof *scratch->bundle_of)};
+    *scratch = (struct graph_scratch){
+        .rows = rows,
+        .by_line = rows->options->graph.by_address,
+        .own = allocate(rows->tree.tree.nodes.count, sizeof *scratch->own),
+        .bundle_of = allocate(rows->labels->all.count, sizeof *scratch->bundle_of)};
     return scratch;
+}
+
+bool row_has_graph(const struct rows *rows, uint32_t row) {
+    return rows->has_graphs && rows->all.items[row].level == rows->layout->levels &&
+           row_weights(rows, row)[rows->main_event].total.period >= least_period(rows, 0);
 }
 
 void graph_build(struct graph *graph, const struct rows *rows, uint32_t place) {
     const struct row *row = &rows->all.items[place];
     struct weight whole = row_weights(rows, place)[rows->main_event].total;
     graph->branches.count = graph->inner.count = graph->labels.count = 0;
-    if (!rows->has_graphs || row->level != rows->layout->levels || whole.period < least_period(rows, 0))
+    if (!row_has_graph(rows, place))
         return;
-    struct graph_scratch *scratch = graph->scratch = graph->scratch ? graph->scratch : create_scratch(rows);
+    struct graph_scratch *scratch = graph->scratch =
+        graph->scratch ? graph->scratch : create_scratch(rows);
     scratch->next.count = 0;
     if (rows->layout->callers_first) {
         mark_own_samples(scratch, row, false);
@@ -249,7 +270,8 @@ void graph_build(struct graph *graph, const struct rows *rows, uint32_t place) {
     start_strands(scratch, row->first_occurrence);
     find_forks(scratch);
     prune_forks(scratch, least_period(rows, whole.period));
-    bool has_trunk = scratch->forks.count == 1 && scratch->forks.items->branch.total.period == whole.period;
+    bool has_trunk =
+        scratch->forks.count == 1 && scratch->forks.items->branch.total.period == whole.period;
     queue_forks(scratch, (struct branch){.parent = NOT_FOUND, .depth = !has_trunk}, whole);
     while (scratch->pending.count)
         grow(graph, scratch->pending.items[--scratch->pending.count]);
@@ -257,4 +279,18 @@ void graph_build(struct graph *graph, const struct rows *rows, uint32_t place) {
         mark_own_samples(scratch, row, true);
     if (is_list(&rows->options->graph))
         list_stacks(graph, rows);
+}
+
+static const struct branch *parent_branch(const struct graph *graph, const struct branch *branch) {
+    return branch->parent == NOT_FOUND ? NULL : &graph->inner.items[branch->parent];
+}
+
+void graph_stack(const struct graph *graph, const struct branch *last, label_list *stack) {
+    size_t end = stack->count;
+    for (const struct branch *branch = last; branch; branch = parent_branch(graph, branch))
+        end += branch->label_count;
+    vector_extend(stack, end);
+    for (const struct branch *branch = last; branch; branch = parent_branch(graph, branch))
+        for (uint32_t i = branch->label_count; i--;)
+            stack->items[--end] = graph->labels.items[branch->first_label + i];
 }

@@ -24,7 +24,9 @@ static string_id show_owned(struct labels *labels, char *text) {
 
 /* Compilers number the copies that they make of a function, and V8 marks its tier and place. */
 static char *without_build_marks(const char *raw) {
-    static const char *const suffixes[] = {".llvm.", ".isra", ".constprop", ".part", ".cold", ".lto_priv", ".localalias", ".__uniq", ".specialized", "@@"};
+    static const char *const suffixes[] = {".llvm.",       ".isra",     ".constprop",  ".part",
+                                           ".cold",        ".lto_priv", ".localalias", ".__uniq",
+                                           ".specialized", "@@"};
     char *name = copy_text(raw);
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
         char *suffix = strstr(name, suffixes[i]);
@@ -46,7 +48,8 @@ static string_id name_of_raw(struct labels *labels, string_id raw) {
     string_id *known = &labels->name_of_raw.items[raw];
     if (!*known) {
         const char *text = profile_text(labels->profile, raw);
-        char *plain = labels->options.grouping == GROUP_ACROSS_BUILDS ? without_build_marks(text) : NULL;
+        char *plain =
+            labels->options.grouping == GROUP_ACROSS_BUILDS ? without_build_marks(text) : NULL;
         char *demangled = demangle(plain ? plain : text, labels->options.demangling);
         *known = labels_show(labels, demangled ? demangled : plain ? plain : text);
         free(demangled);
@@ -57,10 +60,12 @@ static string_id name_of_raw(struct labels *labels, string_id raw) {
 
 static string_id name_of_address(struct labels *labels, const struct function *function) {
     const char *object = labels_text(labels, function->object);
+    const char *version = strstr(object, ".so.");
+    int unversioned = (int)(version ? (size_t)(version - object) + strlen(".so") : strlen(object));
     if (labels->options.grouping == GROUP_ACROSS_BUILDS)
         return function->kind == OBJECT_JIT ? labels_show(labels, "[JIT]")
                : *object == '['             ? function->object
-                                            : show_owned(labels, format_text("[%s]", object));
+                                : show_owned(labels, format_text("[%.*s]", unversioned, object));
     if (!function->start && has_runtime_addresses(function->kind))
         return function->object;
     if (!strcmp(object, "[unknown]"))
@@ -68,14 +73,17 @@ static string_id name_of_address(struct labels *labels, const struct function *f
     return show_owned(labels, format_text("%s+0x%" PRIx64, object, function->start));
 }
 
-static label_id add_label(struct labels *labels, struct function function, const struct frame *frame) {
+static label_id add_label(struct labels *labels, struct function function,
+                          const struct frame *frame) {
     enum grouping grouping = labels->options.grouping;
-    function.name = function.is_named ? name_of_raw(labels, function.raw) : name_of_address(labels, &function);
+    function.name =
+        function.is_named ? name_of_raw(labels, function.raw) : name_of_address(labels, &function);
     if (grouping == GROUP_BY_NAME_AND_OBJECT)
         function.start = function.raw = 0;
     else if (grouping != GROUP_BY_SYMBOL)
         function = (struct function){.name = function.name, .is_named = function.is_named};
-    struct label label = {.function = table_intern(&labels->functions, &function, sizeof function), .text = function.name};
+    struct label label = {.function = table_intern(&labels->functions, &function, sizeof function),
+                          .text = function.name};
     if (labels->options.lines && frame->file) {
         const char *file = profile_text(labels->profile, frame->file);
         label.file = labels_show(labels, grouping == GROUP_BY_SYMBOL ? file : base_name(file));
@@ -84,8 +92,9 @@ static label_id add_label(struct labels *labels, struct function function, const
     size_t known = labels->all.count;
     label_id id = table_intern(&labels->all, &label, offsetof(struct label, text));
     if (id == known && label.file)
-        labels->all.items[id].text = show_owned(
-            labels, format_text("%s %s:%u", labels_text(labels, label.text), base_name(labels_text(labels, label.file)), label.line));
+        labels->all.items[id].text =
+            show_owned(labels, format_text("%s %s:%u", labels_text(labels, label.text),
+                                           base_name(labels_text(labels, label.file)), label.line));
     return id;
 }
 
@@ -95,7 +104,8 @@ static void label_location(struct labels *labels, const struct location *locatio
     vector_extend(&labels->name_of_object, location->object + 1);
     string_id *object_name = &labels->name_of_object.items[location->object];
     if (!*object_name)
-        *object_name = labels_show(labels, object->name ? profile_text(labels->profile, object->name) : "[unknown]");
+        *object_name = labels_show(
+            labels, object->name ? profile_text(labels->profile, object->name) : "[unknown]");
     struct function function = {.object = *object_name, .kind = (uint16_t)object->kind};
     size_t first = labels->of_locations.count;
     const struct frame *frame = &locations->frames.items[location->frame];
@@ -111,7 +121,9 @@ static void label_location(struct labels *labels, const struct location *locatio
         if (!frame->inlined_into)
             break;
     }
-    for (label_id *low = &labels->of_locations.items[first], *high = &vector_last(&labels->of_locations); low < high; low++, high--) {
+    for (label_id *low = &labels->of_locations.items[first],
+                  *high = &vector_last(&labels->of_locations);
+         low < high; low++, high--) {
         label_id kept = *low;
         *low = *high;
         *high = kept;
@@ -123,6 +135,11 @@ void labels_init(struct labels *labels, const struct profile *profile,
                  const struct label_options *options) {
     *labels = (struct labels){.profile = profile, .options = *options};
     vector_push(&labels->first, 0);
+    vector_each (context, &profile->contexts) {
+        vector_extend(&labels->name_of_command, context->comm + 1);
+        labels->name_of_command.items[context->comm] =
+            labels_show(labels, profile_text(profile, context->comm));
+    }
     labels_catch_up(labels);
 }
 
@@ -138,6 +155,7 @@ void labels_deinit(struct labels *labels) {
     table_deinit(&labels->all);
     vector_deinit(&labels->name_of_raw);
     vector_deinit(&labels->name_of_object);
+    vector_deinit(&labels->name_of_command);
     vector_deinit(&labels->first);
     vector_deinit(&labels->of_locations);
 }

@@ -52,6 +52,7 @@ struct labels {
     TABLE(struct label) all;
     VECTOR(string_id) name_of_raw;
     VECTOR(string_id) name_of_object;
+    VECTOR(string_id) name_of_command;
     /* Location l reads as of_locations[first[l]] up to of_locations[first[l + 1]]. */
     VECTOR(uint32_t) first;
     VECTOR(label_id) of_locations;
@@ -85,6 +86,11 @@ static inline const char *labels_text(const struct labels *labels, string_id id)
 
 /* Text of the profile, such as a command, as it is shown. */
 string_id labels_show(struct labels *labels, const char *text);
+
+/* How a context's comm is shown, for the contexts that were there at labels_init. */
+static inline string_id command_label(const struct labels *labels, string_id comm) {
+    return labels->name_of_command.items[comm];
+}
 
 /* Orders by content. */
 int compare_functions(const struct labels *labels, function_id a, function_id b);

@@ -43,7 +43,8 @@ static bool is_word(const char *word, const char *text, size_t length) {
 }
 
 /* Keys within braces share a level. */
-static bool parse_fields(struct layout *layout, const char *text, struct field_list *list, struct error *error) {
+static bool parse_fields(struct layout *layout, const char *text, struct field_list *list,
+                         struct error *error) {
     bool in_braces = false, level_is_open = false;
     for (size_t length; *text; text += length ? length : 1) {
         length = strcspn(text, "{}, ");
@@ -52,7 +53,8 @@ static bool parse_fields(struct layout *layout, const char *text, struct field_l
         if (!length)
             continue;
         enum field field = 0;
-        while (field < FIELDS && !is_word(fields[field].name, text, length) && !is_word(fields[field].alias, text, length))
+        while (field < FIELDS && !is_word(fields[field].name, text, length) &&
+               !is_word(fields[field].alias, text, length))
             field++;
         if (field == FIELDS) {
             error_set(error, "unknown key '%.*s'. The keys are:", (int)length, text);
@@ -70,9 +72,10 @@ static bool parse_fields(struct layout *layout, const char *text, struct field_l
     return true;
 }
 
-static bool parse_lists(struct layout *layout, const struct view_options *options, struct field_list *sort,
-                        struct field_list *shown, struct error *error) {
-    const char *keys = options->sort ? options->sort : "", *given = options->fields ? options->fields : "";
+static bool parse_lists(struct layout *layout, const struct view_options *options,
+                        struct field_list *sort, struct field_list *shown, struct error *error) {
+    const char *keys = options->sort ? options->sort : "",
+               *given = options->fields ? options->fields : "";
     bool has_own_fields = *given && *given != '+';
     if (*keys == '+' || (!*keys && !has_own_fields))
         parse_fields(layout, "comm,dso,sym", sort, error);
@@ -81,7 +84,8 @@ static bool parse_lists(struct layout *layout, const struct view_options *option
            parse_fields(layout, options->parent ? "parent" : "", sort, error);
 }
 
-bool layout_init(struct layout *layout, const struct view_options *options, bool has_stacks, struct error *error) {
+bool layout_init(struct layout *layout, const struct view_options *options, bool has_stacks,
+                 struct error *error) {
     *layout = (struct layout){0};
     struct field_list sort = {0}, shown = {0}, figures = {0};
     if (!parse_lists(layout, options, &sort, &shown, error))
@@ -91,8 +95,10 @@ bool layout_init(struct layout *layout, const struct view_options *options, bool
     bool by_default = !options->hierarchy && !has_own_fields;
     layout->has_children = (accumulates && (by_default || options->children == CHOICE_YES)) ||
                            has_field(&shown, FIELD_CHILDREN) || has_field(&sort, FIELD_CHILDREN);
-    layout->callers_first = options->graph.order ? options->graph.order == ORDER_CALLER : accumulates;
-    layout->starts_with_symbol = !options->fields && options->sort && sort.count && sort.items[0] == FIELD_SYM;
+    layout->callers_first =
+        options->graph.order ? options->graph.order == ORDER_CALLER : accumulates;
+    layout->starts_with_symbol =
+        !options->fields && options->sort && sort.count && sort.items[0] == FIELD_SYM;
     if (layout->has_children && (!has_own_fields || options->children == CHOICE_YES))
         add_field(&figures, FIELD_CHILDREN);
     if (!has_own_fields)
@@ -119,5 +125,6 @@ bool layout_init(struct layout *layout, const struct view_options *options, bool
 }
 
 bool layout_needs_lines(const struct layout *layout, const struct view_options *options) {
-    return layout->level_of[FIELD_SRCLINE] || layout->level_of[FIELD_SRCFILE] || options->graph.by_address;
+    return layout->level_of[FIELD_SRCLINE] || layout->level_of[FIELD_SRCFILE] ||
+           options->graph.by_address;
 }

@@ -6,11 +6,22 @@
 
 enum field {
     /* Keys of the whole sample. */
-    FIELD_COMM, FIELD_PID, FIELD_TGID, FIELD_CPU, FIELD_TIME, FIELD_PARENT,
+    FIELD_COMM,
+    FIELD_PID,
+    FIELD_TGID,
+    FIELD_CPU,
+    FIELD_TIME,
+    FIELD_PARENT,
     /* Keys of one frame. */
-    FIELD_DSO, FIELD_SYM, FIELD_SRCLINE, FIELD_SRCFILE,
+    FIELD_DSO,
+    FIELD_SYM,
+    FIELD_SRCLINE,
+    FIELD_SRCFILE,
     /* Figures. */
-    FIELD_CHILDREN, FIELD_OVERHEAD, FIELD_SAMPLES, FIELD_PERIOD,
+    FIELD_CHILDREN,
+    FIELD_OVERHEAD,
+    FIELD_SAMPLES,
+    FIELD_PERIOD,
     FIELDS
 };
 
@@ -30,6 +41,7 @@ struct layout {
     bool starts_with_symbol; /* then a graph does not repeat the row's own name */
 };
 
-bool layout_init(struct layout *layout, const struct view_options *options, bool has_stacks, struct error *error);
+bool layout_init(struct layout *layout, const struct view_options *options, bool has_stacks,
+                 struct error *error);
 bool layout_needs_lines(const struct layout *layout, const struct view_options *options);
 const char *field_title(const struct layout *layout, enum field field);

@@ -1,5 +1,6 @@
 #include "aggregate/merge.h"
 
+#include "aggregate/stable.h"
 #include "base/text.h"
 
 /* Each map holds the target's id plus one, and 0 for what has not been needed yet. */
@@ -9,18 +10,21 @@ struct import {
     const struct rewrite *rewrite;
     uint32_t *strings, *objects, *locations, *stacks, *contexts;
     VECTOR(uint32_t) pending, pending_frames;
+    struct stable_ranks ranks;
 };
 
 static string_id import_string(struct import *import, string_id id) {
     if (!import->strings[id]) {
         struct string string = string_of(&import->source->locations.strings, id);
-        import->strings[id] = intern_bytes(&import->target->locations.strings, string.text, string.length) + 1;
+        import->strings[id] =
+            intern_bytes(&import->target->locations.strings, string.text, string.length) + 1;
     }
     return import->strings[id] - 1;
 }
 
 static string_id import_path(struct import *import, string_id id) {
-    return import->rewrite->stable ? intern(&import->target->locations.strings, base_name(profile_text(import->source, id)))
+    return import->rewrite->stable ? intern(&import->target->locations.strings,
+                                            base_name(profile_text(import->source, id)))
                                    : import_string(import, id);
 }
 
@@ -45,8 +49,11 @@ static frame_id import_frames(struct import *import, frame_id innermost, bool dr
             vector_push(&import->pending_frames, id);
     frame_id outer = 0;
     while (import->pending_frames.count) {
-        const struct frame *old = &frames[import->pending_frames.items[--import->pending_frames.count]];
-        struct frame frame = {.start = drop_addresses ? 0 : old->start, .name = import_string(import, old->name), .inlined_into = outer};
+        const struct frame *old =
+            &frames[import->pending_frames.items[--import->pending_frames.count]];
+        struct frame frame = {.start = drop_addresses ? 0 : old->start,
+                              .name = import_string(import, old->name),
+                              .inlined_into = outer};
         if (detail == DETAIL_LINES) {
             frame.file = import_path(import, old->file);
             frame.line = old->line;
@@ -59,7 +66,9 @@ static frame_id import_frames(struct import *import, frame_id innermost, bool dr
 static location_id import_location(struct import *import, location_id id) {
     if (!import->locations[id]) {
         struct location location = import->source->locations.all.items[id];
-        bool drop_addresses = import->rewrite->stable && has_runtime_addresses(import->source->locations.objects.items[location.object].kind);
+        bool drop_addresses =
+            import->rewrite->stable &&
+            has_runtime_addresses(import->source->locations.objects.items[location.object].kind);
         location.offset = drop_addresses ? 0 : location.offset;
         location.object = import_object(import, location.object);
         location.frame = import_frames(import, location.frame, drop_addresses);
@@ -72,22 +81,23 @@ static location_id import_location(struct import *import, location_id id) {
 static stack_id import_stack(struct import *import, stack_id stack) {
     const struct prefix_node *nodes = import->source->stacks.nodes.items;
     size_t limit = import->rewrite->max_stack;
-    for (; stack && !import->stacks[stack] && (!limit || import->pending.count < limit); stack = nodes[stack].parent)
+    for (; stack && !import->stacks[stack] && (!limit || import->pending.count < limit);
+         stack = nodes[stack].parent)
         vector_push(&import->pending, stack);
     stack_id copy = import->stacks[stack] ? import->stacks[stack] - 1 : 0;
     while (import->pending.count) {
         stack = import->pending.items[--import->pending.count];
-        copy = prefix_tree_child(&import->target->stacks, copy, import_location(import, nodes[stack].label));
+        copy = prefix_tree_child(&import->target->stacks, copy,
+                                 import_location(import, nodes[stack].label));
         import->stacks[stack] = limit ? 0 : copy + 1;
     }
     return copy;
 }
 
-/* A thread that was never named is called after its tid. */
 static string_id import_name(struct import *import, string_id id) {
-    const char *name = profile_text(import->source, id);
-    bool is_number = name[0] == ':' && name[1] && !name[1 + strspn(name + 1, "-0123456789")];
-    return import->rewrite->stable && is_number ? intern(&import->target->locations.strings, "[unnamed]") : import_string(import, id);
+    return import->rewrite->stable ? intern(&import->target->locations.strings,
+                                            stable_thread_name(profile_text(import->source, id)))
+                                   : import_string(import, id);
 }
 
 static context_id import_context(struct import *import, context_id id) {
@@ -97,7 +107,7 @@ static context_id import_context(struct import *import, context_id id) {
         context.thread_name = import_name(import, context.thread_name);
         context.process_name = import_name(import, context.process_name);
         if (import->rewrite->stable)
-            context.pid = context.tid = context.cpu = NO_ID;
+            make_context_stable(&import->ranks, &context);
         import->contexts[id] = profile_add_context(import->target, context) + 1;
     }
     return import->contexts[id] - 1;
@@ -107,15 +117,24 @@ static uint32_t import_access(struct import *import, uint32_t number) {
     if (!number || import->rewrite->drop_accesses)
         return 0;
     struct access access = import->source->accesses.items[number - 1];
-    access.region = import_string(import, access.region);
+    const char *region = profile_text(import->source, access.region);
+    access.region = import->rewrite->stable ? 0 : import_string(import, access.region);
     access.variable = import_string(import, access.variable);
     access.file = import_path(import, access.file);
+    if (import->rewrite->stable)
+        make_access_stable(&import->ranks, &access, region, &import->target->locations.strings);
     return profile_add_access(import->target, access);
 }
 
 static event_id *import_events(struct import *import) {
     event_id *events = allocate(import->source->events.count, sizeof *events);
+    const bool *joined = import->rewrite->as_one_event;
+    struct event fresh = {.twin = (uint32_t)import->target->events.count};
     for (event_id id = 0; id < import->source->events.count; id++) {
+        if (joined) {
+            events[id] = joined[id] ? profile_add_event(import->target, fresh) : NOT_FOUND;
+            continue;
+        }
         struct event event = import->source->events.items[id];
         event.name = import_string(import, event.name);
         event.definition = import_string(import, event.definition);
@@ -130,23 +149,32 @@ static void import_entries(struct import *import, const event_id *events, const 
     const struct profile *source = import->source;
     uint64_t quantum = import->target->time_quantum;
     vector_each (old, &source->entries) {
+        if (events[old->event] == NOT_FOUND)
+            continue;
         if (kept && !kept[old - source->entries.items]) {
-            if (ranges_have(&import->rewrite->filter->cpus, (uint64_t)source->contexts.items[old->context].cpu))
+            if (ranges_have(&import->rewrite->filter->cpus,
+                            (uint64_t)source->contexts.items[old->context].cpu))
                 weight_add(&import->target->events.items[events[old->event]].excluded, old->weight);
             continue;
         }
-        struct entry entry = {.event = events[old->event], .context = import_context(import, old->context),
-                              .time = quantum ? old->time - old->time % quantum : 0, .weight = old->weight};
+        struct entry entry = {.event = events[old->event],
+                              .context = import_context(import, old->context),
+                              .time = quantum ? old->time - old->time % quantum : 0,
+                              .weight = old->weight};
         entry.stack = import_stack(import, old->stack);
         entry.access = import_access(import, old->access);
         profile_add_entry(import->target, entry);
     }
 }
 
-void profile_import(struct profile *target, const struct profile *source, const struct rewrite *rewrite) {
+void profile_import(struct profile *target, const struct profile *source,
+                    const struct rewrite *rewrite) {
     const struct locations *locations = &source->locations;
-    struct import import = {.target = target, .source = source, .rewrite = rewrite,
-                            .strings = allocate(locations->strings.strings.count + 1, sizeof(uint32_t)),
+    struct import import = {.target = target,
+                            .source = source,
+                            .rewrite = rewrite,
+                            .strings =
+                                allocate(locations->strings.strings.count + 1, sizeof(uint32_t)),
                             .objects = allocate(locations->objects.count, sizeof(uint32_t)),
                             .locations = allocate(locations->all.count, sizeof(uint32_t)),
                             .stacks = allocate(source->stacks.nodes.count, sizeof(uint32_t)),
@@ -158,14 +186,18 @@ void profile_import(struct profile *target, const struct profile *source, const 
         kept = filter_entries(&filter);
         filter_deinit(&filter);
     }
+    if (rewrite->stable && !rewrite->drop_accesses)
+        stable_ranks_init(&import.ranks, source);
     event_id *events = import_events(&import);
     import_entries(&import, events, kept);
     vector_each (fact, &source->facts)
         if (!rewrite->drop_facts && !rewrite->stable)
-            profile_add_fact(target, profile_text(source, fact->name), profile_text(source, fact->value));
+            profile_add_fact(target, profile_text(source, fact->name),
+                             profile_text(source, fact->value));
     target->damaged |= source->damaged;
     free(events);
     free(kept);
+    stable_ranks_deinit(&import.ranks);
     free(import.strings);
     free(import.objects);
     free(import.locations);

@@ -10,9 +10,11 @@ struct rewrite {
     unsigned max_stack;                  /* keeps the innermost frames */
     bool stable;                         /* leaves out ids, CPUs, runtime addresses and folders */
     bool drop_facts, drop_accesses;
+    const bool *as_one_event; /* by event id: only these are copied, into a new event; or NULL */
 };
 
 /* The target must not have more detail or finer times than the source. */
-void profile_import(struct profile *target, const struct profile *source, const struct rewrite *rewrite);
+void profile_import(struct profile *target, const struct profile *source,
+                    const struct rewrite *rewrite);
 /* Adds `source`, first lowering the target to what both have. */
 void profile_merge(struct profile *target, const struct profile *source);

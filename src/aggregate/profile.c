@@ -96,6 +96,14 @@ struct fact *profile_facts_in_order(const struct profile *profile) {
     struct fact *facts = allocate(profile->facts.count, sizeof *facts);
     for (size_t i = 0; i < profile->facts.count; i++)
         facts[i] = profile->facts.items[i];
-    qsort_r(facts, profile->facts.count, sizeof *facts, compare_facts, (void *)&profile->locations.strings);
+    qsort_r(facts, profile->facts.count, sizeof *facts, compare_facts,
+            (void *)&profile->locations.strings);
     return facts;
+}
+
+bool profile_has_stacks(const struct profile *profile) {
+    vector_each (event, &profile->events)
+        if (event->flags & EVENT_HAS_STACKS)
+            return true;
+    return false;
 }

@@ -119,10 +119,12 @@ static inline const char *profile_text(const struct profile *profile, string_id 
     return text_of(&profile->locations.strings, id);
 }
 
-static inline const struct location *sampled_location(const struct profile *profile, const struct entry *entry) {
+static inline const struct location *sampled_location(const struct profile *profile,
+                                                      const struct entry *entry) {
     return &profile->locations.all.items[profile->stacks.nodes.items[entry->stack].label];
 }
 
+bool profile_has_stacks(const struct profile *profile);
 /* All event ids, by position and then by content. Release with free(). */
 event_id *profile_events_in_order(const struct profile *profile);
 /* The sum of each event's entries, by event id. Release with free(). */

@@ -2,7 +2,9 @@
 #include "aggregate/rows.h"
 
 static uint64_t figure(const struct row_weight *weight, enum field field) {
-    return field == FIELD_CHILDREN ? weight->total.period : field == FIELD_SAMPLES ? weight->self.samples : weight->self.period;
+    return field == FIELD_CHILDREN  ? weight->total.period
+           : field == FIELD_SAMPLES ? weight->self.samples
+                                    : weight->self.period;
 }
 
 static int compare_figures(const struct rows *rows, uint32_t a, uint32_t b, enum field field) {
@@ -22,7 +24,9 @@ static int compare_keys(const struct labels *labels, uint64_t a, uint64_t b, enu
         return COMPARE(a, b);
     int by_number = COMPARE((int32_t)(a >> 32), (int32_t)(b >> 32));
     int by_name = compare_strings(&labels->strings, (string_id)a, (string_id)b);
-    return field == FIELD_SRCLINE ? (by_name ? by_name : by_number) : by_number ? by_number : by_name;
+    return field == FIELD_SRCLINE ? (by_name ? by_name : by_number)
+           : by_number            ? by_number
+                                  : by_name;
 }
 
 static int compare_siblings(const struct rows *rows, uint32_t a, uint32_t b) {
@@ -30,11 +34,13 @@ static int compare_siblings(const struct rows *rows, uint32_t a, uint32_t b) {
     int order = 0;
     for (unsigned i = 0; !order && i < fields->count; i++) {
         enum field field = fields->items[i];
-        order = (int)field < KEYS ? compare_keys(rows->labels, rows->all.items[a].keys[field], rows->all.items[b].keys[field], field)
-                             : compare_figures(rows, a, b, field);
+        order = (int)field < KEYS ? compare_keys(rows->labels, rows->all.items[a].keys[field],
+                                                 rows->all.items[b].keys[field], field)
+                                  : compare_figures(rows, a, b, field);
         /* As in perf: of two rows with the same Children, the caller comes first. */
         if (!order && field == FIELD_CHILDREN)
-            order = COMPARE(rows->all.items[a].graph_depth, rows->all.items[b].graph_depth) * (rows->layout->callers_first ? -1 : 1);
+            order = COMPARE(rows->all.items[a].graph_depth, rows->all.items[b].graph_depth) *
+                    (rows->layout->callers_first ? -1 : 1);
     }
     return order;
 }
@@ -57,14 +63,17 @@ static int compare_rows(const void *left, const void *right, void *context) {
 
 static bool passes_limit(const struct rows *rows, uint32_t row) {
     for (size_t place = 0; place < rows->event_count; place++)
-        if (percent_of(row_weights(rows, row)[place].total.period, rows->totals[place].period) >= rows->options->percent_limit)
+        if (percent_of(row_weights(rows, row)[place].total.period, rows->totals[place].period) >=
+            rows->options->percent_limit)
             return true;
     return false;
 }
 
-static uint32_t deepest_anchor(const struct rows *rows, uint32_t anchor, const uint32_t *depths, uint32_t deepest) {
+static uint32_t deepest_anchor(const struct rows *rows, uint32_t anchor, const uint32_t *depths,
+                               uint32_t deepest) {
     for (; anchor; anchor = rows->anchors.items[anchor].next)
-        if (rows->anchors.items[anchor].weight.samples && depths[rows->anchors.items[anchor].node] > deepest)
+        if (rows->anchors.items[anchor].weight.samples &&
+            depths[rows->anchors.items[anchor].node] > deepest)
             deepest = depths[rows->anchors.items[anchor].node];
     return deepest;
 }
@@ -79,8 +88,9 @@ static void measure_graphs(struct rows *rows) {
         if (++below[node] > below[nodes[node].parent])
             below[nodes[node].parent] = below[node];
     vector_each (row, &rows->all)
-        row->graph_depth = deepest_anchor(rows, row->first_occurrence, rows->layout->callers_first ? below : above,
-                                          deepest_anchor(rows, row->first_ending, above, 0));
+        row->graph_depth =
+            deepest_anchor(rows, row->first_occurrence, rows->layout->callers_first ? below : above,
+                           deepest_anchor(rows, row->first_ending, above, 0));
     free(above);
     free(below);
 }

@@ -41,7 +41,8 @@ static string_id *find_parents(struct labels *labels, const char *pattern) {
         out_of_memory();
     bool *matches = allocate(labels->functions.count, sizeof *matches);
     for (size_t i = 0; i < labels->functions.count; i++)
-        matches[i] = !regexec(&expression, labels_text(labels, labels->functions.items[i].name), 0, NULL, 0);
+        matches[i] =
+            !regexec(&expression, labels_text(labels, labels->functions.items[i].name), 0, NULL, 0);
     regfree(&expression);
     string_id *parents = allocate(stacks->nodes.count, sizeof *parents);
     parents[0] = intern(&labels->strings, "[other]");
@@ -67,13 +68,17 @@ static uint32_t classify(void *context, const struct entry *entry) {
         return NOT_FOUND;
     const unsigned *used = counter->rows->layout->level_of;
     const struct context *where = &labels->profile->contexts.items[entry->context];
-    struct sample_keys class = {{
-        [FIELD_COMM] = used[FIELD_COMM] ? shown_name(labels, where->comm) : 0,
-        [FIELD_PID] = used[FIELD_PID] ? numbered_key((uint32_t)where->tid, shown_name(labels, where->thread_name)) : 0,
-        [FIELD_TGID] = used[FIELD_TGID] ? numbered_key((uint32_t)where->pid, shown_name(labels, where->process_name)) : 0,
-        [FIELD_CPU] = used[FIELD_CPU] ? (uint32_t)where->cpu : 0,
-        [FIELD_TIME] = used[FIELD_TIME] ? entry->time : 0,
-        [FIELD_PARENT] = used[FIELD_PARENT] ? counter->parent_of_stack[entry->stack] : 0}};
+    struct sample_keys class = {
+        {[FIELD_COMM] = used[FIELD_COMM] ? shown_name(labels, where->comm) : 0,
+         [FIELD_PID] = used[FIELD_PID] ? numbered_key((uint32_t)where->tid,
+                                                      shown_name(labels, where->thread_name))
+                                       : 0,
+         [FIELD_TGID] = used[FIELD_TGID] ? numbered_key((uint32_t)where->pid,
+                                                        shown_name(labels, where->process_name))
+                                         : 0,
+         [FIELD_CPU] = used[FIELD_CPU] ? (uint32_t)where->cpu : 0,
+         [FIELD_TIME] = used[FIELD_TIME] ? entry->time : 0,
+         [FIELD_PARENT] = used[FIELD_PARENT] ? counter->parent_of_stack[entry->stack] : 0}};
     return table_intern(&counter->classes, &class, sizeof class);
 }
 
@@ -148,15 +153,18 @@ static void enter(struct counter *counter, uint32_t node, uint32_t row) {
 static void leave(struct counter *counter, uint32_t row) {
     counter->presences.items[row].count--;
     if (counter->keeps_anchors)
-        counter->presences.items[row].innermost = counter->outer_occurrences.items[--counter->outer_occurrences.count];
+        counter->presences.items[row].innermost =
+            counter->outer_occurrences.items[--counter->outer_occurrences.count];
 }
 
 static void count_endings(struct counter *counter, uint32_t node) {
     struct rows *rows = counter->rows;
     const struct profile *profile = rows->labels->profile;
     for (uint32_t next = counter->first_ending[node]; next; next = counter->next_ending[next - 1]) {
-        const struct entry *entry = &profile->entries.items[counter->tree->endings.items[next - 1].entry];
-        struct label_span span = labels_of(rows->labels, profile->stacks.nodes.items[entry->stack].label);
+        const struct entry *entry =
+            &profile->entries.items[counter->tree->endings.items[next - 1].entry];
+        struct label_span span =
+            labels_of(rows->labels, profile->stacks.nodes.items[entry->stack].label);
         uint32_t row = row_of(counter, span.items[0], span.items[span.count - 1]);
         const struct presence *presence = &counter->presences.items[row];
         weight_add(&weight_of(counter, row)->self, entry->weight);
@@ -188,7 +196,9 @@ static void count_level(struct counter *counter) {
 
 static void count_event(struct rows *rows, size_t place, string_id *parent_of_stack) {
     struct call_tree passing;
-    struct counter counter = {.rows = rows, .place = place, .parent_of_stack = parent_of_stack,
+    struct counter counter = {.rows = rows,
+                              .place = place,
+                              .parent_of_stack = parent_of_stack,
                               .tree = place == rows->main_event ? &rows->tree : &passing};
     call_tree_init(counter.tree, rows->labels, (struct classifier){classify, &counter});
     counter.first_ending = allocate(counter.tree->tree.nodes.count, sizeof(uint32_t));
@@ -199,14 +209,18 @@ static void count_event(struct rows *rows, size_t place, string_id *parent_of_st
         *first = i + 1;
     }
     for (counter.level = 1; counter.level <= rows->layout->levels; counter.level++) {
-        counter.keeps_anchors = rows->has_graphs && place == rows->main_event && counter.level == rows->layout->levels;
+        counter.keeps_anchors =
+            rows->has_graphs && place == rows->main_event && counter.level == rows->layout->levels;
         count_level(&counter);
     }
     rows->totals[place] = counter.tree->total[0];
     if (place == rows->main_event)
-        rows->graph_total = counter.tree->total[0].period + rows->labels->profile->events.items[rows->events[place]].excluded.period;
+        rows->graph_total =
+            counter.tree->total[0].period +
+            rows->labels->profile->events.items[rows->events[place]].excluded.period;
     if (!rows->options->relative)
-        weight_add(&rows->totals[place], rows->labels->profile->events.items[rows->events[place]].excluded);
+        weight_add(&rows->totals[place],
+                   rows->labels->profile->events.items[rows->events[place]].excluded);
     if (counter.tree == &passing)
         call_tree_deinit(&passing);
     free(counter.first_ending);
@@ -218,12 +232,20 @@ static void count_event(struct rows *rows, size_t place, string_id *parent_of_st
 
 void rows_init(struct rows *rows, struct labels *labels, const struct layout *layout,
                const struct view_options *options, const event_id *events, size_t event_count) {
-    *rows = (struct rows){.labels = labels, .layout = layout, .options = options, .events = events, .event_count = event_count,
-                          .main_event = options->group_sort_index < event_count ? options->group_sort_index : 0,
-                          .totals = allocate(event_count, sizeof *rows->totals)};
-    rows->has_graphs = options->graph.mode != GRAPH_NONE && labels->profile->events.items[events[rows->main_event]].flags & EVENT_HAS_STACKS;
+    *rows = (struct rows){
+        .labels = labels,
+        .layout = layout,
+        .options = options,
+        .events = events,
+        .event_count = event_count,
+        .main_event = options->group_sort_index < event_count ? options->group_sort_index : 0,
+        .totals = allocate(event_count, sizeof *rows->totals)};
+    rows->has_graphs =
+        options->graph.mode != GRAPH_NONE &&
+        labels->profile->events.items[events[rows->main_event]].flags & EVENT_HAS_STACKS;
     vector_push(&rows->anchors, (struct anchor){0}); /* stands for none; may be written to */
-    string_id *parents = layout->level_of[FIELD_PARENT] ? find_parents(labels, options->parent) : NULL;
+    string_id *parents =
+        layout->level_of[FIELD_PARENT] ? find_parents(labels, options->parent) : NULL;
     for (size_t place = 0; place < event_count; place++)
         count_event(rows, place, parents);
     free(parents);

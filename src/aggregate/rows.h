@@ -7,7 +7,7 @@
 struct row {
     /* By field; 0 for those of deeper levels. Names are ids in rows.labels->strings. */
     uint64_t keys[KEYS];
-    uint64_t level; /* from 1 */
+    uint64_t level;  /* from 1 */
     uint32_t parent; /* the row one level up, or NOT_FOUND */
     /* Where its samples are in the tree: heads of lists in rows.anchors, 0 for none. */
     uint32_t first_ending, first_occurrence;
@@ -70,5 +70,6 @@ struct sections {
 };
 
 /* One for each event or group that has samples, in order. `chosen`, by event id, may be NULL. */
-void sections_init(struct sections *sections, const struct profile *profile, enum choice group, const bool *chosen);
+void sections_init(struct sections *sections, const struct profile *profile, enum choice group,
+                   const bool *chosen);
 void sections_deinit(struct sections *sections);

@@ -1,10 +1,12 @@
 #include "aggregate/rows.h"
 
 static bool share_section(const struct event *a, const struct event *b, enum choice group) {
-    return a == b || group == CHOICE_YES || (group == CHOICE_DEFAULT && a->group && a->group == b->group);
+    return a == b || group == CHOICE_YES ||
+           (group == CHOICE_DEFAULT && a->group && a->group == b->group);
 }
 
-void sections_init(struct sections *sections, const struct profile *profile, enum choice group, const bool *chosen) {
+void sections_init(struct sections *sections, const struct profile *profile, enum choice group,
+                   const bool *chosen) {
     size_t count = profile->events.count, placed = 0;
     const struct event *events = profile->events.items;
     *sections = (struct sections){.events = allocate(count, sizeof(event_id))};
@@ -16,7 +18,8 @@ void sections_init(struct sections *sections, const struct profile *profile, enu
         uint64_t samples = 0;
         for (size_t i = first; i < count && (section.count || i == first); i++) {
             event_id id = order[i];
-            if (is_placed[id] || (chosen && !chosen[id]) || !share_section(&events[order[first]], &events[id], group))
+            if (is_placed[id] || (chosen && !chosen[id]) ||
+                !share_section(&events[order[first]], &events[id], group))
                 continue;
             is_placed[id] = true;
             sections->events[placed++] = id;

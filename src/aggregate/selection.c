@@ -4,7 +4,8 @@
 
 /* The length of a leading "cpu_core/" or its like; else 0. */
 static size_t hybrid_prefix(const char *name) {
-    bool is_hybrid = starts_with(name, "cpu_core/") || starts_with(name, "cpu_atom/") || starts_with(name, "cpu_lowpower/");
+    bool is_hybrid = starts_with(name, "cpu_core/") || starts_with(name, "cpu_atom/") ||
+                     starts_with(name, "cpu_lowpower/");
     return is_hybrid ? strcspn(name, "/") + 1 : 0;
 }
 
@@ -18,16 +19,21 @@ char *event_base_name(const char *name) {
 }
 
 static bool are_halves(const char *a, const char *b) {
-    return hybrid_prefix(a) && hybrid_prefix(b) && !strcmp(a + hybrid_prefix(a), b + hybrid_prefix(b));
+    return hybrid_prefix(a) && hybrid_prefix(b) &&
+           !strcmp(a + hybrid_prefix(a), b + hybrid_prefix(b));
 }
 
-static struct selection select_with_halves(const struct profile *profile, const struct weight *totals, event_id first) {
+static struct selection select_with_halves(const struct profile *profile,
+                                           const struct weight *totals, event_id first) {
     const char *name = profile_text(profile, profile->events.items[first].name);
-    struct selection selection = {.profile = profile, .chosen = allocate(profile->events.count, sizeof(bool)), .has_counts = true};
+    struct selection selection = {.profile = profile,
+                                  .chosen = allocate(profile->events.count, sizeof(bool)),
+                                  .has_counts = true};
     size_t halves = 0;
     for (event_id id = 0; id < profile->events.count; id++) {
         const struct event *event = &profile->events.items[id];
-        bool is_half = event->twin == profile->events.items[first].twin && are_halves(name, profile_text(profile, event->name));
+        bool is_half = event->twin == profile->events.items[first].twin &&
+                       are_halves(name, profile_text(profile, event->name));
         if (id != first && !is_half)
             continue;
         halves++;
@@ -58,7 +64,8 @@ struct selection *select_all_events(const struct profile *profile, size_t *count
     return all;
 }
 
-static event_id find_event(const struct profile *profile, const event_id *order, const char *wanted, bool *is_exact) {
+static event_id find_event(const struct profile *profile, const event_id *order, const char *wanted,
+                           bool *is_exact) {
     *is_exact = true;
     for (size_t i = 0; i < profile->events.count; i++)
         if (!strcmp(profile_text(profile, profile->events.items[order[i]].name), wanted))
@@ -74,7 +81,8 @@ static event_id find_event(const struct profile *profile, const event_id *order,
     return NOT_FOUND;
 }
 
-static bool select_named(struct selection *selection, const struct profile *profile, const char *wanted, struct error *error) {
+static bool select_named(struct selection *selection, const struct profile *profile,
+                         const char *wanted, struct error *error) {
     event_id *order = profile_events_in_order(profile);
     struct weight *totals = profile_event_totals(profile);
     bool is_exact;
@@ -82,7 +90,8 @@ static bool select_named(struct selection *selection, const struct profile *prof
     if (found == NOT_FOUND) {
         error_set(error, "there is no event '%s'. The events are:", wanted);
         for (size_t i = 0; i < profile->events.count; i++)
-            error_set(error, "%s %s", error->message, profile_text(profile, profile->events.items[order[i]].name));
+            error_set(error, "%s %s", error->message,
+                      profile_text(profile, profile->events.items[order[i]].name));
     } else {
         *selection = select_with_halves(profile, totals, found);
     }
@@ -104,9 +113,15 @@ bool select_event(struct selection *selection, const struct profile *profile, co
         return select_named(selection, profile, wanted, error);
     size_t count;
     struct selection *all = select_all_events(profile, &count);
-    *selection = count ? all[0] : (struct selection){profile, allocate(profile->events.count, sizeof(bool)), copy_text("none"), {0}, true};
+    *selection = count ? all[0]
+                       : (struct selection){profile,
+                                            allocate(profile->events.count, sizeof(bool)),
+                                            copy_text("none"),
+                                            {0},
+                                            true};
     if (count > 1)
-        note(notes, "showing event %s; --event picks another, such as %s", all[0].name, all[1].name);
+        note(notes, "showing event %s; --event picks another, such as %s", all[0].name,
+             all[1].name);
     for (size_t i = 1; i < count; i++)
         selection_deinit(&all[i]);
     free(all);
@@ -120,9 +135,23 @@ void selection_deinit(struct selection *selection) {
 
 static uint32_t command_of(void *context, const struct entry *entry) {
     const struct selection *selection = context;
-    return selection->chosen[entry->event] ? selection->profile->contexts.items[entry->context].comm : NOT_FOUND;
+    return selection->chosen[entry->event] ? selection->profile->contexts.items[entry->context].comm
+                                           : NOT_FOUND;
 }
 
 struct classifier by_command(struct selection *selection) {
     return (struct classifier){command_of, selection};
+}
+
+bool counts_nanoseconds(const char *event_name) {
+    char *base = event_base_name(event_name);
+    bool is_clock = !strcmp(base, "cpu-clock") || !strcmp(base, "task-clock");
+    free(base);
+    return is_clock;
+}
+
+void selections_destroy(struct selection *selections, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        selection_deinit(&selections[i]);
+    free(selections);
 }

@@ -20,11 +20,13 @@ bool select_event(struct selection *selection, const struct profile *profile, co
                   struct notes *notes, struct error *error);
 void selection_deinit(struct selection *selection);
 
-/* One selection for each event that has samples, in order. Deinit each, and free() the array. */
+/* One selection for each event that has samples, in order. */
 struct selection *select_all_events(const struct profile *profile, size_t *count);
+void selections_destroy(struct selection *selections, size_t count);
 
 /* The selected entries, under roots that are the string ids of their commands. */
 struct classifier by_command(struct selection *selection);
 
 /* "cycles" for "cpu_core/cycles,period=9/u" or "cycles:ppp". Release with free(). */
 char *event_base_name(const char *name);
+bool counts_nanoseconds(const char *event_name);

@@ -5,18 +5,23 @@
 enum { MOST_OBJECTS_NAMED = 3 };
 
 static const char *const cut_explanations[CUT_CAUSES] = {
-    [CUT_DEPTH_LIMIT] = "at the limit on frames; raise kernel.perf_event_max_stack, or use `profconv record`",
+    [CUT_DEPTH_LIMIT] =
+        "at the limit on frames; raise kernel.perf_event_max_stack, or use `profconv record`",
     [CUT_COPY_TOO_SMALL] = "where the stack copy ends; record with --call-graph dwarf,65528",
     [CUT_NO_BINARY] = "in a binary that is not here; give it with --symfs",
     [CUT_NO_RULE] = "in code with neither unwind tables nor frame pointers",
     [CUT_BAD_FRAME] = "where the unwind tables lead to no caller",
-    [CUT_OTHER_ARCH] = "because only x86-64 stack copies can be unwound; record with --call-graph fp"};
+    [CUT_OTHER_ARCH] =
+        "because only x86-64 stack copies can be unwound; record with --call-graph fp"};
 
 static const char *cure_for(const struct object *object) {
     if (object->problems & PROBLEM_MISMATCH)
-        return "the file here is not the one that was recorded; give that with --symfs or --debug-dir";
+        return "the file here is not the one that was recorded; give that with --symfs or "
+               "--debug-dir";
     if (object->problems & PROBLEM_RESTRICTED)
-        return is_kernel_code(object->kind) ? "kernel addresses are hidden from this user; give --kallsyms" : "this user cannot read it";
+        return is_kernel_code(object->kind)
+                   ? "kernel addresses are hidden from this user; give --kallsyms"
+                   : "this user cannot read it";
     if (object->problems & PROBLEM_DAMAGED)
         return "it is not a readable ELF file";
     if (object->kind == OBJECT_JIT)
@@ -24,10 +29,13 @@ static const char *cure_for(const struct object *object) {
     if (object->kind == OBJECT_UNMAPPED || (object->kind == OBJECT_KERNEL && !object->path))
         return "the addresses lie in no recorded mapping";
     if (object->kind != OBJECT_USER)
-        return is_kernel_code(object->kind) ? "give that kernel's --kallsyms or --vmlinux" : "names are not looked up there";
+        return is_kernel_code(object->kind) ? "give that kernel's --kallsyms or --vmlinux"
+                                            : "names are not looked up there";
     if (object->problems & PROBLEM_MISSING)
         return "the file is not here; give it with --symfs";
-    return object->problems & PROBLEM_STRIPPED ? "it is stripped; install its debug package, or give --debug-dir" : "no symbol covers them";
+    return object->problems & PROBLEM_STRIPPED
+               ? "it is stripped; install its debug package, or give --debug-dir"
+               : "no symbol covers them";
 }
 
 struct object_share {
@@ -37,7 +45,8 @@ struct object_share {
 
 static int compare_shares(const void *a, const void *b, void *locations) {
     const struct object_share *x = a, *y = b;
-    return x->unresolved != y->unresolved ? COMPARE(y->unresolved, x->unresolved) : compare_objects(locations, x->object, y->object);
+    return x->unresolved != y->unresolved ? COMPARE(y->unresolved, x->unresolved)
+                                          : compare_objects(locations, x->object, y->object);
 }
 
 static void remark_on_names(struct trust *trust, const struct profile *profile) {
@@ -57,19 +66,23 @@ static void remark_on_names(struct trust *trust, const struct profile *profile) 
     trust->unresolved_percent = percent_of(unresolved, samples);
     qsort_r(shares, count, sizeof *shares, compare_shares, (void *)locations);
     if (unresolved)
-        note(&trust->remarks, "%" PRIu64 " samples (%.2f%%) have no function name", unresolved, trust->unresolved_percent);
+        note(&trust->remarks, "%" PRIu64 " samples (%.2f%%) have no function name", unresolved,
+             trust->unresolved_percent);
     for (size_t i = 0; i < count; i++) {
         const struct object *object = &locations->objects.items[shares[i].object];
         const char *name = profile_text(profile, object->name);
         if (shares[i].unresolved && i < MOST_OBJECTS_NAMED)
-            note(&trust->remarks, "  %.2f%% in %s: %s", percent_of(shares[i].unresolved, samples), name, cure_for(object));
+            note(&trust->remarks, "  %.2f%% in %s: %s", percent_of(shares[i].unresolved, samples),
+                 name, cure_for(object));
         else if (object->problems & PROBLEM_MISMATCH && named++ < MOST_OBJECTS_NAMED)
             note(&trust->remarks, "%s: %s", name, cure_for(object));
     }
     for (size_t i = 0; i < count; i++) {
         const struct object *object = &locations->objects.items[shares[i].object];
         if (object->problems & PROBLEM_UNVERIFIED) {
-            note(&trust->remarks, "no build id was recorded for %s, so files under --symfs are taken on trust", profile_text(profile, object->name));
+            note(&trust->remarks,
+                 "no build id was recorded for %s, so files under --symfs are taken on trust",
+                 profile_text(profile, object->name));
             break;
         }
     }
@@ -89,13 +102,16 @@ void trust_init(struct trust *trust, const struct profile *profile) {
     }
     trust->lost_percent = percent_of(lost, samples + lost);
     if (lost)
-        note(&trust->remarks, "%" PRIu64 " samples (%.2f%%) were lost; record with larger buffers (-m) or a lower rate (-F)",
+        note(&trust->remarks,
+             "%" PRIu64
+             " samples (%.2f%%) were lost; record with larger buffers (-m) or a lower rate (-F)",
              lost, trust->lost_percent);
     remark_on_names(trust, profile);
     for (size_t cause = 1; cause < CUT_CAUSES; cause++)
         if (cut[cause] && samples)
             note(&trust->remarks, "%" PRIu64 " stacks (%.2f%%) are cut short %s", cut[cause],
-                 percent_of(cut[cause], samples > cut[cause] ? samples : cut[cause]), cut_explanations[cause]);
+                 percent_of(cut[cause], samples > cut[cause] ? samples : cut[cause]),
+                 cut_explanations[cause]);
 }
 
 void trust_deinit(struct trust *trust) {

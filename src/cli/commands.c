@@ -3,7 +3,8 @@
 #include <signal.h>
 #include <sys/resource.h>
 
-const struct command *const commands[] = {&report_command, &record_command, &diff_command, &batch_command, &help_command, NULL};
+const struct command *const commands[] = {&report_command, &record_command, &diff_command,
+                                          &batch_command,  &help_command,   NULL};
 
 void prepare_process(void) {
     struct rlimit files;

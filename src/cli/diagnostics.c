@@ -5,9 +5,11 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "tui/browser.h"
 
-/* Outputs have no name until they are complete, so there is nothing to clean up. */
+/* Outputs have no name until they are complete, so there is no file to clean up. */
 _Noreturn void out_of_memory(void) {
+    restore_terminal();
     fputs("profconv: out of memory\n", stderr);
     _exit(STATUS_UNUSABLE);
 }

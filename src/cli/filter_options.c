@@ -10,7 +10,9 @@
 static void add_names(name_list *names, const char *text, char separator) {
     for (size_t length, depth; *text; text += length + (text[length] != 0)) {
         for (length = depth = 0; text[length] && (depth || text[length] != separator); length++)
-            depth += separator == ',' && strchr("<(", text[length]) ? 1 : depth && strchr(">)", text[length]) ? -1 : 0;
+            depth += separator == ',' && strchr("<(", text[length]) ? 1
+                     : depth && strchr(">)", text[length])          ? -1
+                                                                    : 0;
         size_t kept = length - (length && text[length - 1] == '\r');
         if (kept)
             vector_push(names, format_text("%.*s", (int)kept, text));
@@ -61,7 +63,8 @@ static bool take_share(const char **text, struct time_span *span) {
             return false;
     }
     *text = end + (*end == ',');
-    return span->first_share >= 0 && span->first_share < span->last_share && span->last_share <= 1 + 1e-9;
+    return span->first_share >= 0 && span->first_share < span->last_share &&
+           span->last_share <= 1 + 1e-9;
 }
 
 static bool take_range(const char **text, struct time_span *span) {
@@ -79,7 +82,9 @@ static bool option_times(void *field, const char *text, struct error *error) {
     for (const char *next = text; *next; next += strspn(next, " ")) {
         struct time_span span;
         if (!(strchr(text, '%') ? take_share(&next, &span) : take_range(&next, &span)))
-            return fail(error, "'%s' is not START,STOP in seconds, or a share such as 10%%/2 or 0%%-10%%", text);
+            return fail(error,
+                        "'%s' is not START,STOP in seconds, or a share such as 10%%/2 or 0%%-10%%",
+                        text);
         vector_push(&settings->times, span);
     }
     return true;
@@ -92,17 +97,28 @@ static bool option_percentage(void *field, const char *text, struct error *error
 }
 
 const struct option_spec filter_option_specs[] = {
-    {"comms", 'c', "NAMES", "keep samples of these commands", option_names, SETTING(format.filter.comms)},
-    {"dsos", 'd', "NAMES", "keep samples taken in these objects", option_names, SETTING(format.filter.objects)},
-    {"symbols", 'S', "NAMES", "keep samples taken in these functions", option_names, SETTING(format.filter.symbols)},
-    {"pid", 0, "LIST", "keep samples of these processes", option_ranges, SETTING(format.filter.pids)},
+    {"comms", 'c', "NAMES", "keep samples of these commands", option_names,
+     SETTING(format.filter.comms)},
+    {"dsos", 'd', "NAMES", "keep samples taken in these objects", option_names,
+     SETTING(format.filter.objects)},
+    {"symbols", 'S', "NAMES", "keep samples taken in these functions", option_names,
+     SETTING(format.filter.symbols)},
+    {"pid", 0, "LIST", "keep samples of these processes", option_ranges,
+     SETTING(format.filter.pids)},
     {"tid", 0, "LIST", "keep samples of these threads", option_ranges, SETTING(format.filter.tids)},
-    {"cpu", 'C', "LIST", "keep samples of these CPUs, such as 0-3,8", option_ranges, SETTING(format.filter.cpus)},
+    {"cpu", 'C', "LIST", "keep samples of these CPUs, such as 0-3,8", option_ranges,
+     SETTING(format.filter.cpus)},
     {"time", 0, "START,STOP", "keep samples of these seconds, or 10%/2, 0%-10%", option_times, 0},
-    {"focus", 0, "REGEX", "keep stacks with a frame that matches", option_pattern, SETTING(format.filter.focus)},
-    {"ignore", 0, "REGEX", "drop stacks with a frame that matches", option_pattern, SETTING(format.filter.ignore)},
-    {"hide-unresolved", 'U', NULL, "drop samples that have no name", option_on, SETTING(format.filter.hide_unresolved)},
-    {"percentage", 0, "absolute|relative", "percent of all samples, or of those kept", option_percentage, SETTING(format.view.relative)},
-    {"max-stack", 0, "N", "keep the innermost N frames of each stack", option_positive, SETTING(max_stack)},
-    {"show-ref-call-graph", 0, NULL, "events without stacks borrow their callers", option_on, SETTING(borrow_stacks)},
+    {"focus", 0, "REGEX", "keep stacks with a frame that matches", option_pattern,
+     SETTING(format.filter.focus)},
+    {"ignore", 0, "REGEX", "drop stacks with a frame that matches", option_pattern,
+     SETTING(format.filter.ignore)},
+    {"hide-unresolved", 'U', NULL, "drop samples that have no name", option_on,
+     SETTING(format.filter.hide_unresolved)},
+    {"percentage", 0, "absolute|relative", "percent of all samples, or of those kept",
+     option_percentage, SETTING(format.view.relative)},
+    {"max-stack", 0, "N", "keep the innermost N frames of each stack", option_positive,
+     SETTING(max_stack)},
+    {"show-ref-call-graph", 0, NULL, "events without stacks borrow their callers", option_on,
+     SETTING(borrow_stacks)},
     {0}};

@@ -4,9 +4,9 @@
 #include "formats/format.h"
 
 #define EACH_COMMAND(each) for (const struct command *const *(each) = commands; *(each); (each)++)
-#define EACH_OPTION(option, command) \
-    for (const struct option_group *group = (command)->groups; group->options; group++) \
-        for (const struct option_spec *(option) = group->options; (option)->name; (option)++) \
+#define EACH_OPTION(option, command)                                                               \
+    for (const struct option_group *group = (command)->groups; group->options; group++)            \
+        for (const struct option_spec *(option) = group->options; (option)->name; (option)++)      \
             if ((option)->help)
 
 static void print_overview(void) {
@@ -36,7 +36,7 @@ static void print_manual_entry(const struct option_spec *option) {
     print_escaped(option->name, "-");
     fputs("\\fR", stdout);
     if (option->argument)
-        printf(option->form == OPTION_PLAIN ? " \\fI%s\\fR" : "[=\\fI%s\\fR]", option->argument);
+        printf(needs_value(option) ? " \\fI%s\\fR" : "[=\\fI%s\\fR]", option->argument);
     fputs("\n\\&", stdout);
     print_escaped(option->help, "-");
     putchar('\n');
@@ -66,12 +66,15 @@ static void print_manual(void) {
     puts(".SH EXIT STATUS\n.TP\n0\nDone.\n.TP\n1\nA gate that was asked for failed.\n"
          ".TP\n2\nBad usage, an input that cannot be read, or an output that cannot be written.\n"
          ".TP\n3\nAn input is damaged or unfinished; all that was intact is in the output.\n.PP\n"
-         "\\fBrecord\\fR exits as its workload does (128+N for signal N), with 125 if it fails itself,\n"
+         "\\fBrecord\\fR exits as its workload does (128+N for signal N), with 125 if it fails "
+         "itself,\n"
          "126 if the command cannot run, and 127 if it is not found.\n.SH SEE ALSO\n.BR perf (1)");
 }
 
-/* The values that an option takes, each after a space. False, printing nothing, if they are not listed. */
-static bool print_values(const struct command *command, const struct option_spec *option, const char *before, const char *after) {
+/* The values that an option takes, each after a space. False, printing nothing, if they are not
+ * listed. */
+static bool print_values(const struct command *command, const struct option_spec *option,
+                         const char *before, const char *after) {
     bool is_format = !strcmp(option->name, "format") && command != &diff_command;
     if (!is_format && !(option->argument && strchr(option->argument, '|')))
         return false;
@@ -88,7 +91,8 @@ static bool print_values(const struct command *command, const struct option_spec
 }
 
 static void print_bash_completion(void) {
-    puts("# shellcheck shell=bash\n_profconv() {\n    local word=${COMP_WORDS[COMP_CWORD]} words='' command=report\n"
+    puts("# shellcheck shell=bash\n_profconv() {\n    local word=${COMP_WORDS[COMP_CWORD]} "
+         "words='' command=report\n"
          "    case ${COMP_WORDS[1]} in");
     EACH_COMMAND (command)
         printf("    %s) command=${COMP_WORDS[1]} ;;\n", (*command)->name);
@@ -96,7 +100,7 @@ static void print_bash_completion(void) {
     EACH_COMMAND (command) {
         EACH_OPTION (option, *command) {
             char *before = format_text("    '%s --%s '*) words='", (*command)->name, option->name);
-            if (option->form == OPTION_PLAIN)
+            if (needs_value(option))
                 print_values(*command, option, before, "' ;;\n");
             free(before);
         }
@@ -108,17 +112,24 @@ static void print_bash_completion(void) {
     fputs("    'report '*) [ \"$COMP_CWORD\" = 1 ] && words='", stdout);
     EACH_COMMAND (command)
         printf(" %s", (*command)->name);
-    puts("' ;;\n    esac\n    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$word\")\n}\ncomplete -o default -F _profconv profconv");
+    puts("' ;;\n    esac\n    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- "
+         "\"$word\")\n}\ncomplete -o default -F _profconv profconv");
 }
 
 static void print_zsh_arguments(const struct command *command) {
     fputs("_arguments", stdout);
     EACH_OPTION (option, command) {
-        printf(" \\\n        \"*--%s%s[", option->name, !option->argument ? "" : option->form == OPTION_PLAIN ? "=" : "=-");
+        printf(" \\\n        \"*--%s%s[", option->name,
+               !option->argument     ? ""
+               : needs_value(option) ? "="
+                                     : "=-");
         print_escaped(option->help, "[]:$\"`");
         putchar(']');
         if (option->argument && !print_values(command, option, ":value:(", ")"))
-            fputs(strstr(option->argument, "FILE") || strstr(option->argument, "DIR") ? ":path:_files" : ":value: ", stdout);
+            fputs(strstr(option->argument, "FILE") || strstr(option->argument, "DIR")
+                      ? ":path:_files"
+                      : ":value: ",
+                  stdout);
         putchar('"');
     }
     puts(" \\\n        '*:file:_files' ;;");
@@ -139,7 +150,8 @@ static void print_zsh_completion(void) {
 }
 
 static int run_help(const struct command *command, char **arguments) {
-    static void (*const printers[])(void) = {print_manual, print_bash_completion, print_zsh_completion};
+    static void (*const printers[])(void) = {print_manual, print_bash_completion,
+                                             print_zsh_completion};
     (void)command;
     EACH_COMMAND (named) {
         if (*arguments && !strcmp(*arguments, (*named)->name)) {
@@ -158,6 +170,9 @@ static int run_help(const struct command *command, char **arguments) {
     return fflush(stdout) ? STATUS_UNUSABLE : STATUS_DONE;
 }
 
-const struct command help_command = {.name = "help", .usage = "profconv help [COMMAND|man|bash|zsh]",
-                                     .summary = "Print a command's options, the man page, or a shell's completion script.",
-                                     .groups = (const struct option_group[]){{0}}, .run = run_help};
+const struct command help_command = {
+    .name = "help",
+    .usage = "profconv help [COMMAND|man|bash|zsh]",
+    .summary = "Print a command's options, the man page, or a shell's completion script.",
+    .groups = (const struct option_group[]){{0}},
+    .run = run_help};

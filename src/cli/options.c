@@ -61,7 +61,8 @@ static bool takes_next_word(const struct option_spec *option, const char *word) 
         return false;
     if (option->form == OPTION_OPTIONAL_NUMBER)
         return *word && !word[strspn(word, "0123456789")];
-    return option->form == OPTION_PLAIN || (option->form == OPTION_OPTIONAL && *word != '-');
+    return option->form == OPTION_PLAIN ||
+           (option->form != OPTION_ATTACHED_ONLY && (*word != '-' || !word[1]));
 }
 
 static bool apply(struct parser *parser, struct match match, const char *spelling,
@@ -75,12 +76,16 @@ static bool apply(struct parser *parser, struct match match, const char *spellin
         value = *parser->next++;
     if (value && !option->argument)
         complain("%s takes no value", spelling);
-    else if (!value && option->argument && option->form == OPTION_PLAIN)
+    else if (!value && needs_value(option))
         complain("%s needs a value: %s", spelling, option->argument);
-    else if (!option->parse(match.field, value, &parser->error))
-        complain("%s: %s", spelling, parser->error.message);
-    else
-        return true;
+    else {
+        bool parsed = option->parse(match.field, value, &parser->error);
+        while (parsed && option->form == OPTION_LIST && takes_next_word(option, *parser->next))
+            parsed = option->parse(match.field, *parser->next++, &parser->error);
+        if (!parsed)
+            complain("%s: %s", spelling, parser->error.message);
+        return parsed;
+    }
     return false;
 }
 
@@ -132,7 +137,7 @@ static void print_option(const struct option_spec *option, FILE *stream) {
     int column =
         option->letter ? fprintf(stream, "  -%c, ", option->letter) : fprintf(stream, "      ");
     column += fprintf(stream, "--%s", option->name);
-    if (option->argument && option->form == OPTION_PLAIN)
+    if (needs_value(option))
         column += fprintf(stream, " %s", option->argument);
     else if (option->argument)
         column += fprintf(stream, "[=%s]", option->argument);
@@ -174,7 +179,8 @@ bool option_no(void *field, const char *text, struct error *error) {
 }
 
 bool option_ranges(void *field, const char *text, struct error *error) {
-    return (*text && parse_ranges(text, field)) || fail(error, "'%s' is not a list such as 0-3,8", text);
+    return (*text && parse_ranges(text, field)) ||
+           fail(error, "'%s' is not a list such as 0-3,8", text);
 }
 
 bool option_pattern(void *field, const char *text, struct error *error) {

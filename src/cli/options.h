@@ -9,9 +9,10 @@
 typedef bool option_parser(void *field, const char *text, struct error *error);
 
 enum option_form {
-    OPTION_PLAIN,          /* takes a value if it has an `argument` */
-    OPTION_ATTACHED_ONLY,  /* the value is optional, and only as --name=VALUE */
-    OPTION_OPTIONAL,       /* takes the next word unless that starts with a dash */
+    OPTION_PLAIN,         /* takes a value if it has an `argument` */
+    OPTION_ATTACHED_ONLY, /* the value is optional, and only as --name=VALUE */
+    OPTION_LIST,          /* takes a value, and each further word that does not start with a dash */
+    OPTION_OPTIONAL,      /* takes the next word unless that starts with a dash */
     OPTION_OPTIONAL_NUMBER /* takes the next word if that is a number */
 };
 
@@ -24,6 +25,10 @@ struct option_spec {
     size_t offset; /* of the field in the group's struct */
     enum option_form form;
 };
+
+static inline bool needs_value(const struct option_spec *option) {
+    return option->argument && (option->form == OPTION_PLAIN || option->form == OPTION_LIST);
+}
 
 struct option_group {
     const char *title;

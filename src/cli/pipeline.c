@@ -64,15 +64,20 @@ static bool settle_times(struct pipeline *pipeline) {
     if ((settings->times.count || settings->time_quantum) && !(recorded & PERF_SAMPLE_TIME))
         return fail(&pipeline->errand->error, "its samples have no times");
     if (settings->format.filter.cpus.count && !(recorded & PERF_SAMPLE_CPU))
-        return fail(&pipeline->errand->error, "--cpu needs samples that say their CPU; record with -a, -C or --sample-cpu");
+        return fail(&pipeline->errand->error,
+                    "--cpu needs samples that say their CPU; record with -a, -C or --sample-cpu");
     double length = (double)(info->last_sample_time - info->first_sample_time);
     vector_each (span, &settings->times) {
         struct number_range range = {span->first, span->last};
         if (span->is_relative && !(length > 0 && length < 1e18))
-            return fail(&pipeline->errand->error, "it does not say how long it is, so give --time in seconds");
+            return fail(&pipeline->errand->error,
+                        "it does not say how long it is, so give --time in seconds");
         if (span->is_relative)
-            range = (struct number_range){info->first_sample_time + (uint64_t)(length * span->first_share),
-                                          span->last_share >= 1 ? UINT64_MAX : info->first_sample_time + (uint64_t)(length * span->last_share) - 1};
+            range = (struct number_range){
+                info->first_sample_time + (uint64_t)(length * span->first_share),
+                span->last_share >= 1
+                    ? UINT64_MAX
+                    : info->first_sample_time + (uint64_t)(length * span->last_share) - 1};
         vector_push(&pipeline->times, range);
     }
     return true;
@@ -86,21 +91,37 @@ static bool start_stages(struct pipeline *pipeline, struct profile *profile) {
         struct delivery *delivery = &errand->deliveries[i];
         if (!delivery->format->stream)
             continue;
-        vector_push(&pipeline->streams, (struct stream){delivery->format->stream, {&delivery->options, &delivery->output, &errand->notes, &errand->error}, NULL});
+        vector_push(&pipeline->streams, (struct stream){delivery->format->stream,
+                                                        {&delivery->options, &delivery->output,
+                                                         &errand->notes, &errand->error},
+                                                        NULL});
         pipeline->streams_samples |= delivery->format->stream->sample != NULL;
     }
-    pipeline->symbolizer_options = (struct symbolizer_options){.search = settings->search, .detail = profile->detail, .threads = errand->threads,
-                                                               .naming = pipeline->streams_samples ? NAME_AT_ONCE : NAME_DETAIL_LAST};
+    pipeline->symbolizer_options = (struct symbolizer_options){
+        .search = settings->search,
+        .detail = profile->detail,
+        .threads = errand->threads,
+        .naming = pipeline->streams_samples ? NAME_AT_ONCE : NAME_DETAIL_LAST};
     filter_init(&pipeline->filter, &settings->format.filter, profile, &settings->format.labels);
     if (errand->wants_profile || pipeline->streams_samples) {
-        pipeline->symbolizer = symbolizer_create(info, &pipeline->symbolizer_options, &profile->locations, (struct sample_sink){take_sample, pipeline}, &errand->notes);
-        pipeline->borrower = borrower_create(info, &profile->locations, settings->borrow_stacks, (struct sample_sink){take_whole_sample, pipeline});
+        pipeline->symbolizer =
+            symbolizer_create(info, &pipeline->symbolizer_options, &profile->locations,
+                              (struct sample_sink){take_sample, pipeline}, &errand->notes);
+        pipeline->borrower = borrower_create(info, &profile->locations, settings->borrow_stacks,
+                                             (struct sample_sink){take_whole_sample, pipeline});
     }
     if (errand->wants_profile)
-        pipeline->collector = collector_create(profile, info, pipeline->symbolizer,
-                                               &(struct collector_options){errand->wants_accesses, settings->format.header, settings->borrow_stacks});
-    struct stream_source source = {info, &pipeline->symbolizer_options, pipeline->symbolizer, profile, settings->borrow_stacks,
- filter_is_set(&settings->format.filter) || settings->times.count || settings->max_stack};
+        pipeline->collector = collector_create(
+            profile, info, pipeline->symbolizer,
+            &(struct collector_options){errand->wants_accesses, settings->format.header,
+                                        settings->borrow_stacks});
+    struct stream_source source = {info,
+                                   &pipeline->symbolizer_options,
+                                   pipeline->symbolizer,
+                                   profile,
+                                   settings->borrow_stacks,
+                                   filter_is_set(&settings->format.filter) ||
+                                       settings->times.count || settings->max_stack};
     vector_each (stream, &pipeline->streams)
         if (!(stream->state = stream->writer->begin(&source, &stream->job)))
             return false;
@@ -122,12 +143,14 @@ static void show_progress(struct pipeline *pipeline) {
 }
 
 static void feed_records(struct pipeline *pipeline) {
-    bool shows_progress = pipeline->errand->shows_progress && isatty(STDERR_FILENO) && !(pipeline->streams.count && isatty(STDOUT_FILENO));
+    bool shows_progress = pipeline->errand->shows_progress && isatty(STDERR_FILENO) &&
+                          !(pipeline->streams.count && isatty(STDOUT_FILENO));
     const struct record *record;
     for (size_t count = 0; (record = capture_next(pipeline->capture)); count++) {
         if (pipeline->symbolizer)
             symbolizer_feed(pipeline->symbolizer, record);
-        if (pipeline->collector && (record->type == PERF_RECORD_LOST || record->type == PERF_RECORD_LOST_SAMPLES))
+        if (pipeline->collector &&
+            (record->type == PERF_RECORD_LOST || record->type == PERF_RECORD_LOST_SAMPLES))
             collector_take_loss(pipeline->collector, record);
         bool all_failed = !pipeline->collector;
         vector_each (stream, &pipeline->streams) {
@@ -162,8 +185,11 @@ static bool finish_stages(struct pipeline *pipeline) {
     return done;
 }
 
-enum exit_status run_pipeline(struct errand *errand, const struct input *input, struct profile *profile) {
-    struct pipeline pipeline = {.errand = errand, .capture = capture_open(input, errand->threads, &errand->notes, &errand->error)};
+enum exit_status run_pipeline(struct errand *errand, const struct input *input,
+                              struct profile *profile) {
+    struct pipeline pipeline = {
+        .errand = errand,
+        .capture = capture_open(input, errand->threads, &errand->notes, &errand->error)};
     if (!pipeline.capture)
         return STATUS_UNUSABLE;
     bool started = start_stages(&pipeline, profile);

@@ -24,4 +24,5 @@ struct errand {
 };
 
 /* `profile` has just been initialised, with the detail and time quantum that are wanted. */
-enum exit_status run_pipeline(struct errand *errand, const struct input *input, struct profile *profile);
+enum exit_status run_pipeline(struct errand *errand, const struct input *input,
+                              struct profile *profile);

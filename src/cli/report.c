@@ -27,20 +27,19 @@ static bool option_stdio(void *field, const char *text, struct error *error) {
 
 static const struct option_spec own_option_specs[] = {
     {"input", 'i', "FILE", "an input, as perf gives it", option_texts, OWN(common.inputs)},
-    {"format", 0, "FORMAT", "what to write; else the ending of -o picks it", option_format, OWN(format)},
-    {"output", 'o', "FILE", "write here; a further .gz or .zst compresses", option_text, OWN(output)},
+    {"format", 0, "FORMAT", "what to write; else the ending of -o picks it", option_format,
+     OWN(format)},
+    {"output", 'o', "FILE", "write here; a further .gz or .zst compresses", option_text,
+     OWN(output)},
     {"stdio", 0, NULL, "the same as --format stdio", option_stdio, OWN(format)},
     {"tui", 0, NULL, "browse the report in the terminal", option_on, OWN(browse)},
     {"stats", 0, NULL, "count a capture's records by type", option_on, OWN(stats)},
     {0}};
 
 static const struct format *format_of_path(const char *path) {
-    size_t length = path ? uncompressed_name_length(path) : 0;
-    for (const struct format *format = formats; format->name; format++) {
-        size_t ending = strlen(format->ending);
-        if (length > ending && !strncmp(path + length - ending, format->ending, ending))
+    for (const struct format *format = formats; format->name; format++)
+        if (has_ending(path, format->ending))
             return format;
-    }
     return formats;
 }
 
@@ -55,12 +54,16 @@ static void write_stats(struct capture *capture, struct output *output) {
         total += counts[i].count;
     output_format(output, "\nAggregated stats:\n%16s events: %10" PRIu64 "\n", "TOTAL", total);
     for (size_t i = 0; i < types; i++)
-        output_format(output, "%16s events: %10" PRIu64 "  (%4.1f%%)\n", record_type_name((uint32_t)counts[i].type) ? record_type_name((uint32_t)counts[i].type) : "UNKNOWN",
+        output_format(output, "%16s events: %10" PRIu64 "  (%4.1f%%)\n",
+                      record_type_name((uint32_t)counts[i].type)
+                          ? record_type_name((uint32_t)counts[i].type)
+                          : "UNKNOWN",
                       counts[i].count, percent_of(counts[i].count, total));
     for (size_t event = 0; event < info->events.count; event++) {
         char *name = printable_copy(info->events.items[event].name);
         if (samples[event])
-            output_format(output, "%s stats:\n%16s events: %10" PRIu64 "\n", name, "SAMPLE", samples[event]);
+            output_format(output, "%s stats:\n%16s events: %10" PRIu64 "\n", name, "SAMPLE",
+                          samples[event]);
         free(name);
     }
     free(samples);
@@ -75,8 +78,10 @@ static enum exit_status show_stats(const struct report_settings *settings) {
     if (!open_output(&output, settings->output, 0666, paths->items, paths->count))
         return STATUS_UNUSABLE;
     bool is_open = paths->count == 1 && input_open(&input, paths->items[0], &error) &&
-                   (is_capture(input.bytes) || fail(&error, "--stats needs records, which only a capture has"));
-    struct capture *capture = is_open ? capture_open(&input, settings->common.format.threads, &notes, &error) : NULL;
+                   (is_capture(input.bytes) ||
+                    fail(&error, "--stats needs records, which only a capture has"));
+    struct capture *capture =
+        is_open ? capture_open(&input, settings->common.format.threads, &notes, &error) : NULL;
     enum exit_status status = STATUS_UNUSABLE;
     if (capture)
         write_stats(capture, &output);
@@ -96,9 +101,14 @@ static enum exit_status show_stats(const struct report_settings *settings) {
 static enum exit_status report(struct report_settings *settings) {
     static const struct format browser = {.name = "tui", .write = browse};
     text_list *inputs = &settings->common.inputs;
-    struct delivery delivery = {.format = settings->format ? settings->format : format_of_path(settings->output), .path = settings->output};
-    struct errand errand = {.settings = &settings->common, .threads = settings->common.format.threads,
-                            .shows_progress = !settings->common.quiet, .deliveries = &delivery, .delivery_count = 1};
+    struct delivery delivery = {.format = settings->format ? settings->format
+                                                           : format_of_path(settings->output),
+                                .path = settings->output};
+    struct errand errand = {.settings = &settings->common,
+                            .threads = settings->common.format.threads,
+                            .shows_progress = !settings->common.quiet,
+                            .deliveries = &delivery,
+                            .delivery_count = 1};
     if (!inputs->count)
         vector_push(inputs, "perf.data");
     if (settings->browse && (settings->output || settings->format))
@@ -111,33 +121,85 @@ static enum exit_status report(struct report_settings *settings) {
     }
     if (settings->browse)
         delivery.format = &browser;
-    return settings->stats ? show_stats(settings) : convert(&errand, inputs->items, inputs->count, NULL);
+    return settings->stats ? show_stats(settings)
+                           : convert(&errand, inputs->items, inputs->count, NULL);
 }
 
 static int run_report(const struct command *command, char **arguments) {
     struct report_settings settings = {0};
     settings_init(&settings.common);
-    enum parse_result parsed = parse_options(command, arguments, &settings, &settings.common.inputs);
-    enum exit_status status = parsed == PARSE_DONE ? report(&settings) : parsed == PARSE_HELPED ? STATUS_DONE : STATUS_UNUSABLE;
+    enum parse_result parsed =
+        parse_options(command, arguments, &settings, &settings.common.inputs);
+    enum exit_status status = parsed == PARSE_DONE     ? report(&settings)
+                              : parsed == PARSE_HELPED ? STATUS_DONE
+                                                       : STATUS_UNUSABLE;
     settings_deinit(&settings.common);
     return status;
 }
 
-static const struct option_group groups[] = {{"Input and output", own_option_specs, 0}, {"General", common_option_specs, 0},
-                                             {"Names", name_option_specs, 0}, {"Samples", filter_option_specs, 0},
-                                             {"Rows", row_option_specs, 0}, {"Call graphs", graph_option_specs, 0},
-                                             {"Cache lines", c2c_option_specs, 0}, {0}};
+static const struct option_group groups[] = {{"Input and output", own_option_specs, 0},
+                                             {"General", common_option_specs, 0},
+                                             {"Names", name_option_specs, 0},
+                                             {"Samples", filter_option_specs, 0},
+                                             {"Rows", row_option_specs, 0},
+                                             {"Call graphs", graph_option_specs, 0},
+                                             {"Cache lines", c2c_option_specs, 0},
+                                             {0}};
 
-static const char *const refused[] = {
-    "-b", "--branch-stack", "-D", "--dump-raw-trace", "-I", "--show-info", "-M", "--disassembler-style", "-m", "--modules",
-    "-T", "--threads", "-v", "--verbose", "--addr2line", "--asm-raw", "--branch-history", "--demangle-kernel", "--disable-order",
-    "--full-source-path", "--gtk", "--ignore-callees", "--ignore-vmlinux", "--itrace", "--latency", "--mem-mode", "--mmaps", "--ns",
-    "--objdump", "--parallelism", "--percent-type", "--prefix", "--prefix-strip", "--pretty", "--raw-trace", "--samples",
-    "--show-cpu-utilization", "--show-on-off-events", "--socket-filter", "--source", "--stitch-lbr", "--switch-off", "--switch-on",
-    "--symbol-filter", "--tasks", "--total-cycles", "--unwind-style", NULL};
+static const char *const refused[] = {"-b",
+                                      "--branch-stack",
+                                      "-D",
+                                      "--dump-raw-trace",
+                                      "-I",
+                                      "--show-info",
+                                      "-M",
+                                      "--disassembler-style",
+                                      "-m",
+                                      "--modules",
+                                      "-T",
+                                      "--threads",
+                                      "-v",
+                                      "--verbose",
+                                      "--addr2line",
+                                      "--asm-raw",
+                                      "--branch-history",
+                                      "--demangle-kernel",
+                                      "--disable-order",
+                                      "--full-source-path",
+                                      "--gtk",
+                                      "--ignore-callees",
+                                      "--ignore-vmlinux",
+                                      "--itrace",
+                                      "--latency",
+                                      "--mem-mode",
+                                      "--mmaps",
+                                      "--ns",
+                                      "--objdump",
+                                      "--parallelism",
+                                      "--percent-type",
+                                      "--prefix",
+                                      "--prefix-strip",
+                                      "--pretty",
+                                      "--raw-trace",
+                                      "--samples",
+                                      "--show-cpu-utilization",
+                                      "--show-on-off-events",
+                                      "--socket-filter",
+                                      "--source",
+                                      "--stitch-lbr",
+                                      "--switch-off",
+                                      "--switch-on",
+                                      "--symbol-filter",
+                                      "--tasks",
+                                      "--total-cycles",
+                                      "--unwind-style",
+                                      NULL};
 
 const struct command report_command = {
     .name = "report",
     .usage = "profconv [INPUT...] [--format FORMAT] [-o FILE] [options]",
-    .summary = "Convert captures, XML archives or folded stacks. Several inputs are merged,\n- is standard input, and none means perf.data.",
-    .groups = groups, .refused = refused, .run = run_report};
+    .summary = "Convert captures, XML archives or folded stacks. Several inputs are merged,\n- is "
+               "standard input, and none means perf.data.",
+    .groups = groups,
+    .refused = refused,
+    .run = run_report};

@@ -10,11 +10,17 @@ enum { MOST_THREADS = 256, MOST_THREADS_BY_DEFAULT = 8, DEFAULT_TIME_QUANTUM = 1
 
 void settings_init(struct settings *settings) {
     cpu_set_t cpus;
-    int count = sched_getaffinity(0, sizeof cpus, &cpus) ? MOST_THREADS_BY_DEFAULT : CPU_COUNT(&cpus);
-    *settings = (struct settings){.format.threads = count < MOST_THREADS_BY_DEFAULT ? (unsigned)count : MOST_THREADS_BY_DEFAULT,
-                                  .format.view.graph.threshold = 0.5, .max_lost = INFINITY, .max_unresolved = INFINITY};
+    int count =
+        sched_getaffinity(0, sizeof cpus, &cpus) ? MOST_THREADS_BY_DEFAULT : CPU_COUNT(&cpus);
+    *settings = (struct settings){.format.threads = count < MOST_THREADS_BY_DEFAULT
+                                                        ? (unsigned)count
+                                                        : MOST_THREADS_BY_DEFAULT,
+                                  .format.view.graph.threshold = 0.5,
+                                  .max_lost = INFINITY,
+                                  .max_unresolved = INFINITY};
     if (getenv("HOME"))
-        settings->search.build_id_cache = settings->build_id_cache = format_text("%s/.debug", getenv("HOME"));
+        settings->search.build_id_cache = settings->build_id_cache =
+            format_text("%s/.debug", getenv("HOME"));
 }
 
 static bool can_read(const char *option, const char *path, struct error *error) {
@@ -38,7 +44,8 @@ bool settings_settle(struct settings *settings, struct error *error) {
     vector_each (folder, &settings->search.debug_dirs)
         if (!can_read("--debug-dir", *folder, error))
             return false;
-    return can_read("--symfs", settings->search.symfs, error) && can_read("--kallsyms", settings->search.kallsyms, error) &&
+    return can_read("--symfs", settings->search.symfs, error) &&
+           can_read("--kallsyms", settings->search.kallsyms, error) &&
            can_read("--vmlinux", settings->search.vmlinux, error);
 }
 
@@ -93,15 +100,23 @@ static bool option_no_demangle(void *field, const char *text, struct error *erro
 }
 
 const struct option_spec common_option_specs[] = {
-    {"event", 'e', "NAME", "the event to show, where a format has only one", option_text, SETTING(format.event)},
-    {"weight", 0, "period|samples", "what stacks weigh in folded and flame graphs", option_weight, SETTING(format.weigh_by_samples)},
-    {"stable", 0, NULL, "leave out ids, CPUs, runtime addresses and folders", option_on, SETTING(format.stable)},
-    {"header", 0, NULL, "show or store the host, command line and date", option_on, SETTING(format.header)},
-    {"max-lost", 0, "PERCENT", "exit 1 if more samples were lost", option_percent, SETTING(max_lost)},
-    {"max-unresolved", 0, "PERCENT", "exit 1 if more samples have no name", option_percent, SETTING(max_unresolved)},
-    {"color", 0, "auto|always|never", "colour percentages; auto is on a terminal", option_color, SETTING(color), OPTION_ATTACHED_ONLY},
+    {"event", 'e', "NAME", "the event to show, where a format has only one", option_text,
+     SETTING(format.event)},
+    {"weight", 0, "period|samples", "what stacks weigh in folded and flame graphs", option_weight,
+     SETTING(format.weigh_by_samples)},
+    {"stable", 0, NULL, "leave out ids, CPUs, runtime addresses and folders", option_on,
+     SETTING(format.stable)},
+    {"header", 0, NULL, "show or store the host, command line and date", option_on,
+     SETTING(format.header)},
+    {"max-lost", 0, "PERCENT", "exit 1 if more samples were lost", option_percent,
+     SETTING(max_lost)},
+    {"max-unresolved", 0, "PERCENT", "exit 1 if more samples have no name", option_percent,
+     SETTING(max_unresolved)},
+    {"color", 0, "auto|always|never", "colour percentages; auto is on a terminal", option_color,
+     SETTING(color), OPTION_ATTACHED_ONLY},
     {"stdio-color", 0, "WHEN", NULL, option_color, SETTING(color), OPTION_OPTIONAL},
-    {"jobs", 'j', "N", "threads to use; the output is the same", option_positive, SETTING(format.threads)},
+    {"jobs", 'j', "N", "threads to use; the output is the same", option_positive,
+     SETTING(format.threads)},
     {"quiet", 'q', NULL, "say nothing but errors on standard error", option_on, SETTING(quiet)},
     {"force", 'f', NULL, NULL, option_ignored, 0},
     {"skip-empty", 0, NULL, NULL, option_ignored, 0},
@@ -109,13 +124,21 @@ const struct option_spec common_option_specs[] = {
 
 const struct option_spec name_option_specs[] = {
     {"symfs", 0, "DIR", "look for binaries under this root", option_text, SETTING(search.symfs)},
-    {"debug-dir", 0, "DIR", "look here too for debug files and binaries", option_texts, SETTING(search.debug_dirs)},
-    {"debuginfod", 0, NULL, "fetch missing files from DEBUGINFOD_URLS", option_on, SETTING(search.debuginfod)},
-    {"kallsyms", 0, "FILE", "the recorded kernel's list of symbols", option_text, SETTING(search.kallsyms)},
+    {"debug-dir", 0, "DIR", "look here too for debug files and binaries", option_texts,
+     SETTING(search.debug_dirs)},
+    {"debuginfod", 0, NULL, "fetch missing files from DEBUGINFOD_URLS", option_on,
+     SETTING(search.debuginfod)},
+    {"kallsyms", 0, "FILE", "the recorded kernel's list of symbols", option_text,
+     SETTING(search.kallsyms)},
     {"vmlinux", 'k', "FILE", "the recorded kernel's image", option_text, SETTING(search.vmlinux)},
-    {"demangle", 0, "short|full", "C++ and Rust names; full has signatures", option_demangle, SETTING(format.labels.demangling), OPTION_ATTACHED_ONLY},
-    {"no-demangle", 0, NULL, "show names as the linker has them", option_no_demangle, SETTING(format.labels.demangling)},
-    {"inline", 0, NULL, "show inlined functions as frames (the default)", option_yes, SETTING(inline_frames)},
-    {"no-inline", 0, NULL, "show only functions that have a symbol", option_no, SETTING(inline_frames)},
-    {"lines", 0, NULL, "keep the file and line of every frame", option_on, SETTING(format.labels.lines)},
+    {"demangle", 0, "short|full", "C++ and Rust names; full has signatures", option_demangle,
+     SETTING(format.labels.demangling), OPTION_ATTACHED_ONLY},
+    {"no-demangle", 0, NULL, "show names as the linker has them", option_no_demangle,
+     SETTING(format.labels.demangling)},
+    {"inline", 0, NULL, "show inlined functions as frames (the default)", option_yes,
+     SETTING(inline_frames)},
+    {"no-inline", 0, NULL, "show only functions that have a symbol", option_no,
+     SETTING(inline_frames)},
+    {"lines", 0, NULL, "keep the file and line of every frame", option_on,
+     SETTING(format.labels.lines)},
     {0}};

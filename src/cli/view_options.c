@@ -3,7 +3,8 @@
 
 #include "cli/settings.h"
 
-static bool take_graph_word(struct graph_options *graph, const char *word, unsigned *numbers, struct error *error) {
+static bool take_graph_word(struct graph_options *graph, const char *word, unsigned *numbers,
+                            struct error *error) {
     int choice;
     if ((choice = parse_choice(word, "graph|fractal|flat|folded|none", error)) >= 0)
         graph->mode = choice;
@@ -14,10 +15,14 @@ static bool take_graph_word(struct graph_options *graph, const char *word, unsig
     else if ((choice = parse_choice(word, "percent|period|count", error)) >= 0)
         graph->value = choice;
     else if ((isdigit((unsigned char)*word) || *word == '.') && ++*numbers <= 2)
-        return *numbers == 1 ? option_percent(&graph->threshold, word, error) : option_unsigned(&graph->limit, word, error);
+        return *numbers == 1 ? option_percent(&graph->threshold, word, error)
+                             : option_unsigned(&graph->limit, word, error);
     else
-        return fail(error, "'%s' is not one of graph|fractal|flat|folded|none, a threshold, a print limit, "
-                           "caller|callee, function|address or percent|period|count", word);
+        return fail(
+            error,
+            "'%s' is not one of graph|fractal|flat|folded|none, a threshold, a print limit, "
+            "caller|callee, function|address or percent|period|count",
+            word);
     return true;
 }
 
@@ -40,7 +45,8 @@ static bool option_inverted(void *field, const char *text, struct error *error) 
 
 static bool option_percent_limit(void *field, const char *text, struct error *error) {
     struct view_options *view = field;
-    return option_percent(&view->percent_limit, text, error) && option_percent(&view->graph.threshold, text, error);
+    return option_percent(&view->percent_limit, text, error) &&
+           option_percent(&view->graph.threshold, text, error);
 }
 
 static bool option_widths(void *field, const char *text, struct error *error) {
@@ -52,7 +58,8 @@ static bool option_widths(void *field, const char *text, struct error *error) {
 }
 
 static bool option_separator(void *field, const char *text, struct error *error) {
-    return strcmp(text, ".") ? option_text(field, text, error) : fail(error, "'.' stands in for the separator within names");
+    return strcmp(text, ".") ? option_text(field, text, error)
+                             : fail(error, "'.' stands in for the separator within names");
 }
 
 static bool option_duration(void *field, const char *text, struct error *error) {
@@ -67,29 +74,47 @@ static bool option_duration(void *field, const char *text, struct error *error) 
 }
 
 const struct option_spec row_option_specs[] = {
-    {"sort", 's', "KEYS", "comm,pid,tgid,dso,sym,cpu,parent,time,srcline,srcfile", option_text, SETTING(format.view.sort)},
-    {"fields", 'F', "KEYS", "the columns: keys, overhead, sample, period", option_text, SETTING(format.view.fields)},
-    {"children", 0, NULL, "count callees too (the default with stacks)", option_yes, SETTING(format.view.children)},
-    {"no-children", 0, NULL, "count only a function's own samples", option_no, SETTING(format.view.children)},
-    {"hierarchy", 'H', NULL, "one level for each key; {a,b} joins two", option_on, SETTING(format.view.hierarchy)},
-    {"percent-limit", 0, "PERCENT", "hide rows and branches below this", option_percent_limit, SETTING(format.view)},
-    {"show-nr-samples", 'n', NULL, "add a column of sample counts", option_on, SETTING(format.view.show_samples)},
-    {"show-total-period", 0, NULL, "add a column of periods", option_on, SETTING(format.view.show_period)},
-    {"parent", 'p', "REGEX", "add the innermost caller that matches", option_pattern, SETTING(format.view.parent)},
-    {"exclude-other", 'x', NULL, "drop samples with no such parent", option_on, SETTING(exclude_other)},
-    {"time-quantum", 0, "TIME", "the step of the time key (100ms)", option_duration, SETTING(time_quantum)},
+    {"sort", 's', "KEYS", "comm,pid,tgid,dso,sym,cpu,parent,time,srcline,srcfile", option_text,
+     SETTING(format.view.sort)},
+    {"fields", 'F', "KEYS", "the columns: keys, overhead, sample, period", option_text,
+     SETTING(format.view.fields)},
+    {"children", 0, NULL, "count callees too (the default with stacks)", option_yes,
+     SETTING(format.view.children)},
+    {"no-children", 0, NULL, "count only a function's own samples", option_no,
+     SETTING(format.view.children)},
+    {"hierarchy", 'H', NULL, "one level for each key; {a,b} joins two", option_on,
+     SETTING(format.view.hierarchy)},
+    {"percent-limit", 0, "PERCENT", "hide rows and branches below this", option_percent_limit,
+     SETTING(format.view)},
+    {"show-nr-samples", 'n', NULL, "add a column of sample counts", option_on,
+     SETTING(format.view.show_samples)},
+    {"show-total-period", 0, NULL, "add a column of periods", option_on,
+     SETTING(format.view.show_period)},
+    {"parent", 'p', "REGEX", "add the innermost caller that matches", option_pattern,
+     SETTING(format.view.parent)},
+    {"exclude-other", 'x', NULL, "drop samples with no such parent", option_on,
+     SETTING(exclude_other)},
+    {"time-quantum", 0, "TIME", "the step of the time key (100ms)", option_duration,
+     SETTING(time_quantum)},
     {"group", 0, NULL, "show all events side by side", option_yes, SETTING(format.view.group)},
-    {"no-group", 0, NULL, "give each event of a group its own section", option_no, SETTING(format.view.group)},
-    {"group-sort-idx", 0, "N", "sort a group by this event, counted from 0", option_unsigned, SETTING(format.view.group_sort_index)},
-    {"field-separator", 't', "TEXT", "put this between cells", option_separator, SETTING(format.separator)},
-    {"column-widths", 'w', "LIST", "fix the widths of the columns; 0 is automatic", option_widths, SETTING(format.widths)},
-    {"header-only", 0, NULL, "show the header and nothing else", option_on, SETTING(format.header_only)},
+    {"no-group", 0, NULL, "give each event of a group its own section", option_no,
+     SETTING(format.view.group)},
+    {"group-sort-idx", 0, "N", "sort a group by this event, counted from 0", option_unsigned,
+     SETTING(format.view.group_sort_index)},
+    {"field-separator", 't', "TEXT", "put this between cells", option_separator,
+     SETTING(format.separator)},
+    {"column-widths", 'w', "LIST", "fix the widths of the columns; 0 is automatic", option_widths,
+     SETTING(format.widths)},
+    {"header-only", 0, NULL, "show the header and nothing else", option_on,
+     SETTING(format.header_only)},
     {0}};
 
 const struct option_spec graph_option_specs[] = {
-    {"call-graph", 'g', "MODE,...", "such as graph,0.5,caller or fractal or none", option_graph, SETTING(format.view.graph), OPTION_OPTIONAL},
+    {"call-graph", 'g', "MODE,...", "such as graph,0.5,caller or fractal or none", option_graph,
+     SETTING(format.view.graph), OPTION_OPTIONAL},
     {"inverted", 'G', NULL, "callers first", option_inverted, SETTING(format.view.graph)},
-    {"show-dso", 0, NULL, "put the object after each name", option_on, SETTING(format.view.graph.show_object)},
+    {"show-dso", 0, NULL, "put the object after each name", option_on,
+     SETTING(format.view.graph.show_object)},
     {0}};
 
 static bool option_display(void *field, const char *text, struct error *error) {
@@ -109,9 +134,12 @@ static bool option_coalesce(void *field, const char *text, struct error *error) 
 }
 
 const struct option_spec c2c_option_specs[] = {
-    {"display", 0, "tot|lcl|rmt|peer", "the misses that rank the lines", option_display, SETTING(format.c2c)},
-    {"coalesce", 0, "KEYS", "what parts a line's rows: pid,tid,iaddr,dso", option_coalesce, SETTING(format.c2c.split)},
+    {"display", 0, "tot|lcl|rmt|peer", "the misses that rank the lines", option_display,
+     SETTING(format.c2c)},
+    {"coalesce", 0, "KEYS", "what parts a line's rows: pid,tid,iaddr,dso", option_coalesce,
+     SETTING(format.c2c.split)},
     {"top", 0, "N", "show this many lines (20)", option_positive, SETTING(format.c2c.top)},
-    {"double-cl", 0, NULL, "take pairs of lines, as prefetchers do", option_on, SETTING(format.c2c.double_lines)},
+    {"double-cl", 0, NULL, "take pairs of lines, as prefetchers do", option_on,
+     SETTING(format.c2c.double_lines)},
     {"raw", 0, NULL, "list the single samples, slowest first", option_on, SETTING(format.c2c.raw)},
     {0}};

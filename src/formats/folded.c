@@ -19,14 +19,15 @@ struct item {
 
 struct folder {
     const struct call_tree *tree;
-    struct labels *labels;
+    const struct labels *labels;
     const uint64_t *weights;
     unsigned columns;
     VECTOR(struct item) pending; /* the next one is last */
 };
 
 static uint8_t item_byte(const struct item *item, size_t place) {
-    return (uint8_t)(place < item->name.length ? item->name.text[place] : item->ending[place - item->name.length]);
+    return (uint8_t)(place < item->name.length ? item->name.text[place]
+                                               : item->ending[place - item->name.length]);
 }
 
 static int compare_backward(const void *left, const void *right) {
@@ -41,13 +42,15 @@ static int compare_backward(const void *left, const void *right) {
 static void add_items(struct folder *folder, uint32_t parent, size_t prefix_length) {
     const struct prefix_children *children = &folder->tree->children;
     for (uint32_t i = children->first[parent]; i < children->first[parent + 1]; i++) {
-        struct item item = {.node = children->nodes[i], .prefix_length = (uint32_t)prefix_length, .ending = ";"};
+        struct item item = {
+            .node = children->nodes[i], .prefix_length = (uint32_t)prefix_length, .ending = ";"};
         uint32_t label = folder->tree->tree.nodes.items[item.node].label;
         if (!parent && !label) { /* an input without commands */
             add_items(folder, item.node, 0);
             continue;
         }
-        string_id name = parent ? folder->labels->all.items[label].text : labels_show(folder->labels, profile_text(folder->labels->profile, label));
+        string_id name =
+            parent ? folder->labels->all.items[label].text : command_label(folder->labels, label);
         item.name = string_of(&folder->labels->strings, name);
         if (children->first[item.node] < children->first[item.node + 1])
             vector_push(&folder->pending, item);
@@ -66,11 +69,12 @@ static void queue_children(struct folder *folder, uint32_t parent, size_t prefix
     size_t first = folder->pending.count;
     add_items(folder, parent, prefix_length);
     if (folder->pending.count - first > 1)
-        qsort(folder->pending.items + first, folder->pending.count - first, sizeof(struct item), compare_backward);
+        qsort(folder->pending.items + first, folder->pending.count - first, sizeof(struct item),
+              compare_backward);
 }
 
-void write_folded_tree(const struct call_tree *tree, struct labels *labels, const uint64_t *weights,
-                       unsigned columns, struct output *output) {
+void write_folded_tree(const struct call_tree *tree, const struct labels *labels,
+                       const uint64_t *weights, unsigned columns, struct output *output) {
     struct folder folder = {tree, labels, weights, columns, {0}};
     VECTOR(char) line = {0};
     queue_children(&folder, 0, 0);
@@ -101,7 +105,8 @@ bool write_folded(const struct profile *profile, const struct format_job *job) {
     call_tree_init(&tree, &labels, by_command(&selection));
     uint64_t *weights = allocate(tree.tree.nodes.count, sizeof *weights);
     vector_each (ending, &tree.endings)
-        weights[ending->node] += format_weight(job->options, profile->entries.items[ending->entry].weight);
+        weights[ending->node] +=
+            format_weight(job->options, profile->entries.items[ending->entry].weight);
     write_folded_tree(&tree, &labels, weights, 1, job->output);
     free(weights);
     call_tree_deinit(&tree);

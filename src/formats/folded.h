@@ -8,5 +8,5 @@
  * The roots of `tree` are commands, as ids in the profile's strings. `weights` has `columns`
  * numbers for each node: those of the stacks that end there.
  */
-void write_folded_tree(const struct call_tree *tree, struct labels *labels, const uint64_t *weights,
-                       unsigned columns, struct output *output);
+void write_folded_tree(const struct call_tree *tree, const struct labels *labels,
+                       const uint64_t *weights, unsigned columns, struct output *output);

@@ -32,7 +32,8 @@ static bool take_weight(struct bytes *line, uint64_t *weight) {
     bool valid = start && digits.left && *digits.next != '.';
     for (*weight = 0; valid && digits.left && *digits.next != '.';) {
         unsigned digit = cursor_u8(&digits) - (unsigned)'0';
-        valid = digit < 10 && !__builtin_mul_overflow(*weight, 10, weight) && !__builtin_add_overflow(*weight, digit, weight);
+        valid = digit < 10 && !__builtin_mul_overflow(*weight, 10, weight) &&
+                !__builtin_add_overflow(*weight, digit, weight);
     }
     *weight += digits.left > 1 && digits.next[1] >= '5';
     for (cursor_u8(&digits); valid && digits.left;)
@@ -44,11 +45,13 @@ static bool take_weight(struct bytes *line, uint64_t *weight) {
 /* A comment has no weight; a stack may well start with '#'. */
 static bool is_filler(struct bytes line) {
     uint64_t weight;
-    return !line.size || (*line.data == '#' && (!take_weight(&line, &weight) || (line.size > 1 && line.data[1] == ' ')));
+    return !line.size || (*line.data == '#' &&
+                          (!take_weight(&line, &weight) || (line.size > 1 && line.data[1] == ' ')));
 }
 
 static bool is_utf16(struct bytes bytes) {
-    return bytes.size >= 2 && (!memcmp(bytes.data, "\xff\xfe", 2) || !memcmp(bytes.data, "\xfe\xff", 2));
+    return bytes.size >= 2 &&
+           (!memcmp(bytes.data, "\xff\xfe", 2) || !memcmp(bytes.data, "\xfe\xff", 2));
 }
 
 static struct cursor after_byte_order_mark(struct bytes bytes) {
@@ -71,11 +74,16 @@ bool is_folded(struct bytes bytes) {
 
 static location_id location_named(struct folded_reader *reader, struct bytes name) {
     struct locations *locations = &reader->profile->locations;
-    string_id id = name.size ? intern_bytes(&locations->strings, (const char *)name.data, name.size) : intern(&locations->strings, "[unnamed]");
+    string_id id = name.size ? intern_bytes(&locations->strings, (const char *)name.data, name.size)
+                             : intern(&locations->strings, "[unnamed]");
     vector_extend(&reader->location_of_name, id + 1);
     location_id *known = &reader->location_of_name.items[id];
     if (!*known)
-        *known = locations_add(locations, (struct location){0, reader->object, locations_add_frame(locations, (struct frame){.name = id})}) + 1;
+        *known = locations_add(locations,
+                               (struct location){
+                                   0, reader->object,
+                                   locations_add_frame(locations, (struct frame){.name = id})}) +
+                 1;
     return *known - 1;
 }
 
@@ -92,7 +100,8 @@ static bool read_line(struct folded_reader *reader, struct bytes line, struct er
         if (depth == MAX_SHOWN_DEPTH)
             return fail(error, "it has more than %d frames", MAX_SHOWN_DEPTH);
         struct bytes name = cursor_bytes(&rest, end ? (size_t)(end - rest.next) : rest.left);
-        entry.stack = prefix_tree_child(&reader->profile->stacks, entry.stack, location_named(reader, name));
+        entry.stack =
+            prefix_tree_child(&reader->profile->stacks, entry.stack, location_named(reader, name));
         cursor_skip(&rest, end != NULL);
     }
     if (entry.weight.period)
@@ -112,10 +121,13 @@ static struct bytes from_utf16(struct bytes bytes) {
 
 bool read_folded(const struct input *input, struct profile *profile, struct error *error) {
     struct interner *strings = &profile->locations.strings;
-    struct event event = {.name = intern(strings, "folded"), .flags = EVENT_HAS_STACKS | EVENT_NO_COUNTS};
+    struct event event = {.name = intern(strings, "folded"),
+                          .flags = EVENT_HAS_STACKS | EVENT_NO_COUNTS};
     struct folded_reader reader = {
         .profile = profile,
-        .entry = {profile_add_event(profile, event), profile_add_context(profile, (struct context){.pid = NO_ID, .tid = NO_ID, .cpu = NO_ID})},
+        .entry = {profile_add_event(profile, event),
+                  profile_add_context(profile,
+                                      (struct context){.pid = NO_ID, .tid = NO_ID, .cpu = NO_ID})},
         .object = locations_add_object(&profile->locations, (struct object){.kind = OBJECT_NONE})};
     struct bytes converted = is_utf16(input->bytes) ? from_utf16(input->bytes) : (struct bytes){0};
     struct cursor text = after_byte_order_mark(converted.data ? converted : input->bytes);

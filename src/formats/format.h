@@ -1,10 +1,10 @@
 /* Output formats. Each is one row of the table in formats.c. */
 #pragma once
 
+#include "aggregate/c2c_options.h"
 #include "aggregate/filter.h"
 #include "aggregate/selection.h"
 #include "aggregate/view_options.h"
-#include "formats/c2c/options.h"
 #include "reader/input.h"
 #include "symbolize/symbolizer.h"
 #include "writer/output.h"
@@ -62,7 +62,7 @@ struct format {
     profile_writer *write;
     const struct stream_writer *stream; /* instead of `write` */
     bool is_binary;
-    bool wants_memory;                  /* memory accesses are collected for it */
+    bool wants_memory; /* memory accesses are collected for it */
 };
 
 extern const struct format formats[];
@@ -71,7 +71,14 @@ profile_writer write_stdio, write_folded, write_xml, write_c2c, write_pprof, wri
 extern const struct stream_writer script_writer, perf_writer;
 
 /* The event of a one-event format, as the options pick it. */
-bool select_for_format(struct selection *selection, const struct profile *profile, const struct format_job *job);
+bool select_for_format(struct selection *selection, const struct profile *profile,
+                       const struct format_job *job);
+
+/* Every event, unless the options pick one. NULL with job->error; else see selections_destroy. */
+struct selection *select_all_for_format(const struct profile *profile, const struct format_job *job,
+                                        size_t *count);
+/* False, with job->error, if -g asks for graphs and there are no stacks. */
+bool can_show_graphs(const struct profile *profile, const struct format_job *job);
 
 static inline uint64_t format_weight(const struct format_options *options, struct weight weight) {
     return options->weigh_by_samples ? weight.samples : weight.period;
@@ -80,7 +87,8 @@ static inline uint64_t format_weight(const struct format_options *options, struc
 enum { MAX_SHOWN_DEPTH = 65536 }; /* of a stack with its inline frames, as such inputs have them */
 
 /* Inputs other than captures. On failure the profile keeps the entries that were intact. */
-typedef bool profile_reader(const struct input *input, struct profile *profile, struct error *error);
+typedef bool profile_reader(const struct input *input, struct profile *profile,
+                            struct error *error);
 
 /* Each looks at the start only. */
 bool is_xml(struct bytes bytes);

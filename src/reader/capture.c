@@ -29,23 +29,42 @@ struct capture {
 };
 
 const char *record_type_name(uint32_t type) {
-    static const char *const of_kernel[] = {
-        NULL,           "MMAP",         "LOST",   "COMM",
-        "EXIT",         "THROTTLE",     "UNTHROTTLE", "FORK",
-        "READ",         "SAMPLE",       "MMAP2",  "AUX",
-        "ITRACE_START", "LOST_SAMPLES", "SWITCH", "SWITCH_CPU_WIDE",
-        "NAMESPACES",   "KSYMBOL",      "BPF_EVENT", "CGROUP",
-        "TEXT_POKE",    "AUX_OUTPUT_HW_ID", "CALLCHAIN_DEFERRED"};
+    static const char *const of_kernel[] = {NULL,
+                                            "MMAP",
+                                            "LOST",
+                                            "COMM",
+                                            "EXIT",
+                                            "THROTTLE",
+                                            "UNTHROTTLE",
+                                            "FORK",
+                                            "READ",
+                                            "SAMPLE",
+                                            "MMAP2",
+                                            "AUX",
+                                            "ITRACE_START",
+                                            "LOST_SAMPLES",
+                                            "SWITCH",
+                                            "SWITCH_CPU_WIDE",
+                                            "NAMESPACES",
+                                            "KSYMBOL",
+                                            "BPF_EVENT",
+                                            "CGROUP",
+                                            "TEXT_POKE",
+                                            "AUX_OUTPUT_HW_ID",
+                                            "CALLCHAIN_DEFERRED"};
     static const char *const of_tools[] = {
-        "ATTR", "EVENT_TYPE", "TRACING_DATA", "BUILD_ID", "FINISHED_ROUND", "ID_INDEX",
-        "AUXTRACE_INFO", "AUXTRACE", "AUXTRACE_ERROR", "THREAD_MAP", "CPU_MAP", "STAT_CONFIG",
-        "STAT", "STAT_ROUND", "EVENT_UPDATE", "TIME_CONV", "FEATURE", "COMPRESSED",
-        "FINISHED_INIT", "COMPRESSED2", "BPF_METADATA", "SCHEDSTAT_CPU", "SCHEDSTAT_DOMAIN"};
+        "ATTR",           "EVENT_TYPE",    "TRACING_DATA",    "BUILD_ID",
+        "FINISHED_ROUND", "ID_INDEX",      "AUXTRACE_INFO",   "AUXTRACE",
+        "AUXTRACE_ERROR", "THREAD_MAP",    "CPU_MAP",         "STAT_CONFIG",
+        "STAT",           "STAT_ROUND",    "EVENT_UPDATE",    "TIME_CONV",
+        "FEATURE",        "COMPRESSED",    "FINISHED_INIT",   "COMPRESSED2",
+        "BPF_METADATA",   "SCHEDSTAT_CPU", "SCHEDSTAT_DOMAIN"};
     if (type < COUNT_OF(of_kernel))
         return of_kernel[type];
     if (type - RECORD_TYPE_FIRST_USER < COUNT_OF(of_tools))
         return of_tools[type - RECORD_TYPE_FIRST_USER];
-    return type > RECORD_TYPE_SIMPLEPERF && type <= RECORD_TYPE_SIMPLEPERF_LAST ? "SIMPLEPERF" : NULL;
+    return type > RECORD_TYPE_SIMPLEPERF && type <= RECORD_TYPE_SIMPLEPERF_LAST ? "SIMPLEPERF"
+                                                                                : NULL;
 }
 
 static void count_records(struct capture *capture, uint32_t type, uint64_t added) {
@@ -60,15 +79,17 @@ static void end_input(struct capture *capture) {
     else if (*findings->damage.message)
         capture->damage = findings->damage;
     if (findings->text_bytes)
-        note(capture->notes, "%" PRIu64 " bytes of text in the stream, likely the workload's "
-             "output, were skipped", findings->text_bytes);
+        note(capture->notes,
+             "%" PRIu64 " bytes of text in the stream, likely the workload's "
+             "output, were skipped",
+             findings->text_bytes);
     if (findings->compressed_records)
         count_records(capture, RECORD_TYPE_COMPRESSED, findings->compressed_records);
     vector_sort_by_key(&capture->counts); /* it is not searched again */
     vector_each (count, &capture->counts) {
         if (!record_type_name((uint32_t)count->type))
-            note(capture->notes, "%" PRIu64 " records of unknown type %" PRIu64 " were skipped", count->count,
-                 count->type);
+            note(capture->notes, "%" PRIu64 " records of unknown type %" PRIu64 " were skipped",
+                 count->count, count->type);
         if (count->type == RECORD_TYPE_AUXTRACE)
             note(capture->notes, "its hardware trace (AUX data) is not decoded; samples are");
     }

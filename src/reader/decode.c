@@ -40,7 +40,8 @@ static uint64_t find_id(const struct perf_event_attr *first, bool is_sample, str
     if (!(type & PERF_SAMPLE_ID))
         return 0;
     if (is_sample)
-        return word_at(body, words(type & (BEFORE_TIME_BITS | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR)));
+        return word_at(body,
+                       words(type & (BEFORE_TIME_BITS | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR)));
     return word_at(body, body.left - 8 - words(type & (PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU)));
 }
 

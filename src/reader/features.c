@@ -191,7 +191,8 @@ void read_feature(struct capture_info *info, uint64_t feature, struct bytes sect
         return;
     info->features[feature] = section;
     if (!parse_feature(info, feature, cursor_over(section, info->swapped)))
-        note(notes, "feature section %" PRIu64 " is malformed; the rest of it was skipped", feature);
+        note(notes, "feature section %" PRIu64 " is malformed; the rest of it was skipped",
+             feature);
 }
 
 static void read_id_index(struct capture_info *info, struct cursor *body) {
@@ -211,7 +212,8 @@ static void read_event_update(struct capture_info *info, struct cursor *body) {
         capture_info_name_event(info, event_with_id(info, id), cursor_text(body));
 }
 
-void keep_feature(struct capture_info *info, uint64_t feature, struct cursor body, struct notes *notes) {
+void keep_feature(struct capture_info *info, uint64_t feature, struct cursor body,
+                  struct notes *notes) {
     char *copy = arena_text(&info->arena, body.next, body.left);
     read_feature(info, feature, (struct bytes){(uint8_t *)copy, body.left}, notes);
 }

@@ -125,7 +125,8 @@ static void unpack_some(struct framer *framer) {
         cursor_skip(&tail, extent);
         framer->whole += extent;
     }
-    if (ZSTD_isError(status) || (tail.left >= 16 && (extent < 8 || extent > LARGEST_UNPACKED_RECORD)))
+    if (ZSTD_isError(status) ||
+        (tail.left >= 16 && (extent < 8 || extent > LARGEST_UNPACKED_RECORD)))
         damaged(framer, "a compressed record is broken", framer->packed_offset);
     else if (framer->unpacked_size > unpacked_size_limit(framer->size_in_all))
         damaged(framer, "the data unpacks to more than 1 GiB plus 2,000 times its size",

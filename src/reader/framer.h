@@ -49,7 +49,8 @@ static inline uint64_t record_extent(struct cursor at, uint32_t *type) {
         return 0;
     if (*type > RECORD_TYPE_SIMPLEPERF)
         return misc << 16 | size;
-    if (size >= 12 && size <= 16 && *type == RECORD_TYPE_TRACING_DATA) /* simpleperf counts the payload */
+    if (size >= 12 && size <= 16 &&
+        *type == RECORD_TYPE_TRACING_DATA) /* simpleperf counts the payload */
         return size + cursor_u32(&at);
     if (size >= 16 && *type == RECORD_TYPE_AUXTRACE)
         return size + (cursor_u64(&at) & INT64_MAX);

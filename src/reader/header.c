@@ -27,7 +27,8 @@ static void reverse_bytes(uint8_t *bytes, size_t count) {
 
 static void swap_attr(struct perf_event_attr *attr) {
     /* The width of each field; 0 stands for the word of one-bit flags. */
-    static const uint8_t widths[] = {4, 4, 8, 8, 8, 8, 0, 4, 4, 8, 8, 8, 8, 4, 4, 8, 4, 2, 2, 4, 4, 8};
+    static const uint8_t widths[] = {4, 4, 8, 8, 8, 8, 0, 4, 4, 8, 8,
+                                     8, 8, 4, 4, 8, 4, 2, 2, 4, 4, 8};
     uint8_t *field = (uint8_t *)attr;
     for (size_t i = 0; i < sizeof widths; i++) {
         reverse_bytes(field, widths[i]);
@@ -100,8 +101,8 @@ static void take_feature_bits(struct cursor cursor, uint64_t *features) {
     for (size_t i = 0; i < FEATURE_BITS / 64; i++) {
         uint64_t word = cursor_u64(&cursor);
         if (!i)
-            halves_traded = !(word >> FEATURE_HOSTNAME & 1) && word >> (32 + FEATURE_HOSTNAME) & 1 &&
-                            cursor.swapped;
+            halves_traded = !(word >> FEATURE_HOSTNAME & 1) &&
+                            word >> (32 + FEATURE_HOSTNAME) & 1 && cursor.swapped;
         features[i] = halves_traded ? word << 32 | word >> 32 : word;
     }
 }
@@ -116,7 +117,8 @@ static void read_features(struct capture_info *info, struct cursor file,
             continue;
         struct cursor section = section_in(file, take_section(&table));
         if (table.failed || section.failed)
-            error_set(damage, "the sections after its samples are cut off at offset %zu", file.left);
+            error_set(damage, "the sections after its samples are cut off at offset %zu",
+                      file.left);
         else
             read_feature(info, feature, (struct bytes){section.next, section.left}, notes);
     }

@@ -17,7 +17,8 @@ void read_event_ids(struct capture_info *info, uint32_t event, struct cursor ids
 void read_feature(struct capture_info *info, uint64_t feature, struct bytes section,
                   struct notes *notes);
 /* The same, for bytes that must first be copied. */
-void keep_feature(struct capture_info *info, uint64_t feature, struct cursor body, struct notes *notes);
+void keep_feature(struct capture_info *info, uint64_t feature, struct cursor body,
+                  struct notes *notes);
 /* The lists that a file keeps in one section and a pipe in separate records. */
 bool read_build_ids(struct capture_info *info, struct cursor entries);
 void read_event_type(struct capture_info *info, struct cursor entry);

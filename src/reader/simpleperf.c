@@ -3,8 +3,9 @@
 #include "reader/metadata.h"
 
 static struct carried_file *add_file(struct capture_info *info) {
-    vector_push(&info->carried_files,
-                (struct carried_file){.path = "", .kind = CARRIED_KERNEL, .first_offset = UINT64_MAX});
+    vector_push(
+        &info->carried_files,
+        (struct carried_file){.path = "", .kind = CARRIED_KERNEL, .first_offset = UINT64_MAX});
     return &vector_last(&info->carried_files);
 }
 
@@ -92,7 +93,8 @@ static void read_event_names(struct capture_info *info, const char *text) {
         const uint8_t *comma = line.size ? memchr(line.data, ',', line.size) : NULL;
         if (comma)
             capture_info_name_event(
-                info, event, copy_field(info, (struct bytes){line.data, (size_t)(comma - line.data)}));
+                info, event,
+                copy_field(info, (struct bytes){line.data, (size_t)(comma - line.data)}));
     }
 }
 
@@ -134,8 +136,8 @@ static void read_added_ids(struct capture_info *info, struct cursor *body) {
 }
 
 static void read_joined_record(struct capture_info *info) {
-    struct cursor joined =
-        cursor_over((struct bytes){info->split_record.items, info->split_record.count}, info->swapped);
+    struct cursor joined = cursor_over(
+        (struct bytes){info->split_record.items, info->split_record.count}, info->swapped);
     uint32_t type = cursor_u32(&joined);
     cursor_skip(&joined, 4);
     if (type == RECORD_TYPE_SIMPLEPERF_KALLSYMS || type == RECORD_TYPE_SIMPLEPERF_TRACING_DATA)

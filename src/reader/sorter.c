@@ -60,7 +60,8 @@ struct sorter {
 
 struct sorter *sorter_create(const struct capture_info *info, uint64_t slack) {
     struct sorter *sorter = allocate(1, sizeof *sorter);
-    *sorter = (struct sorter){.info = info, .slack = slack, .open_waits_for = NOT_FOUND, .scratch = -1};
+    *sorter =
+        (struct sorter){.info = info, .slack = slack, .open_waits_for = NOT_FOUND, .scratch = -1};
     return sorter;
 }
 
@@ -227,7 +228,8 @@ bool sorter_end_block(struct sorter *sorter, struct error *error) {
     }
     let_go(sorter, sorter->feeding);
     while (sorter->promises_kept < sorter->promises.count &&
-           sorter->promises.items[sorter->promises_kept].position + sorter->slack <= sorter->position)
+           sorter->promises.items[sorter->promises_kept].position + sorter->slack <=
+               sorter->position)
         sorter->limit = sorter->promises.items[sorter->promises_kept++].limit;
     return done;
 }

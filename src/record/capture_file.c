@@ -31,7 +31,8 @@ bool capture_file_install(struct capture_file *file, struct error *error) {
     struct stat status;
     char *old = format_text("%s.old", file->path);
     bool has_old = !stat(file->path, &status) && status.st_size;
-    bool done = (!(has_old && rename(file->path, old)) && !rename(file->temporary, file->path)) || fail(error, "cannot replace %s: %m", file->path);
+    bool done = (!(has_old && rename(file->path, old)) && !rename(file->temporary, file->path)) ||
+                fail(error, "cannot replace %s: %m", file->path);
     free(old);
     if (done) {
         free(file->temporary);

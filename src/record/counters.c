@@ -7,7 +7,12 @@
 #include "base/file.h"
 #include "record/negotiation.h"
 
-enum { SAMPLE_RING_SIZE = 4 << 20, TRACKER_RING_SHARE = 8, ALL_RINGS_SIZE = 256 << 20, LEAST_RING_SIZE = 64 << 10 };
+enum {
+    SAMPLE_RING_SIZE = 4 << 20,
+    TRACKER_RING_SHARE = 8,
+    ALL_RINGS_SIZE = 256 << 20,
+    LEAST_RING_SIZE = 64 << 10
+};
 
 struct opening {
     struct counters *counters;
@@ -19,7 +24,8 @@ struct opening {
     struct error *error;
 };
 
-static bool open_one(struct opening *opening, struct event_request *event, struct event_place place, uint32_t ring) {
+static bool open_one(struct opening *opening, struct event_request *event, struct event_place place,
+                     uint32_t ring) {
     int descriptor;
     while ((descriptor = open_event(&event->attr, place)) < 0) {
         int cause = errno;
@@ -44,16 +50,20 @@ static bool open_on(struct opening *opening, int tid, int cpu) {
     vector_each (event, &opening->plan->events) {
         opening->descriptors[event->place] = -1;
         int group = opening->descriptors[event->leader];
-        bool is_here = ranges_have(&event->cpus, (uint64_t)cpu) && (event->leader == event->place || group >= 0);
+        bool is_here = ranges_have(&event->cpus, (uint64_t)cpu) &&
+                       (event->leader == event->place || group >= 0);
         if (group >= 0)
             event->attr.inherit = opening->plan->events.items[event->leader].attr.inherit;
-        if (is_here && !open_one(opening, event, (struct event_place){tid, cpu, group}, sample_ring))
+        if (is_here &&
+            !open_one(opening, event, (struct event_place){tid, cpu, group}, sample_ring))
             return false;
     }
-    return open_one(opening, &opening->tracker, (struct event_place){tid, cpu, -1}, sample_ring - 1);
+    return open_one(opening, &opening->tracker, (struct event_place){tid, cpu, -1},
+                    sample_ring - 1);
 }
 
-static bool open_all(struct opening *opening, const struct record_options *options, const task_list *tasks) {
+static bool open_all(struct opening *opening, const struct record_options *options,
+                     const task_list *tasks) {
     range_list online = {0};
     char *text = read_text_file("/sys/devices/system/cpu/online", 1 << 16);
     if (!text || !parse_ranges(text, &online))
@@ -73,21 +83,26 @@ static bool open_all(struct opening *opening, const struct record_options *optio
     vector_deinit(&online);
     if (done && !opening->counters->rings.count)
         return fail(opening->error, "none of the CPUs of -C is online");
-    return done && (opening->counters->files.count || fail(opening->error, "there is no such process or thread"));
+    return done && (opening->counters->files.count ||
+                    fail(opening->error, "there is no such process or thread"));
 }
 
 static bool map_rings(struct counters *counters, size_t size) {
-    size_t page = (size_t)getpagesize(), tracker_size = size / TRACKER_RING_SHARE > 4 * page ? size / TRACKER_RING_SHARE : 4 * page;
+    size_t page = (size_t)getpagesize(), tracker_size = size / TRACKER_RING_SHARE > 4 * page
+                                                            ? size / TRACKER_RING_SHARE
+                                                            : 4 * page;
     vector_each (ring, &counters->rings)
         ring_unmap(ring);
     vector_each (ring, &counters->rings)
-        if (ring->descriptor >= 0 && !ring_map(ring, (ring - counters->rings.items) % 2 ? size : tracker_size))
+        if (ring->descriptor >= 0 &&
+            !ring_map(ring, (ring - counters->rings.items) % 2 ? size : tracker_size))
             return false;
     return true;
 }
 
 /* A user's buffers count against kernel.perf_event_mlock_kb and then `ulimit -l`. */
-static bool map_largest_rings(struct counters *counters, const struct record_options *options, struct notes *notes, struct error *error) {
+static bool map_largest_rings(struct counters *counters, const struct record_options *options,
+                              struct notes *notes, struct error *error) {
     size_t page = (size_t)getpagesize(), size = SAMPLE_RING_SIZE;
     while (size * counters->rings.count / 2 > ALL_RINGS_SIZE && size > LEAST_RING_SIZE)
         size /= 2;
@@ -98,10 +113,12 @@ static bool map_largest_rings(struct counters *counters, const struct record_opt
         if (!map_rings(counters, size))
             continue;
         if (size < wanted && (options->ring_pages || size < 4 * LEAST_RING_SIZE))
-            note(notes, "the buffers are only %zu KB each, since `ulimit -l` allows no more", size >> 10);
+            note(notes, "the buffers are only %zu KB each, since `ulimit -l` allows no more",
+                 size >> 10);
         return true;
     }
-    return fail(error, "no memory can be locked for buffers (%m); raise `ulimit -l` or kernel.perf_event_mlock_kb");
+    return fail(error, "no memory can be locked for buffers (%m); raise `ulimit -l` or "
+                       "kernel.perf_event_mlock_kb");
 }
 
 /* The kernel drops every sample that is larger than its buffer. */
@@ -117,13 +134,20 @@ static bool shrink_copies_to_fit(struct plan *plan, size_t ring_size, struct not
     return shrunk;
 }
 
-bool counters_open(struct counters *counters, struct plan *plan, const struct record_options *options,
-                   const task_list *tasks, struct notes *notes, struct error *error) {
+bool counters_open(struct counters *counters, struct plan *plan,
+                   const struct record_options *options, const task_list *tasks,
+                   struct notes *notes, struct error *error) {
     uint32_t count = (uint32_t)plan->events.count;
-    struct opening opening = {counters, plan, {.attr = plan->tracker, .name = "dummy", .place = count},
-                              allocate(count + 1, sizeof(bool)), allocate(count + 1, sizeof(int)), notes, error};
+    struct opening opening = {counters,
+                              plan,
+                              {.attr = plan->tracker, .name = "dummy", .place = count},
+                              allocate(count + 1, sizeof(bool)),
+                              allocate(count + 1, sizeof(int)),
+                              notes,
+                              error};
     *counters = (struct counters){0};
-    bool done = open_all(&opening, options, tasks) && map_largest_rings(counters, options, notes, error);
+    bool done =
+        open_all(&opening, options, tasks) && map_largest_rings(counters, options, notes, error);
     plan->tracker = opening.tracker.attr;
     free(opening.has_opened);
     free(opening.descriptors);
@@ -133,7 +157,8 @@ bool counters_open(struct counters *counters, struct plan *plan, const struct re
             counters_close(counters);
             return counters_open(counters, plan, options, tasks, notes, error);
         }
-        if (done && file->descriptor != ring->descriptor && ioctl(file->descriptor, PERF_EVENT_IOC_SET_OUTPUT, ring->descriptor))
+        if (done && file->descriptor != ring->descriptor &&
+            ioctl(file->descriptor, PERF_EVENT_IOC_SET_OUTPUT, ring->descriptor))
             done = fail(error, "these events cannot share a buffer: %m");
     }
     return done;
@@ -159,7 +184,9 @@ uint64_t counters_lost(const struct counters *counters, uint32_t event, uint64_t
     uint64_t lost = 0, *words = allocate(1 + MAX_EVENTS * WORDS, sizeof *words);
     size_t first = read_format & PERF_FORMAT_GROUP ? 1 : 0;
     vector_each (file, &counters->files) {
-        ssize_t size = file->event == event && read_format & PERF_FORMAT_LOST ? read(file->descriptor, words, (1 + MAX_EVENTS * WORDS) * sizeof *words) : 0;
+        ssize_t size = file->event == event && read_format & PERF_FORMAT_LOST
+                           ? read(file->descriptor, words, (1 + MAX_EVENTS * WORDS) * sizeof *words)
+                           : 0;
         for (size_t at = first; (ssize_t)((at + WORDS) * sizeof *words) <= size; at += WORDS)
             lost += words[at + ID] == file->id ? words[at + LOST] : 0;
     }

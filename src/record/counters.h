@@ -19,8 +19,9 @@ struct counters {
 typedef VECTOR(int) task_list;
 
 /* A task of -1 stands for all. The plan is changed to what the kernel accepted. */
-bool counters_open(struct counters *counters, struct plan *plan, const struct record_options *options,
-                   const task_list *tasks, struct notes *notes, struct error *error);
+bool counters_open(struct counters *counters, struct plan *plan,
+                   const struct record_options *options, const task_list *tasks,
+                   struct notes *notes, struct error *error);
 void counters_close(struct counters *counters);
 
 /* Starts or stops the events from place `first` up to, but not with, `end`. */

@@ -10,7 +10,8 @@
 #include "record/pmu.h"
 #include "writer/container.h"
 
-static void describe_events(struct capture_info *info, const struct plan *plan, const struct counters *counters) {
+static void describe_events(struct capture_info *info, const struct plan *plan,
+                            const struct counters *counters) {
     const struct perf_event_attr *tracker = &plan->tracker;
     vector_each (event, &plan->events)
         capture_info_name_event(info, capture_info_add_event(info, &event->attr), event->name);
@@ -19,7 +20,9 @@ static void describe_events(struct capture_info *info, const struct plan *plan, 
     first->mmap_data = tracker->mmap_data;
     first->build_id = tracker->build_id;
     vector_each (file, &counters->files)
-        capture_info_add_id(info, (struct event_id){file->id, file->event < plan->events.count ? file->event : 0, file->ring});
+        capture_info_add_id(
+            info, (struct event_id){file->id, file->event < plan->events.count ? file->event : 0,
+                                    file->ring});
 }
 
 static void put_groups(byte_list *list, const event_list *events) {
@@ -64,11 +67,14 @@ static void put_machine(byte_list *sections) {
     put_feature_text(&sections[FEATURE_VERSION], "profconv " PROFCONV_VERSION);
     put_u32(&sections[FEATURE_CPU_COUNT], (uint32_t)sysconf(_SC_NPROCESSORS_CONF));
     put_u32(&sections[FEATURE_CPU_COUNT], (uint32_t)sysconf(_SC_NPROCESSORS_ONLN));
-    put_u64(&sections[FEATURE_TOTAL_MEMORY], (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)getpagesize() / 1024);
+    put_u64(&sections[FEATURE_TOTAL_MEMORY],
+            (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)getpagesize() / 1024);
     put_nodes(&sections[FEATURE_NUMA_TOPOLOGY]);
-    char *cpus = read_text_file("/proc/cpuinfo", 4096), *model = cpus ? strstr(cpus, "model name\t: ") : NULL;
+    char *cpus = read_text_file("/proc/cpuinfo", 4096),
+         *model = cpus ? strstr(cpus, "model name\t: ") : NULL;
     if (model)
-        put_feature_text(&sections[FEATURE_CPU_DESCRIPTION], strsep(&model, "\n") + strlen("model name\t: "));
+        put_feature_text(&sections[FEATURE_CPU_DESCRIPTION],
+                         strsep(&model, "\n") + strlen("model name\t: "));
     free(cpus);
 }
 
@@ -79,11 +85,13 @@ static void put_clock(byte_list *sections, int clock) {
     clock_getres(clock, &resolution);
     put_u64(&sections[FEATURE_CLOCK_ID], nanoseconds_of(resolution));
     put_bytes(&sections[FEATURE_CLOCK_DATA], (uint32_t[]){1, (uint32_t)clock}, 8);
-    put_bytes(&sections[FEATURE_CLOCK_DATA], (uint64_t[]){nanoseconds_of(wall), nanoseconds_of(own)}, 16);
+    put_bytes(&sections[FEATURE_CLOCK_DATA],
+              (uint64_t[]){nanoseconds_of(wall), nanoseconds_of(own)}, 16);
 }
 
-void describe_recording(struct capture_info *info, const struct plan *plan, const struct counters *counters,
-                        const struct record_options *options, struct notes *notes) {
+void describe_recording(struct capture_info *info, const struct plan *plan,
+                        const struct counters *counters, const struct record_options *options,
+                        struct notes *notes) {
     byte_list sections[FEATURE_CLOCK_DATA + 1] = {0};
     *info = (struct capture_info){.ended = UINT64_MAX};
     describe_events(info, plan, counters);
@@ -101,7 +109,8 @@ void describe_recording(struct capture_info *info, const struct plan *plan, cons
     range_list tracepoints = {0};
     vector_each (event, &plan->events)
         if (event->attr.type == PERF_TYPE_TRACEPOINT)
-            vector_push(&tracepoints, (struct number_range){event->attr.config, event->attr.config});
+            vector_push(&tracepoints,
+                        (struct number_range){event->attr.config, event->attr.config});
     if (tracepoints.count)
         put_tracing_data(&sections[FEATURE_TRACING_DATA], options->sysfs, &tracepoints);
     vector_deinit(&tracepoints);

@@ -4,5 +4,6 @@
 #include "record/counters.h"
 
 /* The tracker is not listed; its records count as the first event's. */
-void describe_recording(struct capture_info *info, const struct plan *plan, const struct counters *counters,
-                        const struct record_options *options, struct notes *notes);
+void describe_recording(struct capture_info *info, const struct plan *plan,
+                        const struct counters *counters, const struct record_options *options,
+                        struct notes *notes);

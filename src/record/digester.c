@@ -9,7 +9,12 @@
 #include "record/estimator.h"
 #include "record/running.h"
 
-enum { MOST_BATCHES = 1 << 16, MOST_BYTES_WAITING = 512 << 20, ROUNDS_IN_A_FLUSH = 4, MOST_THREADS = 4 };
+enum {
+    MOST_BATCHES = 1 << 16,
+    MOST_BYTES_WAITING = 512 << 20,
+    ROUNDS_IN_A_FLUSH = 4,
+    MOST_THREADS = 4
+};
 
 struct batch {
     struct bytes records;
@@ -45,7 +50,9 @@ static void take_in_order(struct digester *digester) {
             digester->lost += record.lost;
         if (record.type == PERF_RECORD_SAMPLE && digester->plan->estimates_accesses)
             estimate_access(&digester->estimator, &record);
-        if (record.type == PERF_RECORD_SAMPLE && record.sample.register_abi == PERF_SAMPLE_REGS_ABI_32 && !digester->keeps_stack_copy[record.event])
+        if (record.type == PERF_RECORD_SAMPLE &&
+            record.sample.register_abi == PERF_SAMPLE_REGS_ABI_32 &&
+            !digester->keeps_stack_copy[record.event])
             digester->met_32_bit_code = true;
         repacker_take(digester->repacker, &record);
     }
@@ -67,7 +74,8 @@ static void take_batch(struct digester *digester, struct batch batch) {
     if (!sorter_end_block(digester->sorter, &digester->failure))
         digester->has_failed = true;
     take_in_order(digester);
-    if (batch.ends_round && ++digester->rounds % ROUNDS_IN_A_FLUSH == 0 && !repacker_flush(digester->repacker))
+    if (batch.ends_round && ++digester->rounds % ROUNDS_IN_A_FLUSH == 0 &&
+        !repacker_flush(digester->repacker))
         digester->has_failed = true;
 }
 
@@ -95,14 +103,23 @@ static void digest_all(void *context) {
     take_in_order(digester);
 }
 
-struct digester *digester_start(const struct capture_info *info, const struct plan *plan, const struct record_options *options,
-                                int descriptor, bool pipe_mode, struct notes *notes) {
+struct digester *digester_start(const struct capture_info *info, const struct plan *plan,
+                                const struct record_options *options, int descriptor,
+                                bool pipe_mode, struct notes *notes) {
     struct digester *digester = allocate(1, sizeof *digester);
-    *digester = (struct digester){.info = info, .plan = plan, .options = options, .notes = notes, .sorter = sorter_create(info, 0),
+    *digester = (struct digester){.info = info,
+                                  .plan = plan,
+                                  .options = options,
+                                  .notes = notes,
+                                  .sorter = sorter_create(info, 0),
                                   .keeps_stack_copy = allocate(plan->events.count, sizeof(bool))};
     vector_each (event, &plan->events)
         digester->keeps_stack_copy[event->place] = event->stacks.mode == STACKS_COPIED;
-    struct repack_options repack = {descriptor, pipe_mode, (int)options->level, digester->keeps_stack_copy, {.threads = MOST_THREADS, .live = true}};
+    struct repack_options repack = {descriptor,
+                                    pipe_mode,
+                                    (int)options->level,
+                                    digester->keeps_stack_copy,
+                                    {.threads = MOST_THREADS, .live = true}};
     digester->repacker = repacker_create(info, &repack, notes);
     digester->estimator.symbolizer = repacker_symbolizer(digester->repacker);
     queue_init(&digester->batches, MOST_BATCHES, sizeof(struct batch));

@@ -13,8 +13,9 @@ struct digest {
 };
 
 /* All arguments must outlive the digester, which alone uses `notes` until it is finished. */
-struct digester *digester_start(const struct capture_info *info, const struct plan *plan, const struct record_options *options,
-                                int descriptor, bool pipe_mode, struct notes *notes);
+struct digester *digester_start(const struct capture_info *info, const struct plan *plan,
+                                const struct record_options *options, int descriptor,
+                                bool pipe_mode, struct notes *notes);
 /* Takes over the records. A round ends when every buffer has been drained since the last. */
 void digester_give(struct digester *digester, byte_list *records, bool ends_round);
 /* True if so much is waiting that the kernel had better drop samples, and count them. */

@@ -4,13 +4,15 @@
 
 enum { LONGEST_DECODED = 256 << 10, BEYOND_AN_UNNAMED_SAMPLE = 4096 };
 
-static struct access_recipe work_out(struct module *module, const struct name_sources *sources, uint64_t offset) {
+static struct access_recipe work_out(struct module *module, const struct name_sources *sources,
+                                     uint64_t offset) {
     struct binary *binary = module_binary(module, sources);
     uint64_t address;
     if (!binary || !binary_address(binary, offset, &address))
         return (struct access_recipe){TOUCHES_UNDECIDED};
     const struct symbol *function = binary_symbol(binary, address);
-    uint64_t start = function ? function->start : rule_book_boundary(module_rules(module, sources), address);
+    uint64_t start =
+        function ? function->start : rule_book_boundary(module_rules(module, sources), address);
     uint64_t size = (function ? function->end : address + BEYOND_AN_UNNAMED_SAMPLE) - start;
     struct bytes code = binary_code(binary, start);
     if (!start || size > LONGEST_DECODED)
@@ -21,21 +23,26 @@ static struct access_recipe work_out(struct module *module, const struct name_so
 
 static struct access_recipe recipe_for(struct estimator *estimator, const struct record *record) {
     const struct sample_record *sample = &record->sample;
-    const struct mapping *code = address_space_find(symbolizer_space(estimator->symbolizer, record->pid), sample->address);
+    const struct mapping *code =
+        address_space_find(symbolizer_space(estimator->symbolizer, record->pid), sample->address);
     if (!code || sample->register_abi != PERF_SAMPLE_REGS_ABI_64)
         return (struct access_recipe){TOUCHES_UNDECIDED};
     size_t count = estimator->known.count;
-    struct known_access key = {.offset = mapping_offset(code, sample->address), .module = code->module};
-    struct known_access *known = table_get(&estimator->known, &key, offsetof(struct known_access, recipe));
+    struct known_access key = {.offset = mapping_offset(code, sample->address),
+                               .module = code->module};
+    struct known_access *known =
+        table_get(&estimator->known, &key, offsetof(struct known_access, recipe));
     if (count < estimator->known.count)
-        known->recipe = work_out(code->module, &symbolizer_modules(estimator->symbolizer)->sources, key.offset);
+        known->recipe =
+            work_out(code->module, &symbolizer_modules(estimator->symbolizer)->sources, key.offset);
     return known->recipe;
 }
 
 void estimate_access(struct estimator *estimator, struct record *record) {
     struct sample_record *sample = &record->sample;
     struct access_recipe recipe = recipe_for(estimator, record);
-    sample->data = (struct data_access){.source = PERF_MEM_S(LVL, NA) | PERF_MEM_S(SNOOP, NA) | PERF_MEM_S(TLB, NA)};
+    sample->data = (struct data_access){.source = PERF_MEM_S(LVL, NA) | PERF_MEM_S(SNOOP, NA) |
+                                                  PERF_MEM_S(TLB, NA)};
     if (recipe.kind != TOUCHES_MEMORY) {
         sample->data.source |= recipe.kind == TOUCHES_NOTHING ? PERF_MEM_OP_EXEC : PERF_MEM_OP_NA;
         return;
@@ -45,7 +52,9 @@ void estimate_access(struct estimator *estimator, struct record *record) {
     sample->address -= recipe.length;
     sample->data.address = access_address(&recipe, &registers);
     sample->data.weight = recipe.size;
-    sample->data.source |= (recipe.reads ? PERF_MEM_OP_LOAD : 0) | (recipe.writes ? PERF_MEM_OP_STORE : 0) | (recipe.is_locked ? PERF_MEM_S(LOCK, LOCKED) : 0);
+    sample->data.source |= (recipe.reads ? PERF_MEM_OP_LOAD : 0) |
+                           (recipe.writes ? PERF_MEM_OP_STORE : 0) |
+                           (recipe.is_locked ? PERF_MEM_S(LOCK, LOCKED) : 0);
 }
 
 void estimator_deinit(struct estimator *estimator) {

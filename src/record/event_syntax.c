@@ -21,13 +21,15 @@ static bool parse_value(const char *text, uint64_t *value, struct error *error) 
     char *end;
     errno = 0;
     *value = strtoull(text, &end, starts_with(text, "0x") ? 16 : 10);
-    return (end != text && !*end && !errno && *text != '-') || fail(error, "'%s' is not a number", text);
+    return (end != text && !*end && !errno && *text != '-') ||
+           fail(error, "'%s' is not a number", text);
 }
 
 static bool parse_stack_size(const char *text, unsigned *size, struct error *error) {
     uint64_t value;
     if (!parse_value(text, &value, error) || !value || value > LARGEST_STACK_COPY)
-        return fail(error, "a stack size is from 1 to %d bytes, not '%s'", LARGEST_STACK_COPY, text);
+        return fail(error, "a stack size is from 1 to %d bytes, not '%s'", LARGEST_STACK_COPY,
+                    text);
     *size = ((unsigned)value + 7) & ~7U;
     return true;
 }
@@ -46,24 +48,31 @@ bool parse_stack_request(const char *text, struct stack_request *request, struct
     return fail(error, "'%s' is not one of unwind|fp|dwarf|lbr|no|ref", text);
 }
 
-static bool apply_terms(struct event_parser *parser, const char *pmu, char *terms, struct event_request *event, unsigned depth);
+static bool apply_terms(struct event_parser *parser, const char *pmu, char *terms,
+                        struct event_request *event, unsigned depth);
 
 /* A term of the PMU's own: a field of its format, or one of its named events. */
-static bool apply_pmu_term(struct event_parser *parser, const char *pmu, const char *name, uint64_t value,
-                           struct event_request *event, unsigned depth) {
+static bool apply_pmu_term(struct event_parser *parser, const char *pmu, const char *name,
+                           uint64_t value, struct event_request *event, unsigned depth) {
     char *format = pmu_file(parser->sysfs, pmu, "format", name);
-    char *alias = format || depth >= DEEPEST_ALIAS ? NULL : pmu_file(parser->sysfs, pmu, "events", name);
-    bool done = format  ? pmu_set_field(format, value, &event->attr) || fail(parser->error, "%llu does not fit term '%s'", (unsigned long long)value, name)
+    char *alias =
+        format || depth >= DEEPEST_ALIAS ? NULL : pmu_file(parser->sysfs, pmu, "events", name);
+    bool done = format ? pmu_set_field(format, value, &event->attr) ||
+                             fail(parser->error, "%llu does not fit term '%s'",
+                                  (unsigned long long)value, name)
                 : alias ? apply_terms(parser, pmu, alias, event, depth + 1)
-                        : fail(parser->error, "unknown term '%s'. The terms are period, freq, name, time, call-graph, stack-size, "
-                               "config, config1, config2 and those of the PMU's format", name);
+                        : fail(parser->error,
+                               "unknown term '%s'. The terms are period, freq, name, time, "
+                               "call-graph, stack-size, "
+                               "config, config1, config2 and those of the PMU's format",
+                               name);
     free(format);
     free(alias);
     return done;
 }
 
-static bool apply_term(struct event_parser *parser, const char *pmu, const char *name, const char *text,
-                       struct event_request *event, unsigned depth) {
+static bool apply_term(struct event_parser *parser, const char *pmu, const char *name,
+                       const char *text, struct event_request *event, unsigned depth) {
     struct perf_event_attr *attr = &event->attr;
     uint64_t value = 1;
     if (text && !strcmp(name, "name")) {
@@ -86,10 +95,12 @@ static bool apply_term(struct event_parser *parser, const char *pmu, const char 
     /* Times are recorded anyway: without them no sample can be placed among maps and execs. */
     if (!strcmp(name, "time"))
         return true;
-    return pmu_set_field(name, value, attr) || apply_pmu_term(parser, pmu, name, value, event, depth);
+    return pmu_set_field(name, value, attr) ||
+           apply_pmu_term(parser, pmu, name, value, event, depth);
 }
 
-static bool apply_terms(struct event_parser *parser, const char *pmu, char *terms, struct event_request *event, unsigned depth) {
+static bool apply_terms(struct event_parser *parser, const char *pmu, char *terms,
+                        struct event_request *event, unsigned depth) {
     for (char *value; (value = strsep(&terms, ",\n"));) {
         const char *name = strsep(&value, "=");
         if (*name && !apply_term(parser, pmu, name, value, event, depth))
@@ -101,7 +112,8 @@ static bool apply_terms(struct event_parser *parser, const char *pmu, char *term
 static bool apply_modifiers(const char *letters, struct event_request *event, struct error *error) {
     struct perf_event_attr *attr = &event->attr;
     if (letters[strspn(letters, "ukhpPGHIDS")])
-        return fail(error, "'%s' is not made of the modifiers u, k, h, p, P, G, H, I, D and S", letters);
+        return fail(error, "'%s' is not made of the modifiers u, k, h, p, P, G, H, I, D and S",
+                    letters);
     if (strpbrk(letters, "ukh")) {
         attr->exclude_user = !strchr(letters, 'u');
         attr->exclude_kernel = !strchr(letters, 'k');
@@ -122,19 +134,23 @@ static bool apply_modifiers(const char *letters, struct event_request *event, st
 }
 
 static bool is_raw_code(const char *name) {
-    return name[0] == 'r' && name[1] && strlen(name) <= 17 && !name[1 + strspn(name + 1, "0123456789abcdefABCDEF")];
+    return name[0] == 'r' && name[1] && strlen(name) <= 17 &&
+           !name[1 + strspn(name + 1, "0123456789abcdefABCDEF")];
 }
 
 static void confine_to_half(struct event_parser *parser, struct event_request *event) {
     struct perf_event_attr half = {0};
-    bool is_generic_hardware = event->attr.type == PERF_TYPE_HARDWARE || event->attr.type == PERF_TYPE_HW_CACHE;
+    bool is_generic_hardware =
+        event->attr.type == PERF_TYPE_HARDWARE || event->attr.type == PERF_TYPE_HW_CACHE;
     parser->met_generic_hardware |= is_generic_hardware;
-    if (!is_generic_hardware || !parser->half || !pmu_describe(parser->sysfs, parser->half, &half, &event->cpus))
+    if (!is_generic_hardware || !parser->half ||
+        !pmu_describe(parser->sysfs, parser->half, &half, &event->cpus))
         return;
     event->attr.config |= (uint64_t)half.type << 32;
     size_t length = strcspn(event->name, "/:");
     char *plain = event->name, *rest = plain + length;
-    event->name = format_text("%s/%.*s%s%s", parser->half, (int)length, plain, *rest == '/' ? "," : "/", rest + (*rest != 0));
+    event->name = format_text("%s/%.*s%s%s", parser->half, (int)length, plain,
+                              *rest == '/' ? "," : "/", rest + (*rest != 0));
     free(plain);
 }
 
@@ -154,10 +170,12 @@ static bool parse_event(struct event_parser *parser, char *text, struct event_re
         event->attr.config = strtoull(name + 1, NULL, 16);
     } else if (!after_colon || !after_colon[strspn(after_colon, "ukhpPGHIDS")]) {
         return fail(parser->error, "there is no such event or PMU; see `profconv record --list`");
-    } else if (!tracepoint_describe(parser->sysfs, name, strsep(&after_colon, ":"), &event->attr, parser->error)) {
+    } else if (!tracepoint_describe(parser->sysfs, name, strsep(&after_colon, ":"), &event->attr,
+                                    parser->error)) {
         return false;
     }
-    return apply_terms(parser, pmu, terms, event, 0) && apply_modifiers(after_colon ? after_colon : "", event, parser->error) &&
+    return apply_terms(parser, pmu, terms, event, 0) &&
+           apply_modifiers(after_colon ? after_colon : "", event, parser->error) &&
            apply_modifiers(rest ? rest + (*rest == ':') : "", event, parser->error);
 }
 
@@ -172,15 +190,19 @@ static size_t item_length(const char *text) {
     return length;
 }
 
-static bool add_event(struct event_parser *parser, const char *text, size_t length, uint32_t leader, const char *group_modifiers) {
+static bool add_event(struct event_parser *parser, const char *text, size_t length, uint32_t leader,
+                      const char *group_modifiers) {
     if (parser->events->count == MAX_EVENTS)
         return fail(parser->error, "there are more than %d events", MAX_EVENTS);
-    struct event_request blank = {.name = require_memory(strndup(text, length)), .leader = leader,
-                                  .place = (uint32_t)parser->events->count, .is_grouped = group_modifiers};
+    struct event_request blank = {.name = require_memory(strndup(text, length)),
+                                  .leader = leader,
+                                  .place = (uint32_t)parser->events->count,
+                                  .is_grouped = group_modifiers};
     vector_push(parser->events, blank);
     struct event_request *event = &vector_last(parser->events);
     char *copy = copy_text(event->name);
-    bool done = parse_event(parser, copy, event) && apply_modifiers(group_modifiers ? group_modifiers : "", event, parser->error);
+    bool done = parse_event(parser, copy, event) &&
+                apply_modifiers(group_modifiers ? group_modifiers : "", event, parser->error);
     free(copy);
     if (!done)
         error_set(parser->error, "event '%.*s': %s", (int)length, text, parser->error->message);

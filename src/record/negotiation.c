@@ -10,7 +10,8 @@
 #include "record/pmu.h"
 
 int open_event(const struct perf_event_attr *attr, struct event_place place) {
-    return (int)syscall(SYS_perf_event_open, attr, place.tid, place.cpu, place.group, PERF_FLAG_FD_CLOEXEC);
+    return (int)syscall(SYS_perf_event_open, attr, place.tid, place.cpu, place.group,
+                        PERF_FLAG_FD_CLOEXEC);
 }
 
 static bool is_unsupported(int cause) {
@@ -28,7 +29,8 @@ static bool keep_to_user_mode(struct event_request *event) {
     struct perf_event_attr *attr = &event->attr;
     attr->exclude_kernel = attr->exclude_hv = true;
     attr->exclude_callchain_kernel = (attr->sample_type & PERF_SAMPLE_CALLCHAIN) != 0;
-    bool has_modifiers = strchr(event->name, '/') || (strchr(event->name, ':') && attr->type != PERF_TYPE_TRACEPOINT);
+    bool has_modifiers = strchr(event->name, '/') ||
+                         (strchr(event->name, ':') && attr->type != PERF_TYPE_TRACEPOINT);
     return rename_event(event, format_text("%s%s", event->name, has_modifiers ? "u" : ":u"));
 }
 
@@ -41,16 +43,19 @@ bool relax_event(struct event_request *event, int cause, struct notes *notes) {
         attr->precise_ip--;
         return true;
     }
-    if (is_unsupported(cause) && attr->type == PERF_TYPE_HARDWARE && (uint32_t)attr->config == PERF_COUNT_HW_CPU_CYCLES && !attr->branch_sample_type) {
+    if (is_unsupported(cause) && attr->type == PERF_TYPE_HARDWARE &&
+        (uint32_t)attr->config == PERF_COUNT_HW_CPU_CYCLES && !attr->branch_sample_type) {
         note(notes, "this machine has no cycle counter, so cpu-clock is sampled instead");
         attr->type = PERF_TYPE_SOFTWARE;
         attr->config = PERF_COUNT_SW_CPU_CLOCK;
         attr->precise_ip = 0;
-        return rename_event(event, format_text("cpu-clock%s", event->name + strcspn(event->name, ":/")));
+        return rename_event(event,
+                            format_text("cpu-clock%s", event->name + strcspn(event->name, ":/")));
     }
     /* What older kernels lack, newest first: 6.12, 6.0 and 5.12. */
     if (is_invalid && attr->inherit && attr->sample_type & PERF_SAMPLE_READ) {
-        note(notes, "this kernel cannot read counters in samples of new threads, so those are not followed");
+        note(notes, "this kernel cannot read counters in samples of new threads, so those are not "
+                    "followed");
         attr->inherit = false;
     } else if (is_invalid && attr->read_format & PERF_FORMAT_LOST) {
         attr->read_format &= ~(uint64_t)PERF_FORMAT_LOST;
@@ -62,27 +67,42 @@ bool relax_event(struct event_request *event, int cause, struct notes *notes) {
     return true;
 }
 
-static void explain_denial(const struct event_request *event, struct event_place place, int cause, struct error *error) {
+static void explain_denial(const struct event_request *event, struct event_place place, int cause,
+                           struct error *error) {
     long paranoid = kernel_setting("perf_event_paranoid", 2);
     int needed = place.tid < 0 ? 0 : event->attr.exclude_kernel ? 2 : 1;
     if (cause != EACCES && prctl(PR_GET_SECCOMP) > 0)
-        error_set(error, "a seccomp filter forbids perf_event_open; in a container, add CAP_PERFMON or a profile that allows the call");
+        error_set(error, "a seccomp filter forbids perf_event_open; in a container, add "
+                         "CAP_PERFMON or a profile that allows the call");
     else if (cause == ENOSYS)
         error_set(error, "this kernel has no perf_event_open; it needs CONFIG_PERF_EVENTS");
     else if (paranoid > needed)
-        error_set(error, "kernel.perf_event_paranoid is %ld, which forbids %s; run `sysctl kernel.perf_event_paranoid=%d`, or give CAP_PERFMON", paranoid,
-                  needed == 0 ? "recording whole CPUs" : needed == 1 ? "sampling the kernel" : "all recording", needed);
+        error_set(error,
+                  "kernel.perf_event_paranoid is %ld, which forbids %s; run `sysctl "
+                  "kernel.perf_event_paranoid=%d`, or give CAP_PERFMON",
+                  paranoid,
+                  needed == 0   ? "recording whole CPUs"
+                  : needed == 1 ? "sampling the kernel"
+                                : "all recording",
+                  needed);
     else
-        error_set(error, "this user may not observe task %d: it is another user's, or a security module forbids it", place.tid);
+        error_set(error,
+                  "this user may not observe task %d: it is another user's, or a security module "
+                  "forbids it",
+                  place.tid);
 }
 
-void explain_refusal(const struct event_request *event, struct event_place place, int cause, struct error *error) {
+void explain_refusal(const struct event_request *event, struct event_place place, int cause,
+                     struct error *error) {
     if (cause == EACCES || cause == EPERM || cause == ENOSYS)
         explain_denial(event, place, cause, error);
     else if (is_unsupported(cause))
-        error_set(error, "this machine cannot sample %s%s; see `profconv record --list`", event->name, event->attr.branch_sample_type ? " with LBR call stacks" : "");
+        error_set(error, "this machine cannot sample %s%s; see `profconv record --list`",
+                  event->name, event->attr.branch_sample_type ? " with LBR call stacks" : "");
     else if (cause == EMFILE)
-        error_set(error, "there are too many threads and CPUs for the limit on open files; raise `ulimit -n`");
+        error_set(
+            error,
+            "there are too many threads and CPUs for the limit on open files; raise `ulimit -n`");
     else
         error_set(error, "the kernel refuses event %s: %s", event->name, strerror(cause));
 }
@@ -109,7 +129,8 @@ void list_events_that_open(const char *sysfs, struct interner *names) {
         event_list events = {0};
         struct error ignored;
         /* Closing a tracepoint takes the kernel tens of milliseconds, so those are not tried. */
-        if (!ends_with(name->text, "/") || (parse_events(name->text, sysfs, &events, &ignored) && opens(events.items->attr)))
+        if (!ends_with(name->text, "/") ||
+            (parse_events(name->text, sysfs, &events, &ignored) && opens(events.items->attr)))
             intern(names, name->text);
         event_list_deinit(&events);
     }

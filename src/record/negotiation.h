@@ -10,9 +10,11 @@ struct event_place {
 
 /* -1 with errno set. */
 int open_event(const struct perf_event_attr *attr, struct event_place place);
-/* Changes the event so that it may open after failing with `cause`. False if nothing is left to try. */
+/* Changes the event so that it may open after failing with `cause`. False if nothing is left to
+ * try. */
 bool relax_event(struct event_request *event, int cause, struct notes *notes);
-void explain_refusal(const struct event_request *event, struct event_place place, int cause, struct error *error);
+void explain_refusal(const struct event_request *event, struct event_place place, int cause,
+                     struct error *error);
 
 /* The names of the events that this user can open here. */
 void list_events_that_open(const char *sysfs, struct interner *names);

@@ -5,7 +5,12 @@
 #include "x86/memory_events.h"
 #include "x86/registers.h"
 
-enum { DEFAULT_FREQUENCY = 999, C2C_FREQUENCY = 3999, UNWOUND_STACK_SIZE = 32 << 10, COPIED_STACK_SIZE = 8 << 10 };
+enum {
+    DEFAULT_FREQUENCY = 999,
+    C2C_FREQUENCY = 3999,
+    UNWOUND_STACK_SIZE = 32 << 10,
+    COPIED_STACK_SIZE = 8 << 10
+};
 
 #ifdef __x86_64__
 enum { HAS_UNWINDER = true };
@@ -22,10 +27,12 @@ long kernel_setting(const char *name, long otherwise) {
 }
 
 bool follows_workload(const struct record_options *options) {
-    return !options->system_wide && !options->cpus.count && !options->pids.count && !options->tids.count;
+    return !options->system_wide && !options->cpus.count && !options->pids.count &&
+           !options->tids.count;
 }
 
-static bool plan_stacks(struct event_request *event, const struct record_options *options, struct notes *notes, struct error *error) {
+static bool plan_stacks(struct event_request *event, const struct record_options *options,
+                        struct notes *notes, struct error *error) {
     struct perf_event_attr *attr = &event->attr;
     struct stack_request *stacks = &event->stacks;
     stacks->mode = stacks->mode ? stacks->mode : options->stacks.mode;
@@ -45,43 +52,58 @@ static bool plan_stacks(struct event_request *event, const struct record_options
     attr->exclude_callchain_kernel = attr->exclude_kernel || options->user_chains_only;
     if (stacks->mode == STACKS_LBR) {
         attr->sample_type |= PERF_SAMPLE_BRANCH_STACK;
-        attr->branch_sample_type = PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL_STACK | PERF_SAMPLE_BRANCH_NO_CYCLES | PERF_SAMPLE_BRANCH_NO_FLAGS;
+        attr->branch_sample_type = PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_CALL_STACK |
+                                   PERF_SAMPLE_BRANCH_NO_CYCLES | PERF_SAMPLE_BRANCH_NO_FLAGS;
     } else if (stacks->mode != STACKS_FRAME_POINTER) {
         attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
         attr->sample_regs_user = X86_SAMPLED_REGISTERS;
-        attr->sample_stack_user = stacks->size ? stacks->size : stacks->mode == STACKS_COPIED ? COPIED_STACK_SIZE : UNWOUND_STACK_SIZE;
+        attr->sample_stack_user = stacks->size                    ? stacks->size
+                                  : stacks->mode == STACKS_COPIED ? COPIED_STACK_SIZE
+                                                                  : UNWOUND_STACK_SIZE;
         /* The kernel's own chain stands in where the unwinder does not apply. */
         attr->exclude_callchain_user = stacks->mode == STACKS_COPIED;
-        return HAS_UNWINDER || fail(error, "stack copies can be taken only on x86-64; use --call-graph fp");
+        return HAS_UNWINDER ||
+               fail(error, "stack copies can be taken only on x86-64; use --call-graph fp");
     }
     return true;
 }
 
-static void plan_rate(struct perf_event_attr *attr, const struct record_options *options, struct notes *notes) {
+static void plan_rate(struct perf_event_attr *attr, const struct record_options *options,
+                      struct notes *notes) {
     if (!attr->sample_period) {
         bool takes_each = attr->type == PERF_TYPE_TRACEPOINT && !options->frequency;
         attr->freq = !options->period && !takes_each;
-        attr->sample_period = options->period ? options->period : takes_each ? 1 : options->frequency ? options->frequency
-                              : options->for_c2c ? C2C_FREQUENCY : DEFAULT_FREQUENCY;
+        attr->sample_period = options->period      ? options->period
+                              : takes_each         ? 1
+                              : options->frequency ? options->frequency
+                              : options->for_c2c   ? C2C_FREQUENCY
+                                                   : DEFAULT_FREQUENCY;
     }
     uint64_t most = (uint64_t)kernel_setting("perf_event_max_sample_rate", INT32_MAX);
     if (attr->freq && attr->sample_freq > most) {
-        note(notes, "sampling at %llu Hz, the limit in kernel.perf_event_max_sample_rate", (unsigned long long)most);
+        note(notes, "sampling at %llu Hz, the limit in kernel.perf_event_max_sample_rate",
+             (unsigned long long)most);
         attr->sample_freq = most;
     }
     /* Asked for the period, a software event would be sampled every time. */
-    attr->sample_type |= attr->freq || (attr->type == PERF_TYPE_TRACEPOINT && attr->sample_period == 1) ? PERF_SAMPLE_PERIOD : 0;
+    attr->sample_type |=
+        attr->freq || (attr->type == PERF_TYPE_TRACEPOINT && attr->sample_period == 1)
+            ? PERF_SAMPLE_PERIOD
+            : 0;
 }
 
-static void plan_event(struct event_request *event, const struct plan *plan, const struct record_options *options, struct notes *notes) {
+static void plan_event(struct event_request *event, const struct plan *plan,
+                       const struct record_options *options, struct notes *notes) {
     struct perf_event_attr *attr = &event->attr;
     const struct perf_event_attr *tracker = &plan->tracker;
     bool is_leader = event->leader == event->place, is_read = attr->sample_type & PERF_SAMPLE_READ;
     attr->size = sizeof *attr;
-    attr->sample_type |= tracker->sample_type | PERF_SAMPLE_IP | (attr->type == PERF_TYPE_TRACEPOINT ? PERF_SAMPLE_RAW : 0);
+    attr->sample_type |= tracker->sample_type | PERF_SAMPLE_IP |
+                         (attr->type == PERF_TYPE_TRACEPOINT ? PERF_SAMPLE_RAW : 0);
     attr->sample_id_all = attr->use_clockid = true;
     attr->clockid = tracker->clockid;
-    attr->read_format = tracker->read_format | (is_read && event->is_grouped ? PERF_FORMAT_GROUP : 0);
+    attr->read_format =
+        tracker->read_format | (is_read && event->is_grouped ? PERF_FORMAT_GROUP : 0);
     attr->inherit = tracker->inherit;
     attr->disabled = is_leader;
     attr->enable_on_exec = is_leader && tracker->enable_on_exec && !options->delay;
@@ -104,24 +126,29 @@ static void plan_event(struct event_request *event, const struct plan *plan, con
     }
 }
 
-static bool choose_events(struct plan *plan, const struct record_options *options, struct notes *notes, struct error *error) {
+static bool choose_events(struct plan *plan, const struct record_options *options,
+                          struct notes *notes, struct error *error) {
     vector_each (text, &options->event_texts)
         if (!parse_events(*text, options->sysfs, &plan->events, error))
             return false;
     if (plan->events.count || !options->for_c2c)
         return plan->events.count || parse_events("cycles", options->sysfs, &plan->events, error);
-    char *devices = format_text("%s/" PMU_FOLDER, options->sysfs), *events = x86_memory_events(devices, options->least_latency);
+    char *devices = format_text("%s/" PMU_FOLDER, options->sysfs),
+         *events = x86_memory_events(devices, options->least_latency);
     plan->estimates_accesses = !events;
     if (!events)
-        note(notes, "this CPU reports no loads and stores, so they are estimated from time samples");
-    bool done = events || HAS_UNWINDER ? parse_events(events ? events : "cpu-clock:u", options->sysfs, &plan->events, error)
+        note(notes,
+             "this CPU reports no loads and stores, so they are estimated from time samples");
+    bool done = events || HAS_UNWINDER ? parse_events(events ? events : "cpu-clock:u",
+                                                      options->sysfs, &plan->events, error)
                                        : fail(error, "--c2c needs an x86-64 CPU");
     free(events);
     free(devices);
     return done;
 }
 
-bool plan_init(struct plan *plan, const struct record_options *options, struct notes *notes, struct error *error) {
+bool plan_init(struct plan *plan, const struct record_options *options, struct notes *notes,
+               struct error *error) {
     *plan = (struct plan){0};
     if (!choose_events(plan, options, notes, error))
         return false;
@@ -130,13 +157,30 @@ bool plan_init(struct plan *plan, const struct record_options *options, struct n
     vector_each (event, &plan->events)
         with_cpu |= event->attr.type == PERF_TYPE_TRACEPOINT;
     plan->tracker = (struct perf_event_attr){
-        .type = PERF_TYPE_SOFTWARE, .size = sizeof plan->tracker, .config = PERF_COUNT_SW_DUMMY, .sample_period = 1,
-        .sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | (with_cpu ? PERF_SAMPLE_CPU : 0),
-        .read_format = PERF_FORMAT_ID | PERF_FORMAT_LOST, .disabled = true, .enable_on_exec = follows_workload(options),
+        .type = PERF_TYPE_SOFTWARE,
+        .size = sizeof plan->tracker,
+        .config = PERF_COUNT_SW_DUMMY,
+        .sample_period = 1,
+        .sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
+                       (with_cpu ? PERF_SAMPLE_CPU : 0),
+        .read_format = PERF_FORMAT_ID | PERF_FORMAT_LOST,
+        .disabled = true,
+        .enable_on_exec = follows_workload(options),
         .inherit = has_tasks && !options->no_inherit && !options->tids.count,
-        .exclude_kernel = true, .exclude_hv = true, .mmap = true, .mmap2 = true, .build_id = true,
-        .mmap_data = options->with_data || options->for_c2c, .comm = true, .comm_exec = true, .task = true,
-        .sample_id_all = true, .use_clockid = true, .clockid = options->clock, .watermark = true, .wakeup_watermark = 1};
+        .exclude_kernel = true,
+        .exclude_hv = true,
+        .mmap = true,
+        .mmap2 = true,
+        .build_id = true,
+        .mmap_data = options->with_data || options->for_c2c,
+        .comm = true,
+        .comm_exec = true,
+        .task = true,
+        .sample_id_all = true,
+        .use_clockid = true,
+        .clockid = options->clock,
+        .watermark = true,
+        .wakeup_watermark = 1};
     vector_each (event, &plan->events) {
         plan_event(event, plan, options, notes);
         if (!plan_stacks(event, options, notes, error))

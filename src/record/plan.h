@@ -22,7 +22,8 @@ struct record_options {
 
 struct plan {
     event_list events;
-    /* Reports maps, names and forks, through buffers of its own: promptly, and past any overflow. */
+    /* Reports maps, names and forks, through buffers of its own: promptly, and past any overflow.
+     */
     struct perf_event_attr tracker;
     bool estimates_accesses;
 };
@@ -30,7 +31,8 @@ struct plan {
 /* True if the events follow the workload, and not CPUs or tasks that are already running. */
 bool follows_workload(const struct record_options *options);
 
-bool plan_init(struct plan *plan, const struct record_options *options, struct notes *notes, struct error *error);
+bool plan_init(struct plan *plan, const struct record_options *options, struct notes *notes,
+               struct error *error);
 void plan_deinit(struct plan *plan);
 
 /* A number from /proc/sys/kernel, or `otherwise`. */

@@ -19,10 +19,12 @@ static char *read_owned(char *path) {
 }
 
 char *pmu_file(const char *sysfs, const char *pmu, const char *folder, const char *name) {
-    return pmu ? read_owned(format_text("%s/" PMU_FOLDER "/%s/%s/%s", sysfs, pmu, folder, name)) : NULL;
+    return pmu ? read_owned(format_text("%s/" PMU_FOLDER "/%s/%s/%s", sysfs, pmu, folder, name))
+               : NULL;
 }
 
-bool pmu_describe(const char *sysfs, const char *pmu, struct perf_event_attr *attr, range_list *cpus) {
+bool pmu_describe(const char *sysfs, const char *pmu, struct perf_event_attr *attr,
+                  range_list *cpus) {
     char *type = pmu_file(sysfs, pmu, ".", "type");
     if (!type)
         return false;
@@ -62,8 +64,10 @@ static char *tracefs_events(const char *sysfs) {
     return format_text("%s/kernel/debug/tracing/events", sysfs);
 }
 
-bool tracepoint_describe(const char *sysfs, const char *system, const char *name, struct perf_event_attr *attr, struct error *error) {
-    char *folder = tracefs_events(sysfs), *id = read_owned(format_text("%s/%s/%s/id", folder, system, name));
+bool tracepoint_describe(const char *sysfs, const char *system, const char *name,
+                         struct perf_event_attr *attr, struct error *error) {
+    char *folder = tracefs_events(sysfs),
+         *id = read_owned(format_text("%s/%s/%s/id", folder, system, name));
     bool found = id;
     if (found) {
         attr->type = PERF_TYPE_TRACEPOINT;
@@ -71,7 +75,8 @@ bool tracepoint_describe(const char *sysfs, const char *system, const char *name
     } else if (errno == EACCES) {
         error_set(error, "this user cannot read tracefs, so tracepoints need root");
     } else {
-        error_set(error, "there is no such tracepoint%s", access(folder, F_OK) ? "; tracefs is not mounted at /sys/kernel/tracing" : "");
+        error_set(error, "there is no such tracepoint%s",
+                  access(folder, F_OK) ? "; tracefs is not mounted at /sys/kernel/tracing" : "");
     }
     free(id);
     free(folder);
@@ -108,12 +113,14 @@ void put_tracing_data(byte_list *list, const char *sysfs, const range_list *ids)
     uint32_t count = 0;
     glob_t found = find_files(format_text("%s/*/*/id", folder));
     for (size_t i = 0; i < found.gl_pathc; i++) {
-        char *path = found.gl_pathv[i], *id = read_text_file(path, LARGEST_FILE), *system = path + strlen(folder) + 1;
+        char *path = found.gl_pathv[i], *id = read_text_file(path, LARGEST_FILE),
+             *system = path + strlen(folder) + 1;
         if (id && ranges_have(ids, strtoull(id, NULL, 10))) {
             put_bytes(&systems, system, strcspn(system, "/"));
             vector_push(&systems, 0);
             put_u32(&systems, 1);
-            put_sized_file(&systems, format_text("%.*sformat", (int)(base_name(path) - path), path));
+            put_sized_file(&systems,
+                           format_text("%.*sformat", (int)(base_name(path) - path), path));
             count++;
         }
         free(id);
@@ -143,8 +150,10 @@ void list_sysfs_events(const char *sysfs, struct interner *names) {
     char *folder = tracefs_events(sysfs);
     found = find_files(format_text("%s/*/*/id", folder));
     for (size_t i = 0; i < found.gl_pathc; i++) {
-        const char *system = found.gl_pathv[i] + strlen(folder) + 1, *name = strchr(system, '/') + 1;
-        add_name(names, format_text("%.*s:%.*s", (int)strcspn(system, "/"), system, (int)strcspn(name, "/"), name));
+        const char *system = found.gl_pathv[i] + strlen(folder) + 1,
+                   *name = strchr(system, '/') + 1;
+        add_name(names, format_text("%.*s:%.*s", (int)strcspn(system, "/"), system,
+                                    (int)strcspn(name, "/"), name));
     }
     globfree(&found);
     free(folder);

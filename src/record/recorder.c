@@ -23,13 +23,16 @@ struct watch {
 bool recorder_open(struct recorder *recorder) {
     const struct record_options *options = recorder->options;
     task_list tasks = {0};
-    bool done = capture_file_open(&recorder->file, options->output, &recorder->error) && list_tasks(options, &tasks, &recorder->error);
+    bool done = capture_file_open(&recorder->file, options->output, &recorder->error) &&
+                list_tasks(options, &tasks, &recorder->error);
     if (!tasks.count)
         vector_push(&tasks, follows_workload(options) ? recorder->workload.pid : -1);
-    done = done && counters_open(&recorder->counters, &recorder->plan, options, &tasks, &recorder->notes, &recorder->error);
+    done = done && counters_open(&recorder->counters, &recorder->plan, options, &tasks,
+                                 &recorder->notes, &recorder->error);
     vector_deinit(&tasks);
     if (done)
-        describe_recording(&recorder->info, &recorder->plan, &recorder->counters, options, &recorder->notes);
+        describe_recording(&recorder->info, &recorder->plan, &recorder->counters, options,
+                           &recorder->notes);
     return done;
 }
 
@@ -61,7 +64,8 @@ static bool wait_for_news(struct watch *watch) {
         }
     }
     struct signalfd_siginfo signal;
-    while (watch->files.items[0].revents && read(watch->files.items[0].fd, &signal, sizeof signal) > 0) {
+    while (watch->files.items[0].revents &&
+           read(watch->files.items[0].fd, &signal, sizeof signal) > 0) {
         if (signal.ssi_signo == SIGCHLD && !(workload->pid && workload_reap(workload, false)))
             continue;
         /* What a terminal sends has reached the workload too. */
@@ -103,7 +107,9 @@ static void add_losses(struct recorder *recorder, struct digester *digester) {
             put_lost_samples(&records, event->attr.sample_type, file->id, lost);
         recorder->lost_samples += lost;
     }
-    recorder->lost_tracking = counters_lost(&recorder->counters, (uint32_t)recorder->plan.events.count, recorder->plan.tracker.read_format);
+    recorder->lost_tracking =
+        counters_lost(&recorder->counters, (uint32_t)recorder->plan.events.count,
+                      recorder->plan.tracker.read_format);
     digester_give(digester, &records, false);
 }
 
@@ -111,13 +117,18 @@ static bool record_with(struct recorder *recorder, int signals) {
     const struct record_options *options = recorder->options;
     uint32_t event_count = (uint32_t)recorder->plan.events.count;
     if (!follows_workload(options))
-        counters_switch(&recorder->counters, options->delay ? event_count : 0, event_count + 1, true);
+        counters_switch(&recorder->counters, options->delay ? event_count : 0, event_count + 1,
+                        true);
     if ((recorder->exec_failure = workload_release(&recorder->workload)))
-        return fail(&recorder->error, "cannot run %s: %s", options->workload[0], strerror(recorder->exec_failure));
+        return fail(&recorder->error, "cannot run %s: %s", options->workload[0],
+                    strerror(recorder->exec_failure));
     if (!capture_file_install(&recorder->file, &recorder->error))
         return false;
-    struct watch watch = {.recorder = recorder, .live_counters = recorder->counters.files.count,
-                          .digester = digester_start(&recorder->info, &recorder->plan, options, recorder->file.descriptor, recorder->file.is_pipe, &recorder->notes)};
+    struct watch watch = {.recorder = recorder,
+                          .live_counters = recorder->counters.files.count,
+                          .digester = digester_start(&recorder->info, &recorder->plan, options,
+                                                     recorder->file.descriptor,
+                                                     recorder->file.is_pipe, &recorder->notes)};
     vector_push(&watch.files, (struct pollfd){signals, POLLIN, 0});
     vector_each (file, &recorder->counters.files)
         vector_push(&watch.files, (struct pollfd){file->descriptor, POLLIN, 0});
@@ -139,7 +150,8 @@ bool recorder_run(struct recorder *recorder) {
     sigaddset(&handled, SIGCHLD);
     pthread_sigmask(SIG_BLOCK, &handled, &before);
     int signals = signalfd(-1, &handled, SFD_NONBLOCK | SFD_CLOEXEC);
-    bool done = signals >= 0 ? record_with(recorder, signals) : fail(&recorder->error, "cannot watch for signals: %m");
+    bool done = signals >= 0 ? record_with(recorder, signals)
+                             : fail(&recorder->error, "cannot watch for signals: %m");
     /* A signal that came while the file was being finished has had its effect. */
     for (struct signalfd_siginfo late; signals >= 0 && read(signals, &late, sizeof late) > 0;)
         ;

@@ -7,7 +7,8 @@
 #include "writer/container.h"
 
 bool ring_map(struct ring *ring, size_t size) {
-    void *mapped = mmap(NULL, size + (size_t)getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED, ring->descriptor, 0);
+    void *mapped = mmap(NULL, size + (size_t)getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED,
+                        ring->descriptor, 0);
     ring->page = mapped == MAP_FAILED ? NULL : mapped;
     ring->size = size;
     return ring->page;
@@ -22,7 +23,8 @@ void ring_unmap(struct ring *ring) {
 static void put_trimmed(const struct capture_info *info, struct bytes raw, byte_list *records) {
     struct record record;
     const struct sample_record *sample = &record.sample;
-    if (!decode_record(info, raw, &record) || record.type != PERF_RECORD_SAMPLE || !sample->stack.data) {
+    if (!decode_record(info, raw, &record) || record.type != PERF_RECORD_SAMPLE ||
+        !sample->stack.data) {
         put_bytes(records, raw.data, raw.size);
         return;
     }
@@ -42,7 +44,8 @@ void ring_drain(const struct ring *ring, const struct capture_info *info, byte_l
     uint8_t joined[UINT16_MAX];
     for (uint64_t tail = ring->page->data_tail; tail < head;) {
         size_t offset = tail & (ring->size - 1), before_end = ring->size - offset;
-        struct bytes raw = {data + offset, ((const struct perf_event_header *)(data + offset))->size};
+        struct bytes raw = {data + offset,
+                            ((const struct perf_event_header *)(data + offset))->size};
         if (raw.size > before_end) {
             memcpy(mempcpy(joined, raw.data, before_end), data, raw.size - before_end);
             raw.data = joined;

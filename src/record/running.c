@@ -73,8 +73,10 @@ static void end_with_trailer(byte_list *records, size_t start, uint64_t sample_t
     end_record(records, start);
 }
 
-static void put_map(byte_list *records, uint64_t sample_type, int pid, const struct map_record *map) {
-    uint16_t misc = (pid < 0 ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER) | (map->build_id.size ? PERF_RECORD_MISC_MMAP_BUILD_ID : 0) |
+static void put_map(byte_list *records, uint64_t sample_type, int pid,
+                    const struct map_record *map) {
+    uint16_t misc = (pid < 0 ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER) |
+                    (map->build_id.size ? PERF_RECORD_MISC_MMAP_BUILD_ID : 0) |
                     (map->protection & PROT_EXEC ? 0 : PERF_RECORD_MISC_MMAP_DATA);
     size_t start = begin_record(records, PERF_RECORD_MMAP2, misc);
     put_bytes(records, (int32_t[]){pid, pid < 0 ? 0 : pid}, 8);
@@ -93,7 +95,9 @@ static void put_map(byte_list *records, uint64_t sample_type, int pid, const str
 
 /* The list is long and slow to make, and only its first part is needed. */
 static struct map_record kernel_image(void) {
-    struct map_record map = {.path = "[kernel.kallsyms]_text", .build_id = running_build_id(NULL), .protection = PROT_READ | PROT_EXEC};
+    struct map_record map = {.path = "[kernel.kallsyms]_text",
+                             .build_id = running_build_id(NULL),
+                             .protection = PROT_READ | PROT_EXEC};
     FILE *list = fopen("/proc/kallsyms", "re");
     for (char line[1024], *name; list && !map.size && fgets(line, sizeof line, list);) {
         uint64_t address = strtoull(line, &name, 16);
@@ -118,7 +122,9 @@ void put_kernel_maps(byte_list *records, uint64_t sample_type) {
         if (!address || !(map.start = strtoull(address, NULL, 16)))
             continue;
         char *path = format_text("[%s]", name);
-        map = (struct map_record){map.start, strtoull(line, NULL, 10), 0, path, running_build_id(name), .protection = map.protection};
+        map =
+            (struct map_record){map.start, strtoull(line, NULL, 10), 0,
+                                path,      running_build_id(name),   .protection = map.protection};
         put_map(records, sample_type, NO_ID, &map);
         free(path);
     }
@@ -138,7 +144,8 @@ struct census {
     TABLE(struct known_file) files;
 };
 
-static struct build_id build_id_of_map(struct census *census, int pid, const struct map_record *map) {
+static struct build_id build_id_of_map(struct census *census, int pid,
+                                       const struct map_record *map) {
     size_t known = census->files.count;
     struct known_file key = {map->inode, map->major, map->minor, {0}};
     struct known_file *file = table_get(&census->files, &key, offsetof(struct known_file, id));
@@ -159,7 +166,8 @@ static bool parse_map(char *line, struct map_record *map) {
     if (*line != '-')
         return false;
     map->size = strtoull(line + 1, &line, 16) - map->start;
-    map->protection = (line[1] == 'r' ? PROT_READ : 0) | (line[2] == 'w' ? PROT_WRITE : 0) | (line[3] == 'x' ? PROT_EXEC : 0);
+    map->protection = (line[1] == 'r' ? PROT_READ : 0) | (line[2] == 'w' ? PROT_WRITE : 0) |
+                      (line[3] == 'x' ? PROT_EXEC : 0);
     map->flags = line[4] == 's' ? MAP_SHARED : MAP_PRIVATE;
     map->file_offset = strtoull(line + 5, &line, 16);
     map->major = (uint32_t)strtoul(line, &line, 16);
@@ -197,7 +205,8 @@ static void put_process(struct census *census, int pid) {
     vector_deinit(&threads);
 }
 
-void put_running_tasks(byte_list *records, uint64_t sample_type, const struct record_options *options) {
+void put_running_tasks(byte_list *records, uint64_t sample_type,
+                       const struct record_options *options) {
     struct census census = {records, sample_type, options->with_data || options->for_c2c, {{0}}};
     task_list pids = {0};
     for (int whole = 0; whole < 2; whole++)

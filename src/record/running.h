@@ -1,4 +1,5 @@
-/* Records for what was there before the recording: the kernel, and running threads and their maps. */
+/* Records for what was there before the recording: the kernel, and running threads and their maps.
+ */
 #pragma once
 
 #include "record/counters.h"
@@ -8,5 +9,6 @@ bool list_tasks(const struct record_options *options, task_list *tasks, struct e
 
 /* `sample_type` shapes each record's trailer, which is all zeros: no id, and the start of time. */
 void put_kernel_maps(byte_list *records, uint64_t sample_type);
-void put_running_tasks(byte_list *records, uint64_t sample_type, const struct record_options *options);
+void put_running_tasks(byte_list *records, uint64_t sample_type,
+                       const struct record_options *options);
 void put_lost_samples(byte_list *records, uint64_t sample_type, uint64_t id, uint64_t lost);

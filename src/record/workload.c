@@ -19,7 +19,8 @@ static _Noreturn void run_child(int channel, char **words, bool spares_stdout) {
     _exit(cause == ENOENT ? NOT_FOUND_STATUS : CANNOT_RUN);
 }
 
-bool workload_fork(struct workload *workload, char **words, bool spares_stdout, struct error *error) {
+bool workload_fork(struct workload *workload, char **words, bool spares_stdout,
+                   struct error *error) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
         return fail(error, "cannot start the command: %m");
@@ -41,7 +42,8 @@ int workload_release(struct workload *workload) {
     int cause = 0;
     if (!workload->pid)
         return 0;
-    if (send(workload->channel, "", 1, MSG_NOSIGNAL) != 1 || recv(workload->channel, &cause, sizeof cause, MSG_WAITALL) < 0)
+    if (send(workload->channel, "", 1, MSG_NOSIGNAL) != 1 ||
+        recv(workload->channel, &cause, sizeof cause, MSG_WAITALL) < 0)
         cause = errno;
     return cause;
 }
@@ -54,6 +56,7 @@ bool workload_reap(struct workload *workload, bool wait) {
     if (waitpid(workload->pid, &status, wait ? 0 : WNOHANG) <= 0)
         return false;
     close(workload->channel);
-    *workload = (struct workload){.status = WIFSIGNALED(status) ? KILLED_BASE + WTERMSIG(status) : WEXITSTATUS(status)};
+    *workload = (struct workload){.status = WIFSIGNALED(status) ? KILLED_BASE + WTERMSIG(status)
+                                                                : WEXITSTATUS(status)};
     return true;
 }

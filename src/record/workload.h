@@ -12,7 +12,8 @@ struct workload {
 };
 
 /* With `spares_stdout`, what it prints goes to standard error instead. */
-bool workload_fork(struct workload *workload, char **words, bool spares_stdout, struct error *error);
+bool workload_fork(struct workload *workload, char **words, bool spares_stdout,
+                   struct error *error);
 /* Lets it exec. Returns 0, or the errno of why it could not. */
 int workload_release(struct workload *workload);
 /* True if it has ended, or never was. One that was not released ends without running. */

@@ -29,13 +29,15 @@ static bool means_the_same(const struct mapping *a, const struct mapping *b) {
            a->is_executable == b->is_executable && a->is_shared == b->is_shared;
 }
 
-void address_space_map(struct address_space **space, struct mapping mapping, uint32_t *last_generation) {
+void address_space_map(struct address_space **space, struct mapping mapping,
+                       uint32_t *last_generation) {
     if (mapping.end <= mapping.start)
         return;
     if (!*space || (*space)->users > 1)
         *space = own_copy(*space, last_generation);
     __typeof__((*space)->mappings) *all = &(*space)->mappings;
-    size_t first = vector_count_up_to(all, mapping.start), after = vector_count_up_to(all, mapping.end - 1);
+    size_t first = vector_count_up_to(all, mapping.start),
+           after = vector_count_up_to(all, mapping.end - 1);
     if (first && all->items[first - 1].end > mapping.start)
         first--;
     for (size_t i = first; i < after; i++)
@@ -63,5 +65,7 @@ void address_space_map(struct address_space **space, struct mapping mapping, uin
 
 const struct mapping *address_space_find(const struct address_space *space, uint64_t address) {
     size_t after = space ? vector_count_up_to(&space->mappings, address) : 0;
-    return after && address < space->mappings.items[after - 1].end ? &space->mappings.items[after - 1] : NULL;
+    return after && address < space->mappings.items[after - 1].end
+               ? &space->mappings.items[after - 1]
+               : NULL;
 }

@@ -24,7 +24,8 @@ struct address_space *address_space_share(struct address_space *space);
 void address_space_release(struct address_space *space);
 
 /* Replaces what the mapping overlaps; one without a module only unmaps. */
-void address_space_map(struct address_space **space, struct mapping mapping, uint32_t *last_generation);
+void address_space_map(struct address_space **space, struct mapping mapping,
+                       uint32_t *last_generation);
 const struct mapping *address_space_find(const struct address_space *space, uint64_t address);
 
 static inline uint64_t mapping_offset(const struct mapping *mapping, uint64_t address) {

@@ -111,7 +111,8 @@ const struct embedded_object *embedded_find(const struct embedded *embedded, con
 }
 
 uint64_t embedded_frames(const struct embedded *embedded, const struct embedded_object *object,
-                         uint64_t offset, uint64_t time, enum detail detail, source_frames *frames) {
+                         uint64_t offset, uint64_t time, enum detail detail,
+                         source_frames *frames) {
     uint64_t until = UINT64_MAX;
     frames->count = 0;
     for (size_t after = vector_count_up_to(&object->sites, offset); after; after--) {
@@ -181,7 +182,8 @@ byte_list embedded_build(struct embedded_builder *builder, const cut_counts *cut
     put_varint(&section, contents.count);
     size_t room = ZSTD_compressBound(contents.count);
     vector_reserve(&section, section.count + room);
-    size_t size = ZSTD_compress(section.items + section.count, room, contents.items, contents.count, COMPRESSION_LEVEL);
+    size_t size = ZSTD_compress(section.items + section.count, room, contents.items, contents.count,
+                                COMPRESSION_LEVEL);
     if (ZSTD_isError(size))
         out_of_memory();
     section.count += size;

@@ -1,4 +1,5 @@
-/* The names that a self-contained capture carries in FEATURE_PROFCONV; see docs/capture-format.md. */
+/* The names that a self-contained capture carries in FEATURE_PROFCONV; see docs/capture-format.md.
+ */
 #pragma once
 
 #include "base/byte_list.h"

@@ -24,12 +24,15 @@ struct survey {
 static void answer_module(struct answers *answers, const struct survey *survey) {
     VECTOR(struct answer) questions = {0};
     vector_each (site, &answers->module->sites)
-        vector_push(&questions, (struct answer){.offset = survey->modules->sites.items[*site].offset, .site = *site});
+        vector_push(
+            &questions,
+            (struct answer){.offset = survey->modules->sites.items[*site].offset, .site = *site});
     vector_sort_by_key(&questions);
     source_frames frames = {0};
     vector_each (question, &questions) {
         for (struct answer answer = *question; answer.since != UINT64_MAX;) {
-            uint64_t until = module_frames(answers->module, &survey->modules->sources, answer.offset, answer.since, survey->detail, &frames);
+            uint64_t until = module_frames(answers->module, &survey->modules->sources,
+                                           answer.offset, answer.since, survey->detail, &frames);
             answer.frame_count = (uint32_t)frames.count;
             vector_push(&answers->all, answer);
             vector_append(&answers->frames, frames.items, frames.count);
@@ -45,13 +48,16 @@ static void answer_job(void *context, size_t index, unsigned worker) {
     (void)worker;
     const struct survey *survey = context;
     vector_each (answers, &survey->by_module)
-        if (index == (is_kernel_code(answers->module->kind) ? survey->by_module.count : (size_t)(answers - survey->by_module.items)))
+        if (index == (is_kernel_code(answers->module->kind)
+                          ? survey->by_module.count
+                          : (size_t)(answers - survey->by_module.items)))
             answer_module(answers, survey);
 }
 
 static int compare_busiest_first(const void *a, const void *b, void *context) {
     (void)context;
-    const struct module *x = ((const struct answers *)a)->module, *y = ((const struct answers *)b)->module;
+    const struct module *x = ((const struct answers *)a)->module,
+                        *y = ((const struct answers *)b)->module;
     int order = COMPARE(y->sites.count, x->sites.count);
     return order ? order : COMPARE(x->sites.items[0], y->sites.items[0]);
 }
@@ -59,7 +65,8 @@ static int compare_busiest_first(const void *a, const void *b, void *context) {
 static struct survey take_survey(const struct modules *modules, enum detail detail, bool with_jit) {
     struct survey survey = {.modules = modules, .detail = detail};
     vector_each (key, &modules->all)
-        if (key->module->sites.count && *key->module->map.path && (with_jit || key->module->kind != OBJECT_JIT))
+        if (key->module->sites.count && *key->module->map.path &&
+            (with_jit || key->module->kind != OBJECT_JIT))
             vector_push(&survey.by_module, (struct answers){.module = key->module});
     vector_sort(&survey.by_module, compare_busiest_first, NULL);
     parallel_for(modules->options->threads, survey.by_module.count + 1, answer_job, &survey);
@@ -81,7 +88,8 @@ static void add_detail(struct modules *modules) {
         const struct source_frame *frames = answers->frames.items;
         vector_each (answer, &answers->all) {
             if (answer->frame_count > 1 || (answer->frame_count && frames->file))
-                locations->all.items[modules->sites.items[answer->site].location].frame = intern_frames(locations, frames, answer->frame_count);
+                locations->all.items[modules->sites.items[answer->site].location].frame =
+                    intern_frames(locations, frames, answer->frame_count);
             frames += answer->frame_count;
         }
     }
@@ -94,7 +102,8 @@ void modules_finish(struct modules *modules) {
         add_detail(modules);
     vector_each (key, &modules->all)
         if (key->module->object != NOT_FOUND)
-            modules->locations->objects.items[key->module->object].problems |= module_problems(key->module);
+            modules->locations->objects.items[key->module->object].problems |=
+                module_problems(key->module);
 }
 
 static void forget_changed_binaries(struct modules *modules) {
@@ -112,8 +121,11 @@ byte_list modules_embed(struct modules *modules, const cut_counts *cuts) {
     vector_each (answers, &survey.by_module) {
         const struct module *module = answers->module;
         struct build_id_text id = module_build_id(module);
-        embedded_add_object(&builder, &(struct embedded_object){.path = module->map.path, .identity = module->identity,
-                                                                .build_id = id.hex, .problems = module_problems(module)});
+        embedded_add_object(&builder,
+                            &(struct embedded_object){.path = module->map.path,
+                                                      .identity = module->identity,
+                                                      .build_id = id.hex,
+                                                      .problems = module_problems(module)});
         source_frames frames = answers->frames;
         frames.count = 0;
         vector_each (answer, &answers->all) {

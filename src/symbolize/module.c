@@ -12,14 +12,17 @@ enum { JIT_DUMP, JIT_MAP };
 
 static void load_carried_symbols(struct module *module, const struct capture_info *info) {
     vector_each (file, &info->carried_files) {
-        bool matches = module->kind == OBJECT_KERNEL ? file->kind == CARRIED_KERNEL : !strcmp(file->path, module->map.path);
+        bool matches = module->kind == OBJECT_KERNEL ? file->kind == CARRIED_KERNEL
+                                                     : !strcmp(file->path, module->map.path);
         if (!matches || !file->symbols.count)
             continue;
         module->carried = file;
         vector_each (symbol, &file->symbols) {
             uint64_t end = symbol->start + symbol->size;
             vector_push(&module->carried_symbols.symbols,
-                        (struct symbol){.start = symbol->start, .end = end < symbol->start ? UINT64_MAX : end, .name = symbol->name});
+                        (struct symbol){.start = symbol->start,
+                                        .end = end < symbol->start ? UINT64_MAX : end,
+                                        .name = symbol->name});
         }
     }
     symbol_table_seal(&module->carried_symbols);
@@ -34,7 +37,8 @@ static uint64_t carried_address(const struct module *module, uint64_t offset) {
                    : module->map.start + offset;
     if (file->kind != CARRIED_ELF || module->map.file_offset == module->map.start)
         return offset;
-    return offset - (has_offset ? file->first_offset : module->map.file_offset) + file->first_address;
+    return offset - (has_offset ? file->first_offset : module->map.file_offset) +
+           file->first_address;
 }
 
 struct binary *module_binary(struct module *module, const struct name_sources *sources) {
@@ -94,7 +98,8 @@ void module_deinit(struct module *module) {
 }
 
 struct build_id_text module_build_id(const struct module *module) {
-    struct build_id_text text = build_id_text(module->map.build_id.size ? module->map.build_id : module->request.header_build_id);
+    struct build_id_text text = build_id_text(
+        module->map.build_id.size ? module->map.build_id : module->request.header_build_id);
     if (module->embedded)
         snprintf(text.hex, sizeof text.hex, "%s", module->embedded->build_id);
     else if (!*text.hex && module->binary)
@@ -103,7 +108,8 @@ struct build_id_text module_build_id(const struct module *module) {
 }
 
 uint32_t module_problems(const struct module *module) {
-    return module->problems | (module->binary && !module->embedded ? binary_problems(module->binary) : 0);
+    return module->problems |
+           (module->binary && !module->embedded ? binary_problems(module->binary) : 0);
 }
 
 /* Frees `path`. */
@@ -146,7 +152,8 @@ static bool map_jit_file(struct module *module, int descriptor) {
     struct stat status;
     unmap_file(module->jit_file);
     module->jit_file = (struct bytes){0};
-    return descriptor >= 0 && !fstat(descriptor, &status) && map_file(descriptor, (size_t)status.st_size, &module->jit_file);
+    return descriptor >= 0 && !fstat(descriptor, &status) &&
+           map_file(descriptor, (size_t)status.st_size, &module->jit_file);
 }
 
 static void read_jit(struct module *module, const struct name_sources *sources) {
@@ -163,7 +170,8 @@ static void read_jit(struct module *module, const struct name_sources *sources) 
         module->problems |= PROBLEM_MISSING;
 }
 
-static void binary_frames_at(struct module *module, uint64_t offset, enum detail detail, source_frames *frames) {
+static void binary_frames_at(struct module *module, uint64_t offset, enum detail detail,
+                             source_frames *frames) {
     uint64_t address;
     if (!(offset & DATA_OFFSET_FLAG)) {
         if (binary_address(module->binary, offset, &address))
@@ -174,15 +182,17 @@ static void binary_frames_at(struct module *module, uint64_t offset, enum detail
     uint64_t anchor = module->map.file_offset + module->map.size - 1;
     for (int back = 0; back < 4096 && !binary_address(module->binary, anchor, &address); back++)
         anchor--;
-    const char *name = binary_address(module->binary, anchor, &address)
-                           ? binary_variable(module->binary, address + (offset ^ DATA_OFFSET_FLAG) - anchor)
-                           : NULL;
+    const char *name =
+        binary_address(module->binary, anchor, &address)
+            ? binary_variable(module->binary, address + (offset ^ DATA_OFFSET_FLAG) - anchor)
+            : NULL;
     if (name)
         vector_push(frames, (struct source_frame){.name = name, .start = offset});
 }
 
-static uint64_t frames_from_files(struct module *module, const struct name_sources *sources, uint64_t offset,
-                                  uint64_t time, enum detail detail, source_frames *frames) {
+static uint64_t frames_from_files(struct module *module, const struct name_sources *sources,
+                                  uint64_t offset, uint64_t time, enum detail detail,
+                                  source_frames *frames) {
     uint32_t problems = 0;
     if (module->kind == OBJECT_JIT) {
         if (!module->has_read_jit)
@@ -196,7 +206,10 @@ static uint64_t frames_from_files(struct module *module, const struct name_sourc
     } else if (module->kind == OBJECT_KERNEL && sources->kernel && *module->map.path) {
         problems = kernel_frames(sources->kernel, offset, detail, frames);
     } else if (module->kind == OBJECT_MODULE && sources->kernel) {
-        struct module_request request = {module->name, module->map.build_id.size ? module->map.build_id : module->request.header_build_id, module->map.start};
+        struct module_request request = {
+            module->name,
+            module->map.build_id.size ? module->map.build_id : module->request.header_build_id,
+            module->map.start};
         problems = kernel_module_frames(sources->kernel, &request, offset, frames);
     }
     if (!module->embedded)
@@ -205,9 +218,12 @@ static uint64_t frames_from_files(struct module *module, const struct name_sourc
 }
 
 /* Stored names stand alone, unless the user points at files that may know more. */
-static bool may_improve_on(const source_frames *stored, enum detail detail, const struct search_options *options) {
-    bool is_poor = !stored->count || (detail != DETAIL_SYMBOLS && stored->count == 1 && !stored->items->file);
-    return is_poor && (options->symfs || options->debug_dirs.count || options->kallsyms || options->vmlinux || options->debuginfod);
+static bool may_improve_on(const source_frames *stored, enum detail detail,
+                           const struct search_options *options) {
+    bool is_poor =
+        !stored->count || (detail != DETAIL_SYMBOLS && stored->count == 1 && !stored->items->file);
+    return is_poor && (options->symfs || options->debug_dirs.count || options->kallsyms ||
+                       options->vmlinux || options->debuginfod);
 }
 
 uint64_t module_frames(struct module *module, const struct name_sources *sources, uint64_t offset,
@@ -216,15 +232,19 @@ uint64_t module_frames(struct module *module, const struct name_sources *sources
     frames->count = 0;
     if (module->carried) {
         uint64_t address = carried_address(module, offset);
-        frames_of_symbol(symbol_table_find(&module->carried_symbols, address), address, offset, frames);
+        frames_of_symbol(symbol_table_find(&module->carried_symbols, address), address, offset,
+                         frames);
         return UINT64_MAX;
     }
     if (!module->embedded)
         return frames_from_files(module, sources, offset, time, detail, frames);
-    uint64_t until = embedded_frames(&sources->embedded, module->embedded, offset, time, detail, frames);
+    uint64_t until =
+        embedded_frames(&sources->embedded, module->embedded, offset, time, detail, frames);
     if (!may_improve_on(frames, detail, &sources->search.options))
         return until;
     frames->count = 0;
     uint64_t file_until = frames_from_files(module, sources, offset, time, detail, frames);
-    return frames->count ? file_until : embedded_frames(&sources->embedded, module->embedded, offset, time, detail, frames);
+    return frames->count ? file_until
+                         : embedded_frames(&sources->embedded, module->embedded, offset, time,
+                                           detail, frames);
 }

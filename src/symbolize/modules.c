@@ -10,19 +10,22 @@
 #define KERNEL_NAME "[kernel.kallsyms]"
 
 void modules_init(struct modules *modules, const struct capture_info *info,
-                  const struct symbolizer_options *options, struct locations *locations, struct notes *notes) {
+                  const struct symbolizer_options *options, struct locations *locations,
+                  struct notes *notes) {
     struct utsname here;
     uname(&here);
     bool same_host = info->hostname && !strcmp(info->hostname, here.nodename);
-    struct search search = {.options = options->search,
-                            .os_release = info->os_release,
-                            .same_host = same_host,
-                            .other_host = (info->hostname && !same_host) || (!info->hostname && info->from_simpleperf),
-                            .same_release = info->os_release && !strcmp(info->os_release, here.release),
-                            .live = options->live,
-                            .began = info->began,
-                            .ended = info->ended};
-    *modules = (struct modules){.options = options, .sources = {info, search}, .locations = locations};
+    struct search search = {
+        .options = options->search,
+        .os_release = info->os_release,
+        .same_host = same_host,
+        .other_host = (info->hostname && !same_host) || (!info->hostname && info->from_simpleperf),
+        .same_release = info->os_release && !strcmp(info->os_release, here.release),
+        .live = options->live,
+        .began = info->began,
+        .ended = info->ended};
+    *modules =
+        (struct modules){.options = options, .sources = {info, search}, .locations = locations};
     embedded_read(&modules->sources.embedded, info->features[FEATURE_PROFCONV], notes);
 }
 
@@ -74,8 +77,10 @@ static uint64_t wall_time_by(const struct capture_info *info, uint64_t time) {
     enum { SLACK = 20 * 1000 * 1000 };
     if (!info->last_sample_time || time > info->last_sample_time)
         return info->ended;
-    uint64_t before_end = info->last_sample_time - (time > info->first_sample_time ? time : info->first_sample_time);
-    return before_end > SLACK && before_end < info->ended ? info->ended - before_end + SLACK : info->ended;
+    uint64_t before_end =
+        info->last_sample_time - (time > info->first_sample_time ? time : info->first_sample_time);
+    return before_end > SLACK && before_end < info->ended ? info->ended - before_end + SLACK
+                                                          : info->ended;
 }
 
 static struct module *find_module(struct modules *modules, enum object_kind kind, const char *name,
@@ -84,7 +89,8 @@ static struct module *find_module(struct modules *modules, enum object_kind kind
     if (map->build_id.size)
         snprintf(identity, sizeof identity, "%s", build_id_text(map->build_id).hex);
     else if (map->inode || kind == OBJECT_MODULE)
-        snprintf(identity, sizeof identity, "%" PRIx64 ":%" PRIx64, map->inode ? map->inode : map->start, map->generation);
+        snprintf(identity, sizeof identity, "%" PRIx64 ":%" PRIx64,
+                 map->inode ? map->inode : map->start, map->generation);
     else if (!strcmp(map->path, "[vdso]") && map->start <= UINT32_MAX)
         snprintf(identity, sizeof identity, "32");
     struct interner *strings = &modules->locations->strings;
@@ -93,13 +99,14 @@ static struct module *find_module(struct modules *modules, enum object_kind kind
     struct module *module = key->module;
     if (!module) {
         module = key->module = arena_allocate(&modules->arena, sizeof *module);
-        *module = (struct module){.name = keep_text(modules, name),
-                                  .identity = text_of(strings, key->identity),
-                                  .kind = kind,
-                                  .request.header_build_id = listed_build_id(modules, map->path),
-                                  .request.mapped_by = wall_time_by(modules->sources.info, record ? record->time : 0),
-                                  .object = NOT_FOUND,
-                                  .jit_descriptors = {-1, -1}};
+        *module = (struct module){
+            .name = keep_text(modules, name),
+            .identity = text_of(strings, key->identity),
+            .kind = kind,
+            .request.header_build_id = listed_build_id(modules, map->path),
+            .request.mapped_by = wall_time_by(modules->sources.info, record ? record->time : 0),
+            .object = NOT_FOUND,
+            .jit_descriptors = {-1, -1}};
     }
     if (!(module->map.protection & PROT_EXEC)) {
         module->map = *map;
@@ -124,14 +131,16 @@ static struct module *jit_of(struct modules *modules, const struct record *recor
 }
 
 static bool is_anonymous(const char *path) {
-    static const char *const starts[] = {"//anon", "/dev/zero", "/anon_hugepage", "[heap]", "[stack", "/SYSV", "/memfd:"};
+    static const char *const starts[] = {"//anon", "/dev/zero", "/anon_hugepage", "[heap]",
+                                         "[stack", "/SYSV",     "/memfd:"};
     for (size_t i = 0; i < COUNT_OF(starts); i++)
         if (starts_with(path, starts[i]))
             return true;
     return false;
 }
 
-static void map_user(struct modules *modules, const struct record *record, struct mapping *mapping) {
+static void map_user(struct modules *modules, const struct record *record,
+                     struct mapping *mapping) {
     enum { SIMPLEPERF_JIT_FILE = 0x4000 };
     struct map_record map = record->map;
     const char *name = base_name(map.path);
@@ -140,7 +149,8 @@ static void map_user(struct modules *modules, const struct record *record, struc
                   !(modules->sources.info->from_simpleperf && starts_with(map.path, "/memfd:"));
     if (is_jit || map.protection & SIMPLEPERF_JIT_FILE)
         map.file_offset = mapping->file_offset = map.start;
-    mapping->module = is_jit || is_dump ? jit_of(modules, record) : find_module(modules, OBJECT_USER, name, &map, record);
+    mapping->module = is_jit || is_dump ? jit_of(modules, record)
+                                        : find_module(modules, OBJECT_USER, name, &map, record);
     if (is_dump)
         mapping->module->dump_path = keep_text(modules, map.path);
     if (modules->options->live && mapping->module->kind == OBJECT_JIT)
@@ -151,7 +161,8 @@ static void map_user(struct modules *modules, const struct record *record, struc
         mapping->module = NULL;
 }
 
-static void map_kernel(struct modules *modules, const struct record *record, struct mapping *mapping) {
+static void map_kernel(struct modules *modules, const struct record *record,
+                       struct mapping *mapping) {
     struct map_record map = record->map;
     const char *anchor = strchr(map.path, ']');
     map.path = KERNEL_NAME;
@@ -169,14 +180,18 @@ static void map_kernel(struct modules *modules, const struct record *record, str
         .carried_kallsyms = modules->sources.info->carried_kallsyms};
     bool is_needed = false;
     vector_each (event, &modules->sources.info->events)
-        is_needed |= !event->attr.exclude_kernel && !modules->sources.embedded.unpacked && !modules->options->live;
-    modules->sources.kernel = kernel_open(&request, &modules->sources.search, is_needed && modules->options->threads > 1);
+        is_needed |= !event->attr.exclude_kernel && !modules->sources.embedded.unpacked &&
+                     !modules->options->live;
+    modules->sources.kernel =
+        kernel_open(&request, &modules->sources.search, is_needed && modules->options->threads > 1);
 }
 
 /* "/lib/modules/6.1/snd-pcm.ko.xz" is known to the kernel as snd_pcm. */
-static void map_kernel_module(struct modules *modules, const struct record *record, struct mapping *mapping) {
+static void map_kernel_module(struct modules *modules, const struct record *record,
+                              struct mapping *mapping) {
     const char *file = base_name(record->map.path), *ending = strstr(file, ".ko");
-    char *name = *file == '[' || !ending ? copy_text(file) : format_text("[%.*s]", (int)(ending - file), file);
+    char *name = *file == '[' || !ending ? copy_text(file)
+                                         : format_text("[%.*s]", (int)(ending - file), file);
     for (char *dash = name; (dash = strchr(dash, '-'));)
         *dash = '_';
     mapping->module = find_module(modules, OBJECT_MODULE, name, &record->map, record);
@@ -187,17 +202,20 @@ static void map_kernel_module(struct modules *modules, const struct record *reco
 struct mapping modules_map(struct modules *modules, const struct record *record) {
     if (record->type == PERF_RECORD_KSYMBOL) {
         const struct kernel_symbol_record *symbol = &record->kernel_symbol;
-        struct mapping mapping = {symbol->start, symbol->start + symbol->size, .is_executable = true};
+        struct mapping mapping = {symbol->start, symbol->start + symbol->size,
+                                  .is_executable = true};
         if (!symbol->removed) {
-            mapping.module = find_module(modules, OBJECT_MODULE, symbol->name, &(struct map_record){.path = symbol->name}, record);
+            mapping.module = find_module(modules, OBJECT_MODULE, symbol->name,
+                                         &(struct map_record){.path = symbol->name}, record);
             mapping.module->sole_symbol = mapping.module->name;
         }
         return mapping;
     }
     const struct map_record *map = &record->map;
     uint64_t end = map->start + map->size;
-    struct mapping mapping = {map->start, end < map->start ? UINT64_MAX : end, map->file_offset, NULL,
-                              map->protection & PROT_EXEC, map->flags & MAP_SHARED};
+    struct mapping mapping = {
+        map->start, end < map->start ? UINT64_MAX : end, map->file_offset,
+        NULL,       map->protection & PROT_EXEC,         map->flags & MAP_SHARED};
     if ((record->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_KERNEL)
         map_user(modules, record, &mapping);
     else if (starts_with(map->path, "[kernel.") || starts_with(base_name(map->path), "vmlinux"))
@@ -219,10 +237,13 @@ object_id modules_object(struct modules *modules, struct module *module) {
     return module->object;
 }
 
-frame_id intern_frames(struct locations *locations, const struct source_frame *frames, size_t count) {
+frame_id intern_frames(struct locations *locations, const struct source_frame *frames,
+                       size_t count) {
     frame_id outer = 0;
     for (size_t i = 0; i < count; i++) {
-        struct frame frame = {.start = frames[i].start, .inlined_into = outer, .line = frames[i].file ? frames[i].line : 0};
+        struct frame frame = {.start = frames[i].start,
+                              .inlined_into = outer,
+                              .line = frames[i].file ? frames[i].line : 0};
         frame.name = intern(&locations->strings, frames[i].name);
         frame.file = intern(&locations->strings, frames[i].file);
         outer = locations_add_frame(locations, frame);
@@ -230,9 +251,12 @@ frame_id intern_frames(struct locations *locations, const struct source_frame *f
     return outer;
 }
 
-struct site *modules_site(struct modules *modules, struct module *module, uint64_t offset, uint64_t time) {
+struct site *modules_site(struct modules *modules, struct module *module, uint64_t offset,
+                          uint64_t time) {
     size_t known = modules->sites.count;
-    struct site *site = table_get(&modules->sites, (&(struct site){.offset = offset, .module = module}), offsetof(struct site, until));
+    struct site *site =
+        table_get(&modules->sites, (&(struct site){.offset = offset, .module = module}),
+                  offsetof(struct site, until));
     if (time < site->until || site->until == UINT64_MAX)
         return site;
     if (known < modules->sites.count)
@@ -242,9 +266,13 @@ struct site *modules_site(struct modules *modules, struct module *module, uint64
     site->until = UINT64_MAX;
     if (options->naming != NAME_NOTHING) {
         bool is_put_off = options->naming == NAME_DETAIL_LAST && module->kind != OBJECT_JIT;
-        site->until = module_frames(module, &modules->sources, offset, time, is_put_off ? DETAIL_SYMBOLS : options->detail, &modules->frames);
-        location.frame = intern_frames(modules->locations, modules->frames.items, modules->frames.count);
-    } else if (options->live && module->kind == OBJECT_JIT && !(module->sites.count & (module->sites.count - 1))) {
+        site->until =
+            module_frames(module, &modules->sources, offset, time,
+                          is_put_off ? DETAIL_SYMBOLS : options->detail, &modules->frames);
+        location.frame =
+            intern_frames(modules->locations, modules->frames.items, modules->frames.count);
+    } else if (options->live && module->kind == OBJECT_JIT &&
+               !(module->sites.count & (module->sites.count - 1))) {
         module_hold_jit_files(module, &modules->sources); /* they may have appeared since */
     }
     site->location = locations_add(modules->locations, location);
@@ -257,7 +285,8 @@ const char *modules_variable(struct modules *modules, struct module *module, uin
     if (!modules->frames.count)
         return NULL;
     size_t known = modules->sites.count;
-    if (modules->options->naming == NAME_NOTHING && table_intern(&modules->sites, &site, offsetof(struct site, until)) == known)
+    if (modules->options->naming == NAME_NOTHING &&
+        table_intern(&modules->sites, &site, offsetof(struct site, until)) == known)
         vector_push(&module->sites, (uint32_t)known);
     return modules->frames.items->name;
 }

@@ -50,17 +50,20 @@ struct modules {
 };
 
 void modules_init(struct modules *modules, const struct capture_info *info,
-                  const struct symbolizer_options *options, struct locations *locations, struct notes *notes);
+                  const struct symbolizer_options *options, struct locations *locations,
+                  struct notes *notes);
 void modules_deinit(struct modules *modules, struct notes *notes);
 
-/* What an MMAP, MMAP2 or KSYMBOL record maps; without a module if it is no place for code or data. */
+/* What an MMAP, MMAP2 or KSYMBOL record maps; without a module if it is no place for code or data.
+ */
 struct mapping modules_map(struct modules *modules, const struct record *record);
 /* The module for addresses of this kind that lie in no mapping. */
 struct module *modules_unmapped(struct modules *modules, enum object_kind kind);
 object_id modules_object(struct modules *modules, struct module *module);
 
 /* Valid until the next call. */
-struct site *modules_site(struct modules *modules, struct module *module, uint64_t offset, uint64_t time);
+struct site *modules_site(struct modules *modules, struct module *module, uint64_t offset,
+                          uint64_t time);
 /* The name of the data at an offset that runs on from the module's code, or NULL. */
 const char *modules_variable(struct modules *modules, struct module *module, uint64_t offset);
 /* Adds the detail that was put off, and what went wrong to each object. */
@@ -68,4 +71,5 @@ void modules_finish(struct modules *modules);
 /* The FEATURE_PROFCONV section for all sites so far. */
 byte_list modules_embed(struct modules *modules, const cut_counts *cuts);
 
-frame_id intern_frames(struct locations *locations, const struct source_frame *frames, size_t count);
+frame_id intern_frames(struct locations *locations, const struct source_frame *frames,
+                       size_t count);

@@ -33,7 +33,8 @@ struct symbolizer *symbolizer_create(const struct capture_info *info,
                                      struct locations *locations, struct sample_sink sink,
                                      struct notes *notes) {
     struct symbolizer *symbolizer = allocate(1, sizeof *symbolizer);
-    *symbolizer = (struct symbolizer){.info = info, .sink = sink, .notes = notes, .threads.names = &locations->strings};
+    *symbolizer = (struct symbolizer){
+        .info = info, .sink = sink, .notes = notes, .threads.names = &locations->strings};
     modules_init(&symbolizer->modules, info, options, locations, notes);
     stack_builder_init(&symbolizer->builder, &symbolizer->modules);
     return symbolizer;
@@ -54,7 +55,8 @@ void symbolizer_destroy(struct symbolizer *symbolizer) {
 
 static void aim_builder(struct symbolizer *symbolizer, const struct sample *sample) {
     const struct threads *threads = &symbolizer->threads;
-    symbolizer->builder.process = &threads->processes.items[threads->all.items[sample->thread].process];
+    symbolizer->builder.process =
+        &threads->processes.items[threads->all.items[sample->thread].process];
     symbolizer->builder.time = sample->time;
 }
 
@@ -95,15 +97,19 @@ static void deliver(struct symbolizer *symbolizer, struct sample sample) {
         symbolizer_flush(symbolizer);
     size_t size = sample.depth * sizeof *sample.frames;
     sample.frames = memcpy(allocate(size, 1), sample.frames, size);
-    vector_push(&symbolizer->awaiting, (struct awaiting_sample){sample, symbolizer->builder.cookie});
+    vector_push(&symbolizer->awaiting,
+                (struct awaiting_sample){sample, symbolizer->builder.cookie});
 }
 
-static void deliver_counters(struct symbolizer *symbolizer, struct sample sample, struct cursor counters, const struct perf_event_attr *attr) {
+static void deliver_counters(struct symbolizer *symbolizer, struct sample sample,
+                             struct cursor counters, const struct perf_event_attr *attr) {
     const struct capture_info *info = symbolizer->info;
     struct counter read = {.tid = attr->inherit ? sample.tid : NO_ID};
-    for (uint64_t value; counters.left && next_counter(&counters, attr->read_format, &read.id, &value);) {
+    for (uint64_t value;
+         counters.left && next_counter(&counters, attr->read_format, &read.id, &value);) {
         uint32_t known = table_find(&info->ids, &read.id, sizeof read.id);
-        struct counter *last = table_get(&symbolizer->counters, &read, offsetof(struct counter, value));
+        struct counter *last =
+            table_get(&symbolizer->counters, &read, offsetof(struct counter, value));
         sample.period = value >= last->value ? value - last->value : value;
         last->value = value;
         if (known == NOT_FOUND || !sample.period)
@@ -116,16 +122,22 @@ static void deliver_counters(struct symbolizer *symbolizer, struct sample sample
 static void take_sample(struct symbolizer *symbolizer, const struct record *record) {
     struct stack_builder *builder = &symbolizer->builder;
     const struct perf_event_attr *attr = &symbolizer->info->events.items[record->event].attr;
-    struct sample sample = {.event = record->event, .pid = record->pid, .tid = record->tid, .cpu = record->cpu,
+    struct sample sample = {.event = record->event,
+                            .pid = record->pid,
+                            .tid = record->tid,
+                            .cpu = record->cpu,
                             .thread = threads_find(&symbolizer->threads, record->pid, record->tid),
-                            .time = record->time, .period = record->sample.period,
-                            .frames = builder->frames, .data = record->sample.data};
+                            .time = record->time,
+                            .period = record->sample.period,
+                            .frames = builder->frames,
+                            .data = record->sample.data};
     sample.comm = symbolizer_thread_name(symbolizer, sample.thread);
     aim_builder(symbolizer, &sample);
     build_stack(builder, record);
     sample.depth = builder->depth;
     sample.cut = builder->cut;
-    if (record->sample.counters.left && attr->read_format & PERF_FORMAT_ID && symbolizer->info->ids.count)
+    if (record->sample.counters.left && attr->read_format & PERF_FORMAT_ID &&
+        symbolizer->info->ids.count)
         deliver_counters(symbolizer, sample, record->sample.counters, attr);
     else
         deliver(symbolizer, sample);
@@ -142,7 +154,8 @@ static void take_mapping(struct symbolizer *symbolizer, const struct record *rec
     else if (mode == PERF_RECORD_MISC_KERNEL || record->type == PERF_RECORD_KSYMBOL)
         address_space_map(&builder->kernel_space, mapping, &builder->last_generation);
     else
-        address_space_map(&threads_process(&symbolizer->threads, record->pid)->space, mapping, &builder->last_generation);
+        address_space_map(&threads_process(&symbolizer->threads, record->pid)->space, mapping,
+                          &builder->last_generation);
 }
 
 void symbolizer_feed(struct symbolizer *symbolizer, const struct record *record) {
@@ -196,22 +209,28 @@ const char *symbolizer_variable(struct symbolizer *symbolizer, int32_t pid, uint
     for (size_t after = space ? vector_count_up_to(&space->mappings, address) : 0; after; after--) {
         const struct mapping *code = &space->mappings.items[after - 1];
         if (code->is_executable && code->module->kind == OBJECT_USER)
-            return modules_variable(&symbolizer->modules, code->module, mapping_offset(code, address));
+            return modules_variable(&symbolizer->modules, code->module,
+                                    mapping_offset(code, address));
     }
     return NULL;
 }
 
-struct source_frame symbolizer_source_line(struct symbolizer *symbolizer, const struct sample *sample) {
+struct source_frame symbolizer_source_line(struct symbolizer *symbolizer,
+                                           const struct sample *sample) {
     struct modules *modules = &symbolizer->modules;
     uint64_t address = sample->frames[0].address;
-    const struct mapping *code = address_space_find(symbolizer_space(symbolizer, sample->pid), address);
-    if (!code && address >= symbolizer->builder.kernel_image.start && address < symbolizer->builder.kernel_image.end)
+    const struct mapping *code =
+        address_space_find(symbolizer_space(symbolizer, sample->pid), address);
+    if (!code && address >= symbolizer->builder.kernel_image.start &&
+        address < symbolizer->builder.kernel_image.end)
         code = &symbolizer->builder.kernel_image;
     modules->frames.count = 0;
     if (code)
-        module_frames(code->module, &modules->sources, mapping_offset(code, address), sample->time, DETAIL_LINES, &modules->frames);
+        module_frames(code->module, &modules->sources, mapping_offset(code, address), sample->time,
+                      DETAIL_LINES, &modules->frames);
     /* The line of an atomic operation's header would say nothing of the program. */
-    while (modules->frames.count > 1 && vector_last(&modules->frames).file && strstr(vector_last(&modules->frames).file, "/include/c++/"))
+    while (modules->frames.count > 1 && vector_last(&modules->frames).file &&
+           strstr(vector_last(&modules->frames).file, "/include/c++/"))
         modules->frames.count--;
     return modules->frames.count ? vector_last(&modules->frames) : (struct source_frame){0};
 }

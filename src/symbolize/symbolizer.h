@@ -26,4 +26,5 @@ const struct address_space *symbolizer_space(struct symbolizer *symbolizer, int3
 /* The static variable at an address of a process, such as "slots[3].lock"; or NULL. */
 const char *symbolizer_variable(struct symbolizer *symbolizer, int32_t pid, uint64_t address);
 /* The innermost frame of a sample that has just been handed on, with its file and line. */
-struct source_frame symbolizer_source_line(struct symbolizer *symbolizer, const struct sample *sample);
+struct source_frame symbolizer_source_line(struct symbolizer *symbolizer,
+                                           const struct sample *sample);

@@ -35,8 +35,11 @@ static uint32_t add_thread(struct threads *threads, int32_t pid, int32_t tid) {
     snprintf(name, sizeof name, ":%d", tid);
     struct id_place key = {tid, (uint32_t)threads->all.count};
     *table_get(&threads->by_tid, &key, sizeof tid) = key;
-    struct thread thread = {.pid = pid, .tid = tid, .name = intern(threads->names, tid ? name : "swapper"),
-                            .process = process_place(threads, pid), .is_named = !tid};
+    struct thread thread = {.pid = pid,
+                            .tid = tid,
+                            .name = intern(threads->names, tid ? name : "swapper"),
+                            .process = process_place(threads, pid),
+                            .is_named = !tid};
     vector_push(&threads->all, thread);
     if (pid == tid)
         threads->processes.items[thread.process].main_thread = key.place;
@@ -76,7 +79,8 @@ static void follow_fork(struct threads *threads, const struct record *record) {
     if (record->pid != record->task.parent_pid && record->pid == record->tid)
         fork_process(threads, record);
     place = threads_find(threads, record->pid, record->tid);
-    if (threads->all.items[place].has_lived || threads->all.items[place].process != process_place(threads, record->pid))
+    if (threads->all.items[place].has_lived ||
+        threads->all.items[place].process != process_place(threads, record->pid))
         place = add_thread(threads, record->pid, record->tid);
     struct thread *child = &threads->all.items[place];
     child->has_lived = true;

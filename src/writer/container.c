@@ -55,11 +55,13 @@ static void put_aligned(byte_list *list, struct bytes bytes) {
     vector_extend(list, end);
 }
 
-static void put_pipe_start(byte_list *list, const struct stored_event *events, size_t count, const struct bytes *features) {
+static void put_pipe_start(byte_list *list, const struct stored_event *events, size_t count,
+                           const struct bytes *features) {
     put_u64(list, PERF_DATA_MAGIC);
     put_u64(list, PIPE_HEADER_SIZE);
     for (const struct stored_event *event = events; event < events + count; event++) {
-        size_t start = begin_record(list, RECORD_TYPE_ATTR, 0), most = (LARGEST_PAYLOAD - STORED_ATTR_SIZE) / 8;
+        size_t start = begin_record(list, RECORD_TYPE_ATTR, 0),
+               most = (LARGEST_PAYLOAD - STORED_ATTR_SIZE) / 8;
         put_attr(list, event->attr);
         put_bytes(list, event->ids.items, 8 * (event->ids.count < most ? event->ids.count : most));
         end_record(list, start);
@@ -81,8 +83,10 @@ static void put_pipe_start(byte_list *list, const struct stored_event *events, s
     }
 }
 
-static void put_file_start(byte_list *list, struct file_header *header, const struct stored_event *events, size_t count) {
-    *header = (struct file_header){PERF_DATA_MAGIC, sizeof *header, STORED_ATTR_SIZE + sizeof(struct file_section)};
+static void put_file_start(byte_list *list, struct file_header *header,
+                           const struct stored_event *events, size_t count) {
+    *header = (struct file_header){PERF_DATA_MAGIC, sizeof *header,
+                                   STORED_ATTR_SIZE + sizeof(struct file_section)};
     header->attrs = (struct file_section){sizeof *header, count * header->attr_size};
     header->data.offset = header->attrs.offset + header->attrs.size;
     vector_extend(list, sizeof *header);
@@ -109,7 +113,8 @@ static void put_event_name(byte_list *list, const struct stored_event *event) {
     end_record(list, start);
 }
 
-void container_begin(struct container *container, const struct stored_event *events, size_t count, const struct bytes *features) {
+void container_begin(struct container *container, const struct stored_event *events, size_t count,
+                     const struct bytes *features) {
     if (container->pipe_mode)
         put_pipe_start(&container->packed, events, count, features);
     else

@@ -118,3 +118,9 @@ void output_format(struct output *output, const char *format, ...) {
         }
     }
 }
+
+bool has_ending(const char *path, const char *ending) {
+    size_t length = path ? uncompressed_name_length(path) : 0;
+    return length > strlen(ending) &&
+           !strncmp(path + length - strlen(ending), ending, strlen(ending));
+}

@@ -27,6 +27,8 @@ bool output_is_terminal(const struct output *output);
 bool output_failed(const struct output *output);
 /* The length of a path without its .gz or .zst. */
 size_t uncompressed_name_length(const char *path);
+/* Whether the path, which may be NULL, ends so before any .gz or .zst. */
+bool has_ending(const char *path, const char *ending);
 
 void output_make_room(struct output *output, size_t size);
 

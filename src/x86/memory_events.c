@@ -30,7 +30,8 @@ char *x86_memory_events(const char *devices, unsigned least_latency) {
         unsigned latency = least_latency ? least_latency : INTEL_DEFAULT_LATENCY;
         /* From Sapphire Rapids on, loads tell their source only behind a helper event. */
         if (has(devices, pmu, "events/mem-loads-aux"))
-            list = add_event(list, format_text("{%s/mem-loads-aux/,%s/mem-loads,ldlat=%u/}:P", pmu, pmu, latency));
+            list = add_event(list, format_text("{%s/mem-loads-aux/,%s/mem-loads,ldlat=%u/}:P", pmu,
+                                               pmu, latency));
         else if (has(devices, pmu, "events/mem-loads"))
             list = add_event(list, format_text("%s/mem-loads,ldlat=%u/P", pmu, latency));
         if (has(devices, pmu, "events/mem-stores"))
@@ -38,5 +39,7 @@ char *x86_memory_events(const char *devices, unsigned least_latency) {
     }
     if (list || !has(devices, "ibs_op", "type"))
         return list;
-    return least_latency && has(devices, "ibs_op", "format/ldlat") ? format_text("ibs_op/ldlat=%u/", least_latency) : copy_text("ibs_op//");
+    return least_latency && has(devices, "ibs_op", "format/ldlat")
+               ? format_text("ibs_op/ldlat=%u/", least_latency)
+               : copy_text("ibs_op//");
 }

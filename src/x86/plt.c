@@ -18,5 +18,6 @@ struct plt_stub decode_plt_stub(struct bytes code, uint64_t address) {
     if (!take_opcode(&cursor, "\xff\x25")) /* jmp *distance(%rip) */
         return (struct plt_stub){STUB_NONE, 0};
     int32_t distance = (int32_t)cursor_u32(&cursor);
-    return (struct plt_stub){STUB_JUMPS_THROUGH, address + code.size - cursor.left + (uint64_t)distance};
+    return (struct plt_stub){STUB_JUMPS_THROUGH,
+                             address + code.size - cursor.left + (uint64_t)distance};
 }

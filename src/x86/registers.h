@@ -4,13 +4,27 @@
 #include "base/cursor.h"
 
 enum x86_register {
-    X86_AX, X86_DX, X86_CX, X86_BX, X86_SI, X86_DI, X86_BP, X86_SP,
-    X86_R8, X86_R12 = 12, X86_R13, X86_R14, X86_R15, X86_IP, X86_REGISTERS
+    X86_AX,
+    X86_DX,
+    X86_CX,
+    X86_BX,
+    X86_SI,
+    X86_DI,
+    X86_BP,
+    X86_SP,
+    X86_R8,
+    X86_R12 = 12,
+    X86_R13,
+    X86_R14,
+    X86_R15,
+    X86_IP,
+    X86_REGISTERS
 };
 
 enum {
     /* Those that a call leaves as they were. */
-    X86_PRESERVED = 1 << X86_BX | 1 << X86_BP | 1 << X86_R12 | 1 << X86_R13 | 1 << X86_R14 | 1 << X86_R15,
+    X86_PRESERVED =
+        1 << X86_BX | 1 << X86_BP | 1 << X86_R12 | 1 << X86_R13 | 1 << X86_R14 | 1 << X86_R15,
     /* For sample_regs_user: the general registers and the instruction pointer. */
     X86_SAMPLED_REGISTERS = 0xff01ff
 };

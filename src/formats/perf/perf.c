@@ -17,17 +17,23 @@ struct repacking {
 
 static void *begin(const struct stream_source *source, const struct format_job *job) {
     const struct format_options *options = job->options;
-    const char *refusal = source->info->swapped ? "a capture of the other byte order cannot be repacked"
-                          : source->is_filtered || options->stable ? "format perf keeps every sample as it is, so it takes no filter" : NULL;
+    const char *refusal = source->info->swapped
+                              ? "a capture of the other byte order cannot be repacked"
+                          : source->is_filtered || options->stable
+                              ? "format perf keeps every sample as it is, so it takes no filter"
+                              : NULL;
     if (refusal) {
         error_set(job->error, "%s", refusal);
         return NULL;
     }
-    struct repack_options repack = {.descriptor = open_scratch_file(job->error), .level = LEVEL, .symbolizer = *source->symbolizer_options};
+    struct repack_options repack = {.descriptor = open_scratch_file(job->error),
+                                    .level = LEVEL,
+                                    .symbolizer = *source->symbolizer_options};
     if (repack.descriptor < 0)
         return NULL;
     struct repacking *repacking = allocate(1, sizeof *repacking);
-    *repacking = (struct repacking){*job, repacker_create(source->info, &repack, job->notes), repack.descriptor};
+    *repacking = (struct repacking){*job, repacker_create(source->info, &repack, job->notes),
+                                    repack.descriptor};
     return repacking;
 }
 
@@ -39,16 +45,22 @@ static bool end(void *state) {
     struct repacking *repacking = state;
     struct repack_result result;
     struct bytes capture = {0};
-    bool done = repacker_finish(repacking->repacker, &result) && map_file(repacking->scratch, result.size, &capture);
+    bool done = repacker_finish(repacking->repacker, &result) &&
+                map_file(repacking->scratch, result.size, &capture);
     if (!done)
-        error_set(repacking->job.error, "%s: %m", errno == ENOTSUP ? "it adds events after its first samples" : "cannot write a temporary file (TMPDIR)");
+        error_set(repacking->job.error, "%s: %m",
+                  errno == ENOTSUP ? "it adds events after its first samples"
+                                   : "cannot write a temporary file (TMPDIR)");
     for (struct cursor rest = cursor_over(capture, false); rest.left;) {
         struct bytes chunk = cursor_bytes(&rest, rest.left < CHUNK_SIZE ? rest.left : CHUNK_SIZE);
         output_bytes(repacking->job.output, chunk.data, chunk.size);
         release_pages(chunk);
     }
     if (result.cut[CUT_NO_BINARY])
-        note(repacking->job.notes, "%" PRIu64 " stacks end in a binary that is not here; keep the original, or repack it with --symfs", result.cut[CUT_NO_BINARY]);
+        note(repacking->job.notes,
+             "%" PRIu64 " stacks end in a binary that is not here; keep the original, or repack it "
+                        "with --symfs",
+             result.cut[CUT_NO_BINARY]);
     unmap_file(capture);
     close(repacking->scratch);
     free(repacking);

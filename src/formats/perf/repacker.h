@@ -20,7 +20,8 @@ struct repack_result {
 };
 
 /* Writes the start of the capture. `info` and `notes` must outlive the repacker. */
-struct repacker *repacker_create(const struct capture_info *info, const struct repack_options *options, struct notes *notes);
+struct repacker *repacker_create(const struct capture_info *info,
+                                 const struct repack_options *options, struct notes *notes);
 struct symbolizer *repacker_symbolizer(struct repacker *repacker);
 
 /* Where a sample's address or data differ from its bytes, they replace them. */

@@ -8,7 +8,8 @@ static void publish(struct sections_out *sections) {
             sections->all[feature] = bytes_of(&sections->made[feature]);
 }
 
-static void put_event_descriptions(byte_list *list, const struct stored_event *events, size_t count) {
+static void put_event_descriptions(byte_list *list, const struct stored_event *events,
+                                   size_t count) {
     put_u32(list, (uint32_t)count);
     put_u32(list, STORED_ATTR_SIZE);
     for (const struct stored_event *event = events; event < events + count; event++) {
@@ -21,10 +22,12 @@ static void put_event_descriptions(byte_list *list, const struct stored_event *e
     }
 }
 
-void sections_out_init(struct sections_out *sections, const struct capture_info *info, const struct stored_event *events, int level) {
+void sections_out_init(struct sections_out *sections, const struct capture_info *info,
+                       const struct stored_event *events, int level) {
     *sections = (struct sections_out){0};
     for (size_t feature = 0; feature < FEATURE_SIMPLEPERF_FILE; feature++)
-        if (feature != FEATURE_AUXTRACE && feature != FEATURE_DIRECTORY && feature != FEATURE_COMPRESSED)
+        if (feature != FEATURE_AUXTRACE && feature != FEATURE_DIRECTORY &&
+            feature != FEATURE_COMPRESSED)
             sections->all[feature] = info->features[feature];
     put_event_descriptions(&sections->made[FEATURE_EVENT_DESCRIPTIONS], events, info->events.count);
     if (level)
@@ -43,8 +46,8 @@ static void put_build_id(byte_list *list, const char *path, struct build_id id, 
     end_record(list, start);
 }
 
-void sections_out_complete(struct sections_out *sections, struct modules *modules, const cut_counts *cuts,
-                           uint64_t first_time, uint64_t last_time) {
+void sections_out_complete(struct sections_out *sections, struct modules *modules,
+                           const cut_counts *cuts, uint64_t first_time, uint64_t last_time) {
     const struct capture_info *info = modules->sources.info;
     byte_list *ids = &sections->made[FEATURE_BUILD_ID];
     sections->made[FEATURE_PROFCONV] = modules_embed(modules, cuts);
@@ -53,8 +56,10 @@ void sections_out_complete(struct sections_out *sections, struct modules *module
     vector_each (key, &modules->all) {
         const struct module *module = key->module;
         if (module->sites.count && !module->request.header_build_id.size)
-            put_build_id(ids, module->map.path, module->binary ? binary_build_id(module->binary) : module->map.build_id,
-                         is_kernel_code(module->kind) ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER);
+            put_build_id(ids, module->map.path,
+                         module->binary ? binary_build_id(module->binary) : module->map.build_id,
+                         is_kernel_code(module->kind) ? PERF_RECORD_MISC_KERNEL
+                                                      : PERF_RECORD_MISC_USER);
     }
     if (last_time && !info->last_sample_time) {
         put_u64(&sections->made[FEATURE_SAMPLE_TIME], first_time);

@@ -1,4 +1,5 @@
-/* The feature sections of a repacked capture: the source's own, and those that repacking changes. */
+/* The feature sections of a repacked capture: the source's own, and those that repacking changes.
+ */
 #pragma once
 
 #include "symbolize/modules.h"
@@ -10,8 +11,9 @@ struct sections_out {
 };
 
 /* Those that are known before the first record. */
-void sections_out_init(struct sections_out *sections, const struct capture_info *info, const struct stored_event *events, int level);
+void sections_out_init(struct sections_out *sections, const struct capture_info *info,
+                       const struct stored_event *events, int level);
 /* Those that are known after the last: names, build ids and times. */
-void sections_out_complete(struct sections_out *sections, struct modules *modules, const cut_counts *cuts,
-                           uint64_t first_time, uint64_t last_time);
+void sections_out_complete(struct sections_out *sections, struct modules *modules,
+                           const cut_counts *cuts, uint64_t first_time, uint64_t last_time);
 void sections_out_deinit(struct sections_out *sections);

@@ -6,7 +6,9 @@ enum { MARGIN = 12, LEVEL_WIDTH = 11, FLAT_MARGIN = 16 };
 void write_frame(const struct rows *rows, label_id id, struct output *output) {
     const struct labels *labels = rows->labels;
     const struct function *function = function_of(labels, id);
-    struct string text = string_of(&labels->strings, rows->options->graph.by_address ? labels->all.items[id].text : function->name);
+    struct string text =
+        string_of(&labels->strings,
+                  rows->options->graph.by_address ? labels->all.items[id].text : function->name);
     output_bytes(output, text.text, text.length);
     if (function->inlined)
         output_text(output, " (inlined)");
@@ -16,7 +18,8 @@ void write_frame(const struct rows *rows, label_id id, struct output *output) {
     }
 }
 
-void write_branch_value(const struct graph_options *options, struct weight weight, uint64_t base, bool color, struct output *output) {
+void write_branch_value(const struct graph_options *options, struct weight weight, uint64_t base,
+                        bool color, struct output *output) {
     if (options->value == VALUE_PERCENT)
         write_percent(percent_of(weight.period, base), 0, color, output);
     else
@@ -33,7 +36,8 @@ struct drawing {
 };
 
 static void draw_trunk(struct drawing *drawing, const struct branch *trunk) {
-    uint32_t first = drawing->rows->layout->starts_with_symbol, limit = drawing->rows->options->graph.limit;
+    uint32_t first = drawing->rows->layout->starts_with_symbol,
+             limit = drawing->rows->options->graph.limit;
     for (uint32_t i = first; i < trunk->label_count && (!limit || i - first < limit); i++) {
         output_repeat(drawing->output, ' ', drawing->margin);
         if (i == first) {
@@ -42,7 +46,8 @@ static void draw_trunk(struct drawing *drawing, const struct branch *trunk) {
             output_text(drawing->output, "---");
             drawing->margin += strlen("---");
         }
-        write_frame(drawing->rows, drawing->graph->labels.items[trunk->first_label + i], drawing->output);
+        write_frame(drawing->rows, drawing->graph->labels.items[trunk->first_label + i],
+                    drawing->output);
         output_char(drawing->output, '\n');
     }
 }
@@ -61,7 +66,8 @@ static void draw_branch(struct drawing *drawing, const struct branch *branch) {
     bars[column] = branch->is_last ? ' ' : '|';
     output_bytes(output, bars, column + 1);
     output_text(output, "--");
-    write_branch_value(&drawing->rows->options->graph, branch->total, branch->base, drawing->color, output);
+    write_branch_value(&drawing->rows->options->graph, branch->total, branch->base, drawing->color,
+                       output);
     output_text(output, branch->label_count ? "--" : "--[...]\n");
     for (uint32_t i = 0; i < branch->label_count; i++) {
         output_bytes(output, bars, i ? end : 0);
@@ -74,22 +80,21 @@ static void draw_stack(const struct drawing *drawing, const struct branch *last)
     const struct graph_options *options = &drawing->rows->options->graph;
     struct output *output = drawing->output;
     bool is_flat = options->mode == GRAPH_FLAT;
-    VECTOR(label_id) backward = {0};
-    for (const struct branch *branch = last; branch; branch = branch->parent == NOT_FOUND ? NULL : &drawing->graph->inner.items[branch->parent])
-        for (uint32_t i = branch->label_count; i--;)
-            vector_push(&backward, drawing->graph->labels.items[branch->first_label + i]);
+    label_list stack = {0};
+    graph_stack(drawing->graph, last, &stack);
     output_repeat(output, ' ', is_flat ? LEVEL_WIDTH : 0);
     write_branch_value(options, last->self, last->base, drawing->color, output);
-    for (size_t i = backward.count; i--;) {
-        output_char(output, is_flat ? '\n' : i + 1 == backward.count ? ' ' : ';');
+    for (size_t i = 0; i < stack.count; i++) {
+        output_char(output, is_flat ? '\n' : i ? ';' : ' ');
         output_repeat(output, ' ', is_flat ? FLAT_MARGIN : 0);
-        write_frame(drawing->rows, backward.items[i], output);
+        write_frame(drawing->rows, stack.items[i], output);
     }
     output_text(output, is_flat ? "\n\n" : "\n");
-    vector_deinit(&backward);
+    vector_deinit(&stack);
 }
 
-void write_graph(const struct rows *rows, const struct graph *graph, bool color, struct output *output) {
+void write_graph(const struct rows *rows, const struct graph *graph, bool color,
+                 struct output *output) {
     struct drawing drawing = {rows, graph, output, color, MARGIN, {0}};
     vector_each (branch, &graph->branches) {
         if (graph->inner.count)

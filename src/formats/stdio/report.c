@@ -6,23 +6,23 @@
 #include "base/text.h"
 #include "formats/stdio/text.h"
 
-bool report_init(struct report *report, const struct profile *profile, const struct format_job *job) {
+bool report_init(struct report *report, const struct profile *profile,
+                 const struct format_job *job) {
     const struct format_options *options = job->options;
-    bool has_stacks = false;
-    vector_each (event, &profile->events)
-        has_stacks |= event->flags & EVENT_HAS_STACKS;
-    if (!has_stacks && options->view.graph.was_asked && options->view.graph.mode != GRAPH_NONE)
-        return fail(job->error, "-g asks for call graphs, but no stacks were recorded; record with -g");
+    if (!can_show_graphs(profile, job))
+        return false;
     struct selection selection = {0};
     *report = (struct report){.options = options};
-    if (!layout_init(&report->layout, &options->view, has_stacks, job->error) ||
-        (options->event && !select_event(&selection, profile, options->event, job->notes, job->error)))
+    if (!layout_init(&report->layout, &options->view, profile_has_stacks(profile), job->error) ||
+        (options->event &&
+         !select_event(&selection, profile, options->event, job->notes, job->error)))
         return false;
     sections_init(&report->sections, profile, options->view.group, selection.chosen);
     selection_deinit(&selection);
     vector_each (section, &report->sections.all) {
         if (section->count > 1 && options->view.group_sort_index >= section->count) {
-            error_set(job->error, "--group-sort-idx must be below %zu, the size of the group", section->count);
+            error_set(job->error, "--group-sort-idx must be below %zu, the size of the group",
+                      section->count);
             sections_deinit(&report->sections);
             return false;
         }
@@ -41,16 +41,22 @@ void report_deinit(struct report *report) {
 
 const char *report_sole_value(const struct report *report, enum field field) {
     const struct filter_options *filter = &report->options->filter;
-    const name_list *names = field == FIELD_COMM ? &filter->comms : field == FIELD_DSO ? &filter->objects : &filter->symbols;
+    const name_list *names = field == FIELD_COMM  ? &filter->comms
+                             : field == FIELD_DSO ? &filter->objects
+                                                  : &filter->symbols;
     /* With Children, the callers of what was kept have other objects and names. */
-    bool is_filtered = field == FIELD_COMM || (!report->layout.has_children && (field == FIELD_DSO || field == FIELD_SYM));
+    bool is_filtered = field == FIELD_COMM ||
+                       (!report->layout.has_children && (field == FIELD_DSO || field == FIELD_SYM));
     unsigned keys = 0;
     for (unsigned key = 0; key < KEYS; key++)
         keys += report->layout.level_of[key] != 0;
-    return is_filtered && names->count == 1 && keys > 1 && !report->options->view.hierarchy ? names->items[0] : NULL;
+    return is_filtered && names->count == 1 && keys > 1 && !report->options->view.hierarchy
+               ? names->items[0]
+               : NULL;
 }
 
-static void write_remark(const char *name, const char *between, const char *value, struct output *output) {
+static void write_remark(const char *name, const char *between, const char *value,
+                         struct output *output) {
     char *line = format_text("# %s%s%s", name, between, value), *printable = printable_copy(line);
     output_format(output, "%s\n", printable);
     free(printable);
@@ -62,9 +68,12 @@ static void write_header(const struct profile *profile, struct output *output) {
     event_id *events = profile_events_in_order(profile);
     output_text(output, "# ========\n");
     for (size_t i = 0; i < profile->facts.count; i++)
-        write_remark(profile_text(profile, facts[i].name), " : ", profile_text(profile, facts[i].value), output);
+        write_remark(profile_text(profile, facts[i].name), " : ",
+                     profile_text(profile, facts[i].value), output);
     for (size_t i = 0; i < profile->events.count; i++)
-        write_remark("event", " : name = ", profile_text(profile, profile->events.items[events[i]].name), output);
+        write_remark("event",
+                     " : name = ", profile_text(profile, profile->events.items[events[i]].name),
+                     output);
     output_text(output, "# ========\n#\n");
     free(events);
     free(facts);
@@ -93,7 +102,9 @@ static void draw_part(void *context, size_t part, unsigned worker) {
         write_row(sheet, place, output);
         output_char(output, '\n');
         if (row->level < rows->layout->levels && !row->shown_children)
-            output_format(output, "%*sno entry >= %.2f%%\n", (int)(3 * (row->level + rows->layout->levels) + 9), "", rows->options->percent_limit);
+            output_format(output, "%*sno entry >= %.2f%%\n",
+                          (int)(LEVEL_INDENT * (row->level + rows->layout->levels) + 9), "",
+                          rows->options->percent_limit);
         graph_build(&stretch->graphs[worker], rows, place);
         write_graph(rows, &stretch->graphs[worker], sheet->options->color, output);
     }
@@ -102,7 +113,8 @@ static void draw_part(void *context, size_t part, unsigned worker) {
 static void write_rows(const struct sheet *sheet, struct output *output) {
     unsigned threads = sheet->options->threads;
     struct stretch stretch = {.sheet = sheet, .graphs = allocate(threads, sizeof *stretch.graphs)};
-    for (; stretch.first_row < sheet->rows.shown.count && !output_failed(output); stretch.first_row += ROWS_IN_A_PART * PARTS_AT_ONCE) {
+    for (; stretch.first_row < sheet->rows.shown.count && !output_failed(output);
+         stretch.first_row += ROWS_IN_A_PART * PARTS_AT_ONCE) {
         parallel_for(threads, PARTS_AT_ONCE, draw_part, &stretch);
         bool had_graphs = false;
         for (size_t part = 0; part < PARTS_AT_ONCE; part++) {
@@ -119,7 +131,8 @@ static void write_rows(const struct sheet *sheet, struct output *output) {
     free(stretch.graphs);
 }
 
-static void write_section(struct report *report, const struct section *section, struct output *output) {
+static void write_section(struct report *report, const struct section *section,
+                          struct output *output) {
     struct sheet sheet;
     sheet_init(&sheet, report, section);
     output_text(output, "# ");
@@ -155,14 +168,17 @@ bool write_stdio(const struct profile *profile, const struct format_job *job) {
     if (job->options->header)
         write_header(profile, output);
     else
-        output_text(output, "# To display the capture's header, use --header or --header-only.\n#\n");
+        output_text(output,
+                    "# To display the capture's header, use --header or --header-only.\n#\n");
     for (size_t i = 0; i < COUNT_OF(filtered); i++)
         if (report_sole_value(&report, filtered[i].field))
-            write_remark(filtered[i].name, ": ", report_sole_value(&report, filtered[i].field), output);
+            write_remark(filtered[i].name, ": ", report_sole_value(&report, filtered[i].field),
+                         output);
     uint64_t lost = 0;
     vector_each (event, &profile->events)
         lost += event->lost;
-    output_format(output, "#\n# Total Lost Samples: %" PRIu64 "\n#\n%s", lost, report.sections.all.count ? "" : "# There are no samples.\n");
+    output_format(output, "#\n# Total Lost Samples: %" PRIu64 "\n#\n%s", lost,
+                  report.sections.all.count ? "" : "# There are no samples.\n");
     vector_each (section, &report.sections.all)
         write_section(&report, section, output);
     report_deinit(&report);

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "formats/stdio/text.h"
 
-enum { PERCENT_WIDTH = 8, COUNT_WIDTH = 12, LEVEL_INDENT = 3 };
+enum { PERCENT_WIDTH = 8, COUNT_WIDTH = 12 };
 
 static bool is_key(enum field field) {
     return (int)field < KEYS;
@@ -16,7 +16,10 @@ static bool is_percent(enum field field) {
 }
 
 void write_percent(double percent, size_t width, bool color, struct output *output) {
-    const char *shade = !color ? NULL : percent >= 5 ? "\033[31m" : percent > 0.5 ? "\033[32m" : NULL;
+    const char *shade = !color          ? NULL
+                        : percent >= 5  ? "\033[31m"
+                        : percent > 0.5 ? "\033[32m"
+                                        : NULL;
     if (shade)
         output_text(output, shade);
     double hundredths = percent * 100 + 0.5;
@@ -28,13 +31,15 @@ void write_percent(double percent, size_t width, bool color, struct output *outp
         size_t length = 5 + (value >= 1000) + (value >= 10000);
         output_repeat(output, ' ', width > length ? width - length : 0);
         output_decimal(output, value / 100);
-        output_bytes(output, (char[]){'.', (char)('0' + value / 10 % 10), (char)('0' + value % 10), '%'}, 4);
+        output_bytes(
+            output, (char[]){'.', (char)('0' + value / 10 % 10), (char)('0' + value % 10), '%'}, 4);
     }
     if (shade)
         output_text(output, "\033[m");
 }
 
-static void write_symbol(const struct labels *labels, const struct function *function, struct output *output) {
+static void write_symbol(const struct labels *labels, const struct function *function,
+                         struct output *output) {
     static const char levels[OBJECT_KINDS] = {'.', '.', '.', 'k', 'k', 'g', 'u', 'H', '.'};
     output_bytes(output, (char[]){'[', levels[function->kind], ']', ' '}, 4);
     if (function->is_named)
@@ -45,7 +50,8 @@ static void write_symbol(const struct labels *labels, const struct function *fun
         output_text(output, " (inlined)");
 }
 
-static void write_key(const struct labels *labels, enum field field, uint64_t key, struct output *output) {
+static void write_key(const struct labels *labels, enum field field, uint64_t key,
+                      struct output *output) {
     int32_t number = (int32_t)(key >> 32);
     if (field == FIELD_SYM)
         write_symbol(labels, &labels->functions.items[key], output);
@@ -56,7 +62,8 @@ static void write_key(const struct labels *labels, enum field field, uint64_t ke
     else if (field == FIELD_PID || field == FIELD_TGID)
         output_format(output, "%7d:%s", number, labels_text(labels, (string_id)key));
     else if (field == FIELD_SRCLINE)
-        output_format(output, "%s:%d", key ? base_name(labels_text(labels, (string_id)key)) : "??", number);
+        output_format(output, "%s:%d", key ? base_name(labels_text(labels, (string_id)key)) : "??",
+                      number);
     else if (field == FIELD_SRCFILE)
         output_text(output, key ? base_name(labels_text(labels, (string_id)key)) : "??");
     else
@@ -64,7 +71,8 @@ static void write_key(const struct labels *labels, enum field field, uint64_t ke
 }
 
 /* The cell's text, in `cell`'s buffer. */
-static char *key_text(const struct rows *rows, const struct row *row, enum field field, struct output *cell) {
+static char *key_text(const struct rows *rows, const struct row *row, enum field field,
+                      struct output *cell) {
     cell->used = 0;
     write_key(rows->labels, field, row->keys[field], cell);
     output_char(cell, 0);
@@ -75,10 +83,13 @@ static size_t measure(const struct sheet *sheet, enum field field) {
     const struct rows *rows = &sheet->rows;
     if (!is_key(field))
         return (is_percent(field) ? PERCENT_WIDTH : COUNT_WIDTH) * rows->event_count;
-    size_t width = strlen(field_title(rows->layout, field)) + (field == FIELD_PID || field == FIELD_TGID ? 4 : 0);
+    size_t width = strlen(field_title(rows->layout, field)) +
+                   (field == FIELD_PID || field == FIELD_TGID ? 4 : 0);
     struct output cell = {0};
     vector_each (row, &rows->all) {
-        size_t needed = row->level >= rows->layout->level_of[field] ? text_width(key_text(rows, row, field, &cell)) : 0;
+        size_t needed = row->level >= rows->layout->level_of[field]
+                            ? text_width(key_text(rows, row, field, &cell))
+                            : 0;
         width = needed > width ? needed : width;
     }
     output_discard(&cell);
@@ -88,7 +99,8 @@ static size_t measure(const struct sheet *sheet, enum field field) {
 void sheet_init(struct sheet *sheet, struct report *report, const struct section *section) {
     const struct field_list *columns = &report->layout.columns;
     *sheet = (struct sheet){.options = report->options};
-    rows_init(&sheet->rows, &report->labels, &report->layout, &report->options->view, section->events, section->count);
+    rows_init(&sheet->rows, &report->labels, &report->layout, &report->options->view,
+              section->events, section->count);
     const char *widths = report->options->widths ? report->options->widths : "";
     for (unsigned i = 0; i < columns->count; i++) {
         enum field field = columns->items[i];
@@ -99,7 +111,9 @@ void sheet_init(struct sheet *sheet, struct report *report, const struct section
         widths = end + (*end == ',');
         sheet->columns.items[sheet->columns.count++] = field;
         sheet->is_clipped[field] = given && is_key(field);
-        sheet->widths[field] = !given ? measure(sheet, field) : is_key(field) ? given : given * section->count;
+        sheet->widths[field] = !given          ? measure(sheet, field)
+                               : is_key(field) ? given
+                                               : given * section->count;
     }
 }
 
@@ -115,7 +129,8 @@ static void write_printable(const struct rows *rows, string_id id, struct output
 
 void write_event_names(const struct sheet *sheet, struct output *output) {
     const struct rows *rows = &sheet->rows;
-    const struct event *events = rows->labels->profile->events.items, *first = &events[rows->events[0]];
+    const struct event *events = rows->labels->profile->events.items,
+                       *first = &events[rows->events[0]];
     uint64_t samples = 0;
     bool is_recorded_group = first->group;
     for (size_t place = 0; place < rows->event_count; place++) {
@@ -125,10 +140,15 @@ void write_event_names(const struct sheet *sheet, struct output *output) {
     const char *unit = " KMG";
     for (; samples > 1000 && unit[1]; unit++)
         samples /= 1000;
-    output_format(output, "Samples: %" PRIu64 "%c of event%s '", samples, *unit, rows->event_count > 1 ? "s" : "");
+    output_format(output, "Samples: %" PRIu64 "%c of event%s '", samples, *unit,
+                  rows->event_count > 1 ? "s" : "");
     for (size_t place = 0; place < (is_recorded_group ? 1 : rows->event_count); place++) {
         output_text(output, place ? ", " : "");
-        write_printable(rows, is_recorded_group && rows->event_count > 1 ? first->group : events[rows->events[place]].name, output);
+        write_printable(rows,
+                        is_recorded_group && rows->event_count > 1
+                            ? first->group
+                            : events[rows->events[place]].name,
+                        output);
     }
     output_char(output, '\'');
     if (events[rows->events[rows->main_event]].lender) {
@@ -184,7 +204,8 @@ void write_titles(const struct sheet *sheet, bool as_dots, struct output *output
         if (as_dots)
             output_repeat(output, '.', (size_t)width);
         else
-            output_format(output, "%*.*s", is_left_aligned ? -width : width, width, field_title(sheet->rows.layout, field));
+            output_format(output, "%*.*s", is_left_aligned ? -width : width, width,
+                          field_title(sheet->rows.layout, field));
         before = as_dots && is_hierarchy ? ".." : separator_of(sheet);
     }
     if (is_hierarchy) {
@@ -193,22 +214,27 @@ void write_titles(const struct sheet *sheet, bool as_dots, struct output *output
     }
 }
 
-static void write_figures(const struct sheet *sheet, uint32_t row, enum field field, struct output *output) {
+static void write_figures(const struct sheet *sheet, uint32_t row, enum field field,
+                          struct output *output) {
     const struct rows *rows = &sheet->rows;
     size_t width = sheet->widths[field] / rows->event_count;
     for (size_t place = 0; place < rows->event_count; place++) {
         const struct row_weight *weight = &row_weights(rows, row)[place];
-        uint64_t value = field == FIELD_CHILDREN ? weight->total.period : field == FIELD_SAMPLES ? weight->self.samples : weight->self.period;
+        uint64_t value = field == FIELD_CHILDREN  ? weight->total.period
+                         : field == FIELD_SAMPLES ? weight->self.samples
+                                                  : weight->self.period;
         output_char(output, ' ');
         if (is_percent(field))
-            write_percent(percent_of(value, rows->totals[place].period), width - 1, sheet->options->color, output);
+            write_percent(percent_of(value, rows->totals[place].period), width - 1,
+                          sheet->options->color, output);
         else
             output_format(output, "%*" PRIu64, (int)width - 1, value);
     }
 }
 
 /* Returns the spaces that would fill the column. */
-static size_t write_key_cell(const struct sheet *sheet, const struct row *row, enum field field, struct output *cell, struct output *output) {
+static size_t write_key_cell(const struct sheet *sheet, const struct row *row, enum field field,
+                             struct output *cell, struct output *output) {
     char *text = key_text(&sheet->rows, row, field, cell);
     const char *separator = sheet->options->separator;
     if (sheet->is_clipped[field])
@@ -230,7 +256,8 @@ void write_row(const struct sheet *sheet, uint32_t place, struct output *output)
     for (int pass = 0; pass <= is_hierarchy; pass++, padding = hierarchy_indent(sheet)) {
         for (unsigned i = 0; i < sheet->columns.count; i++) {
             enum field field = sheet->columns.items[i];
-            if ((is_hierarchy && is_key(field) != pass) || (is_key(field) && sheet->rows.layout->level_of[field] != row->level))
+            if ((is_hierarchy && is_key(field) != pass) ||
+                (is_key(field) && sheet->rows.layout->level_of[field] != row->level))
                 continue;
             output_repeat(output, ' ', padding);
             output_text(output, before);

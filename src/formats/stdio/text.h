@@ -4,6 +4,8 @@
 #include "aggregate/graph.h"
 #include "formats/format.h"
 
+enum { LEVEL_INDENT = 3 }; /* of a row in a hierarchy */
+
 /* The layout and labels that a report's sections share. */
 struct report {
     const struct format_options *options;
@@ -12,7 +14,8 @@ struct report {
     struct sections sections;
 };
 
-bool report_init(struct report *report, const struct profile *profile, const struct format_job *job);
+bool report_init(struct report *report, const struct profile *profile,
+                 const struct format_job *job);
 void report_deinit(struct report *report);
 /* The one value that a filter leaves in a column, which is then not shown; else NULL. */
 const char *report_sole_value(const struct report *report, enum field field);
@@ -37,8 +40,10 @@ void write_titles(const struct sheet *sheet, bool as_dots, struct output *output
 void write_row(const struct sheet *sheet, uint32_t row, struct output *output);
 void write_frame(const struct rows *rows, label_id label, struct output *output);
 /* A branch's percentage, period or count. */
-void write_branch_value(const struct graph_options *options, struct weight weight, uint64_t base, bool color, struct output *output);
+void write_branch_value(const struct graph_options *options, struct weight weight, uint64_t base,
+                        bool color, struct output *output);
 
-void write_graph(const struct rows *rows, const struct graph *graph, bool color, struct output *output);
+void write_graph(const struct rows *rows, const struct graph *graph, bool color,
+                 struct output *output);
 /* "12.34%", right-aligned. */
 void write_percent(double percent, size_t width, bool color, struct output *output);

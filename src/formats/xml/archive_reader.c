@@ -35,12 +35,14 @@ bool is_xml(struct bytes bytes) {
     char start[10] = "";
     for (size_t length = 0; at < bytes.size && at < 8192 && length < sizeof start - 1; at++)
         length += (start[length] = (char)bytes.data[at]) != 0;
-    return !strncmp(start, "<?xml", 5) || !strncmp(start, "<!", 2) || !strncmp(start, "<profile", 8);
+    return !strncmp(start, "<?xml", 5) || !strncmp(start, "<!", 2) ||
+           !strncmp(start, "<profile", 8);
 }
 
 static void stop(struct archive_reader *reader, const char *subject, const char *problem) {
     if (!reader->failed)
-        error_set(reader->error, "line %d: %s%s", xmlSAX2GetLineNumber(reader->parser), subject, problem);
+        error_set(reader->error, "line %d: %s%s", xmlSAX2GetLineNumber(reader->parser), subject,
+                  problem);
     reader->failed = true;
     xmlStopParser(reader->parser);
 }
@@ -53,12 +55,14 @@ static string_id text(struct archive_reader *reader, const char *name) {
     return attribute_text(&reader->attributes, name, &reader->profile->locations.strings);
 }
 
-static struct item optional(struct archive_reader *reader, const char *name, const item_list *list) {
+static struct item optional(struct archive_reader *reader, const char *name,
+                            const item_list *list) {
     uint64_t place = number(reader, name, list->count);
     return place ? list->items[place - 1] : (struct item){0};
 }
 
-static struct item required(struct archive_reader *reader, const char *name, const item_list *list) {
+static struct item required(struct archive_reader *reader, const char *name,
+                            const item_list *list) {
     struct item item = optional(reader, name, list);
     if (!item.depth)
         reader->attributes.bad = name;
@@ -66,7 +70,9 @@ static struct item required(struct archive_reader *reader, const char *name, con
 }
 
 static int32_t optional_id(struct archive_reader *reader, const char *name) {
-    return attribute_bytes(&reader->attributes, name).size ? (int32_t)number(reader, name, UINT32_MAX) : NO_ID;
+    return attribute_bytes(&reader->attributes, name).size
+               ? (int32_t)number(reader, name, UINT32_MAX)
+               : NO_ID;
 }
 
 static bool is_next(struct archive_reader *reader, const item_list *list) {
@@ -79,8 +85,11 @@ static void read_root(struct archive_reader *reader) {
     static const char *const truths[] = {"true", "1", "false", "0", NULL};
     uint64_t version = number(reader, "version", UINT32_MAX);
     if (version != ARCHIVE_VERSION) {
-        char *cause = format_text("the archive is of format version %llu, and this profconv reads up to %d", (unsigned long long)version, ARCHIVE_VERSION);
-        stop(reader, version ? cause : "the archive has no format version", version ? "; use a newer one" : "");
+        char *cause =
+            format_text("the archive is of format version %llu, and this profconv reads up to %d",
+                        (unsigned long long)version, ARCHIVE_VERSION);
+        stop(reader, version ? cause : "the archive has no format version",
+             version ? "; use a newer one" : "");
         free(cause);
     }
     reader->profile->detail = attribute_choice(&reader->attributes, "detail", detail_words);
@@ -94,12 +103,16 @@ static void read_fact(struct archive_reader *reader) {
 }
 
 static void read_event(struct archive_reader *reader) {
-    struct event event = {.name = text(reader, "name"), .definition = text(reader, "definition"),
-                          .twin = (uint32_t)number(reader, "twin", UINT32_MAX), .group = text(reader, "group"),
-                          .lender = text(reader, "lender"), .position = (uint32_t)number(reader, "position", UINT32_MAX),
+    struct event event = {.name = text(reader, "name"),
+                          .definition = text(reader, "definition"),
+                          .twin = (uint32_t)number(reader, "twin", UINT32_MAX),
+                          .group = text(reader, "group"),
+                          .lender = text(reader, "lender"),
+                          .position = (uint32_t)number(reader, "position", UINT32_MAX),
                           .flags = attribute_flags(&reader->attributes, "flags", event_flag_words),
                           .lost = number(reader, "lost", UINT64_MAX),
-                          .excluded = {number(reader, "excluded-samples", UINT64_MAX), number(reader, "excluded-period", UINT64_MAX)}};
+                          .excluded = {number(reader, "excluded-samples", UINT64_MAX),
+                                       number(reader, "excluded-period", UINT64_MAX)}};
     for (size_t cause = 1; cause < CUT_CAUSES; cause++)
         event.cut[cause] = number(reader, cut_words[cause], UINT64_MAX);
     if (reader->events.count == MAX_EVENTS)
@@ -109,10 +122,12 @@ static void read_event(struct archive_reader *reader) {
 }
 
 static void read_context(struct archive_reader *reader) {
-    struct context context = {text(reader, "comm"), text(reader, "thread"), text(reader, "process"),
-                              optional_id(reader, "pid"), optional_id(reader, "tid"), optional_id(reader, "cpu")};
+    struct context context = {text(reader, "comm"),       text(reader, "thread"),
+                              text(reader, "process"),    optional_id(reader, "pid"),
+                              optional_id(reader, "tid"), optional_id(reader, "cpu")};
     if (is_next(reader, &reader->contexts))
-        vector_push(&reader->contexts, (struct item){profile_add_context(reader->profile, context), 1});
+        vector_push(&reader->contexts,
+                    (struct item){profile_add_context(reader->profile, context), 1});
 }
 
 static void read_object(struct archive_reader *reader) {
@@ -120,24 +135,30 @@ static void read_object(struct archive_reader *reader) {
                             attribute_choice(&reader->attributes, "kind", object_kind_words),
                             attribute_flags(&reader->attributes, "problems", problem_words)};
     if (is_next(reader, &reader->objects))
-        vector_push(&reader->objects, (struct item){locations_add_object(&reader->profile->locations, object), 1});
+        vector_push(&reader->objects,
+                    (struct item){locations_add_object(&reader->profile->locations, object), 1});
 }
 
 static void read_frame(struct archive_reader *reader) {
     struct item outer = optional(reader, "inlined-into", &reader->frames);
-    struct frame frame = {number(reader, "start", UINT64_MAX), text(reader, "name"), outer.id, text(reader, "file"),
-                          (uint32_t)number(reader, "line", UINT32_MAX)};
+    struct frame frame = {number(reader, "start", UINT64_MAX), text(reader, "name"), outer.id,
+                          text(reader, "file"), (uint32_t)number(reader, "line", UINT32_MAX)};
     if (!frame.name || outer.depth == MOST_INLINED)
         reader->attributes.bad = frame.name ? "inlined-into" : "name";
     if (is_next(reader, &reader->frames))
-        vector_push(&reader->frames, (struct item){locations_add_frame(&reader->profile->locations, frame), outer.depth + 1});
+        vector_push(&reader->frames,
+                    (struct item){locations_add_frame(&reader->profile->locations, frame),
+                                  outer.depth + 1});
 }
 
 static void read_location(struct archive_reader *reader) {
     struct item frame = optional(reader, "frame", &reader->frames);
-    struct location location = {number(reader, "offset", UINT64_MAX), required(reader, "object", &reader->objects).id, frame.id};
+    struct location location = {number(reader, "offset", UINT64_MAX),
+                                required(reader, "object", &reader->objects).id, frame.id};
     if (is_next(reader, &reader->locations))
-        vector_push(&reader->locations, (struct item){locations_add(&reader->profile->locations, location), frame.depth ? frame.depth : 1});
+        vector_push(&reader->locations,
+                    (struct item){locations_add(&reader->profile->locations, location),
+                                  frame.depth ? frame.depth : 1});
 }
 
 static void read_stack(struct archive_reader *reader) {
@@ -149,7 +170,8 @@ static void read_stack(struct archive_reader *reader) {
             reader->attributes.bad = "locations";
             return;
         }
-        stack.id = prefix_tree_child(&reader->profile->stacks, stack.id, reader->locations.items[place - 1].id);
+        stack.id = prefix_tree_child(&reader->profile->stacks, stack.id,
+                                     reader->locations.items[place - 1].id);
         if ((stack.depth += reader->locations.items[place - 1].depth) > MAX_SHOWN_DEPTH) {
             stop(reader, "a stack has more than 65536 frames", "");
             return;
@@ -160,21 +182,31 @@ static void read_stack(struct archive_reader *reader) {
 }
 
 static void read_access(struct archive_reader *reader) {
-    struct access access = {.address = number(reader, "address", UINT64_MAX), .source = number(reader, "source", UINT64_MAX),
-                            .offset = number(reader, "offset", UINT64_MAX), .region = text(reader, "region"),
-                            .variable = text(reader, "variable"), .file = text(reader, "file"),
-                            .line = (uint32_t)number(reader, "line", UINT32_MAX), .latency = (uint32_t)number(reader, "latency", UINT32_MAX),
-                            .node = (uint16_t)number(reader, "node", UINT16_MAX), .size = (uint8_t)number(reader, "size", UINT8_MAX),
-                            .flags = (uint8_t)attribute_flags(&reader->attributes, "flags", access_flag_words)};
+    struct access access = {
+        .address = number(reader, "address", UINT64_MAX),
+        .source = number(reader, "source", UINT64_MAX),
+        .offset = number(reader, "offset", UINT64_MAX),
+        .region = text(reader, "region"),
+        .variable = text(reader, "variable"),
+        .file = text(reader, "file"),
+        .line = (uint32_t)number(reader, "line", UINT32_MAX),
+        .latency = (uint32_t)number(reader, "latency", UINT32_MAX),
+        .node = (uint16_t)number(reader, "node", UINT16_MAX),
+        .size = (uint8_t)number(reader, "size", UINT8_MAX),
+        .flags = (uint8_t)attribute_flags(&reader->attributes, "flags", access_flag_words)};
     if (is_next(reader, &reader->accesses))
-        vector_push(&reader->accesses, (struct item){profile_add_access(reader->profile, access), 1});
+        vector_push(&reader->accesses,
+                    (struct item){profile_add_access(reader->profile, access), 1});
 }
 
 static void read_entry(struct archive_reader *reader) {
-    struct entry entry = {required(reader, "event", &reader->events).id, required(reader, "context", &reader->contexts).id,
-                          required(reader, "stack", &reader->stacks).id, optional(reader, "access", &reader->accesses).id,
+    struct entry entry = {required(reader, "event", &reader->events).id,
+                          required(reader, "context", &reader->contexts).id,
+                          required(reader, "stack", &reader->stacks).id,
+                          optional(reader, "access", &reader->accesses).id,
                           number(reader, "time", UINT64_MAX),
-                          {number(reader, "samples", UINT64_MAX - reader->total.samples), number(reader, "period", UINT64_MAX)}};
+                          {number(reader, "samples", UINT64_MAX - reader->total.samples),
+                           number(reader, "period", UINT64_MAX)}};
     if (!entry.weight.samples)
         reader->attributes.bad = "samples";
     weight_add(&reader->total, entry.weight);
@@ -182,25 +214,30 @@ static void read_entry(struct archive_reader *reader) {
         profile_add_entry(reader->profile, entry);
 }
 
-static void open_element(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri, int namespace_count,
-                         const xmlChar **namespaces, int attribute_count, int defaulted, const xmlChar **attributes) {
+static void open_element(void *context, const xmlChar *name, const xmlChar *prefix,
+                         const xmlChar *uri, int namespace_count, const xmlChar **namespaces,
+                         int attribute_count, int defaulted, const xmlChar **attributes) {
     /* The commonest come first. Those without a reader hold others, or can be worked out again. */
     static const struct {
         const char *name;
         unsigned depth;
         void (*read)(struct archive_reader *reader);
-    } elements[] = {{"stack", 3, read_stack}, {"entry", 3, read_entry}, {"location", 3, read_location}, {"frame", 3, read_frame},
-                    {"function", 3, NULL}, {"access", 3, read_access}, {"context", 3, read_context}, {"object", 3, read_object},
-                    {"event", 3, read_event}, {"fact", 3, read_fact}, {"profile", 1, read_root}, {"header", 2, NULL},
-                    {"events", 2, NULL}, {"summary", 2, NULL}, {"contexts", 2, NULL}, {"objects", 2, NULL}, {"frames", 2, NULL},
-                    {"locations", 2, NULL}, {"stacks", 2, NULL}, {"accesses", 2, NULL}, {"entries", 2, NULL}};
+    } elements[] = {
+        {"stack", 3, read_stack},     {"entry", 3, read_entry},   {"location", 3, read_location},
+        {"frame", 3, read_frame},     {"function", 3, NULL},      {"access", 3, read_access},
+        {"context", 3, read_context}, {"object", 3, read_object}, {"event", 3, read_event},
+        {"fact", 3, read_fact},       {"profile", 1, read_root},  {"header", 2, NULL},
+        {"events", 2, NULL},          {"summary", 2, NULL},       {"contexts", 2, NULL},
+        {"objects", 2, NULL},         {"frames", 2, NULL},        {"locations", 2, NULL},
+        {"stacks", 2, NULL},          {"accesses", 2, NULL},      {"entries", 2, NULL}};
     (void)prefix, (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted;
     struct archive_reader *reader = context;
     size_t kind = 0;
     while (kind < COUNT_OF(elements) && strcmp(elements[kind].name, (const char *)name) != 0)
         kind++;
     reader->attributes = (struct attributes){attributes, attribute_count, NULL};
-    if (++reader->depth > DEEPEST_ELEMENT || kind == COUNT_OF(elements) || elements[kind].depth != reader->depth)
+    if (++reader->depth > DEEPEST_ELEMENT || kind == COUNT_OF(elements) ||
+        elements[kind].depth != reader->depth)
         stop(reader, "a profconv archive has no such element here: ", (const char *)name);
     else if (elements[kind].read)
         elements[kind].read(reader);
@@ -208,13 +245,15 @@ static void open_element(void *context, const xmlChar *name, const xmlChar *pref
         stop(reader, "this attribute is missing or has a bad value: ", reader->attributes.bad);
 }
 
-static void close_element(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri) {
+static void close_element(void *context, const xmlChar *name, const xmlChar *prefix,
+                          const xmlChar *uri) {
     (void)name, (void)prefix, (void)uri;
     struct archive_reader *reader = context;
     reader->is_complete = !--reader->depth;
 }
 
-static void refuse_doctype(void *reader, const xmlChar *name, const xmlChar *public_id, const xmlChar *system_id) {
+static void refuse_doctype(void *reader, const xmlChar *name, const xmlChar *public_id,
+                           const xmlChar *system_id) {
     (void)name, (void)public_id, (void)system_id;
     stop(reader, "an archive has no DOCTYPE, and none is loaded", "");
 }
@@ -236,8 +275,11 @@ static void take_error(void *context, xmlError *problem) {
 
 bool read_xml(const struct input *input, struct profile *profile, struct error *error) {
     struct archive_reader reader = {.profile = profile, .error = error};
-    xmlSAXHandler handlers = {.initialized = XML_SAX2_MAGIC, .startElementNs = open_element, .endElementNs = close_element,
-                              .internalSubset = refuse_doctype, .serror = take_error};
+    xmlSAXHandler handlers = {.initialized = XML_SAX2_MAGIC,
+                              .startElementNs = open_element,
+                              .endElementNs = close_element,
+                              .internalSubset = refuse_doctype,
+                              .serror = take_error};
     xmlSetStructuredErrorFunc(&reader, take_error); /* for this thread; encoders report only so */
     reader.parser = require_memory(xmlCreatePushParserCtxt(&handlers, &reader, NULL, 0, NULL));
     /* With no DOCTYPE there are only the five standard entities to replace. */
@@ -255,7 +297,8 @@ bool read_xml(const struct input *input, struct profile *profile, struct error *
     xmlFreeDoc(reader.parser->myDoc);
     xmlFreeParserCtxt(reader.parser);
     xmlSetStructuredErrorFunc(NULL, NULL);
-    item_list *lists[] = {&reader.events, &reader.contexts, &reader.objects, &reader.frames, &reader.locations, &reader.stacks, &reader.accesses};
+    item_list *lists[] = {&reader.events,    &reader.contexts, &reader.objects, &reader.frames,
+                          &reader.locations, &reader.stacks,   &reader.accesses};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         vector_deinit(lists[i]);
     return reader.is_complete && !reader.failed;

@@ -44,10 +44,12 @@ static void put_id(struct archive *archive, const char *name, int32_t id) {
         markup_number(&archive->markup, name, (uint32_t)id);
 }
 
-static void put_flags(struct archive *archive, const char *name, const char *const *words, uint32_t bits) {
+static void put_flags(struct archive *archive, const char *name, const char *const *words,
+                      uint32_t bits) {
     for (unsigned bit = 0; words[bit]; bit++)
         if (bits >> bit & 1)
-            output_format(&archive->markup.value, "%s%s", archive->markup.value.used ? " " : "", words[bit]);
+            output_format(&archive->markup.value, "%s%s", archive->markup.value.used ? " " : "",
+                          words[bit]);
     if (archive->markup.value.used)
         markup_value(&archive->markup, name);
 }
@@ -133,7 +135,8 @@ static void put_access(struct archive *archive, uint32_t id) {
     put_flags(archive, "flags", access_flag_words, access->flags);
 }
 
-static void put_list(struct archive *archive, const char *list, const char *element, const struct numbering *numbering,
+static void put_list(struct archive *archive, const char *list, const char *element,
+                     const struct numbering *numbering,
                      void (*put)(struct archive *archive, uint32_t id)) {
     markup_open(&archive->markup, list);
     vector_each (id, &numbering->ids) {
@@ -174,10 +177,6 @@ static void put_facts(struct archive *archive) {
     free(facts);
 }
 
-static uint32_t if_of_event(void *event, const struct entry *entry) {
-    return entry->event == *(const event_id *)event ? 0 : NOT_FOUND;
-}
-
 static void put_share(struct archive *archive, const char *name, uint64_t part, uint64_t whole) {
     output_format(&archive->markup.value, "%.2f", percent_of(part, whole));
     markup_value(&archive->markup, name);
@@ -185,7 +184,7 @@ static void put_share(struct archive *archive, const char *name, uint64_t part, 
 
 static void put_summary(struct archive *archive, const struct labels *labels, event_id event) {
     struct call_tree tree;
-    call_tree_init(&tree, labels, (struct classifier){if_of_event, &event});
+    call_tree_init(&tree, labels, of_one_event(&event));
     struct function_weight *weights = call_tree_functions(&tree, labels);
     function_list functions = functions_by_weight(labels, weights);
     uint64_t whole = tree.total[0].period + archive->profile->events.items[event].excluded.period;
@@ -197,7 +196,8 @@ static void put_summary(struct archive *archive, const struct labels *labels, ev
         if (!labels->functions.items[*id].is_named)
             continue;
         markup_open(&archive->markup, "function");
-        markup_attribute(&archive->markup, "name", labels_text(labels, labels->functions.items[*id].name));
+        markup_attribute(&archive->markup, "name",
+                         labels_text(labels, labels->functions.items[*id].name));
         put_share(archive, "self", weights[*id].self.period, whole);
         put_share(archive, "total", weights[*id].total.period, whole);
         markup_close(&archive->markup);

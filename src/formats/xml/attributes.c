@@ -4,7 +4,8 @@ struct bytes attribute_bytes(const struct attributes *attributes, const char *na
     enum { NAME, PREFIX, URI, VALUE, VALUE_END, FIELDS };
     for (int i = 0; i < attributes->count; i++) {
         const unsigned char **field = attributes->fields + (ptrdiff_t)i * FIELDS;
-        if (*field[NAME] == (unsigned char)*name && !strcmp((const char *)field[NAME], name) && !field[PREFIX])
+        if (*field[NAME] == (unsigned char)*name && !strcmp((const char *)field[NAME], name) &&
+            !field[PREFIX])
             return (struct bytes){field[VALUE], (size_t)(field[VALUE_END] - field[VALUE])};
     }
     return (struct bytes){0};
@@ -20,7 +21,9 @@ struct bytes next_word(struct cursor *words) {
 }
 
 static unsigned digit_value(uint8_t byte) {
-    return byte >= '0' && byte <= '9' ? byte - '0' : (byte | 0x20) >= 'a' ? (byte | 0x20) - 'a' + 10 : 16;
+    return byte >= '0' && byte <= '9' ? byte - '0'
+           : (byte | 0x20) >= 'a'     ? (byte | 0x20) - 'a' + 10
+                                      : 16;
 }
 
 bool parse_number(struct bytes word, uint64_t *number) {
@@ -41,10 +44,13 @@ static uint32_t reject(struct attributes *attributes, const char *name) {
 uint64_t attribute_number(struct attributes *attributes, const char *name, uint64_t most) {
     struct cursor words = cursor_over(attribute_bytes(attributes, name), false);
     uint64_t number;
-    return parse_number(next_word(&words), &number) && number <= most && !next_word(&words).size ? number : reject(attributes, name);
+    return parse_number(next_word(&words), &number) && number <= most && !next_word(&words).size
+               ? number
+               : reject(attributes, name);
 }
 
-string_id attribute_text(struct attributes *attributes, const char *name, struct interner *strings) {
+string_id attribute_text(struct attributes *attributes, const char *name,
+                         struct interner *strings) {
     struct cursor rest = cursor_over(attribute_bytes(attributes, name), false);
     if (!rest.left || !memchr(rest.next, '\\', rest.left))
         return rest.left ? intern_bytes(strings, (const char *)rest.next, rest.left) : 0;
@@ -58,17 +64,21 @@ string_id attribute_text(struct attributes *attributes, const char *name, struct
         }
         vector_push(&text, (char)byte);
     }
-    string_id id = memchr(text.items, 0, text.count) ? reject(attributes, name) : intern_bytes(strings, text.items, text.count);
+    string_id id = memchr(text.items, 0, text.count)
+                       ? reject(attributes, name)
+                       : intern_bytes(strings, text.items, text.count);
     vector_deinit(&text);
     return id;
 }
 
-uint32_t attribute_flags(struct attributes *attributes, const char *name, const char *const *words) {
+uint32_t attribute_flags(struct attributes *attributes, const char *name,
+                         const char *const *words) {
     struct cursor rest = cursor_over(attribute_bytes(attributes, name), false);
     uint32_t bits = 0;
     for (struct bytes word; (word = next_word(&rest)).size;) {
         unsigned bit = 0;
-        while (words[bit] && (strlen(words[bit]) != word.size || memcmp(words[bit], word.data, word.size) != 0))
+        while (words[bit] &&
+               (strlen(words[bit]) != word.size || memcmp(words[bit], word.data, word.size) != 0))
             bit++;
         if (!words[bit])
             return reject(attributes, name);
@@ -77,7 +87,8 @@ uint32_t attribute_flags(struct attributes *attributes, const char *name, const 
     return bits;
 }
 
-uint32_t attribute_choice(struct attributes *attributes, const char *name, const char *const *words) {
+uint32_t attribute_choice(struct attributes *attributes, const char *name,
+                          const char *const *words) {
     uint32_t bits = attribute_flags(attributes, name, words);
     return __builtin_popcount(bits) == 1 ? (uint32_t)__builtin_ctz(bits) : reject(attributes, name);
 }

@@ -19,7 +19,8 @@ string_id attribute_text(struct attributes *attributes, const char *name, struct
 /* A bit for each of the words, which are from a list that ends with NULL. */
 uint32_t attribute_flags(struct attributes *attributes, const char *name, const char *const *words);
 /* The place of its one word in the list. It must be there. */
-uint32_t attribute_choice(struct attributes *attributes, const char *name, const char *const *words);
+uint32_t attribute_choice(struct attributes *attributes, const char *name,
+                          const char *const *words);
 
 /* The next of some words parted by spaces; empty at the end. */
 struct bytes next_word(struct cursor *words);

@@ -12,8 +12,8 @@ static int forward(void *output, const char *bytes, int size) {
 }
 
 void markup_begin(struct markup *markup, struct output *output) {
-    *markup = (struct markup){
-        .writer = require_memory(xmlNewTextWriter(require_memory(xmlOutputBufferCreateIO(forward, NULL, output, NULL))))};
+    *markup = (struct markup){.writer = require_memory(xmlNewTextWriter(require_memory(
+                                  xmlOutputBufferCreateIO(forward, NULL, output, NULL))))};
     check(xmlTextWriterSetIndent(markup->writer, 1));
     check(xmlTextWriterStartDocument(markup->writer, NULL, "UTF-8", NULL));
 }

@@ -1,8 +1,19 @@
 #include "formats/xml/vocabulary.h"
 
 const char *const detail_words[] = {"symbols", "inlines", "lines", NULL};
-const char *const object_kind_words[] = {"user", "jit", "unmapped", "kernel", "module", "guest-kernel", "guest-user", "hypervisor", "none", NULL};
-const char *const problem_words[] = {"missing", "mismatch", "unverified", "stripped", "damaged", "restricted", NULL};
+const char *const object_kind_words[] = {
+    "user",         "jit",        "unmapped",   "kernel", "module",
+    "guest-kernel", "guest-user", "hypervisor", "none",   NULL};
+const char *const problem_words[] = {"missing", "mismatch",   "unverified", "stripped",
+                                     "damaged", "restricted", NULL};
 const char *const event_flag_words[] = {"stacks", "no-counts", NULL};
-const char *const cut_words[] = {"whole", "cut-at-depth-limit", "cut-at-end-of-copy", "cut-without-binary", "cut-without-tables", "cut-at-bad-frame", "cut-by-architecture", NULL};
-const char *const access_flag_words[] = {"estimated", "unmapped", "false-sharing", "true-sharing", NULL};
+const char *const cut_words[] = {"whole",
+                                 "cut-at-depth-limit",
+                                 "cut-at-end-of-copy",
+                                 "cut-without-binary",
+                                 "cut-without-tables",
+                                 "cut-at-bad-frame",
+                                 "cut-by-architecture",
+                                 NULL};
+const char *const access_flag_words[] = {"estimated", "unmapped", "false-sharing", "true-sharing",
+                                         NULL};

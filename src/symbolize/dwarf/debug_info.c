@@ -53,8 +53,9 @@ void debug_info_open(struct debug_info *info, Elf *elf, const struct search *sea
     const void *id;
     ssize_t size = info->dwarf ? dwelf_dwarf_gnu_debugaltlink(info->dwarf, &path, &id) : 0;
     /* Where this finds nothing, libdw still looks beside the file. */
-    if (size > 0 && find_debug_file(search, path, build_id_of((struct bytes){id, (size_t)size}, (size_t)size),
-                                    &(struct elf_file){0}, &info->shared_file, notes))
+    if (size > 0 &&
+        find_debug_file(search, path, build_id_of((struct bytes){id, (size_t)size}, (size_t)size),
+                        &(struct elf_file){0}, &info->shared_file, notes))
         info->shared = begin(info, info->shared_file.elf);
     if (info->shared)
         dwarf_setalt(info->dwarf, info->shared);

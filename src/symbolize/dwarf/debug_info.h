@@ -7,7 +7,7 @@
 
 /* Zeroed is closed. */
 struct debug_info {
-    Dwarf *dwarf; /* NULL if there is none that can be read */
+    Dwarf *dwarf;  /* NULL if there is none that can be read */
     Dwarf *shared; /* what dwz moved to a file of its own */
     struct elf_file shared_file;
     VECTOR(void *) unpacked;

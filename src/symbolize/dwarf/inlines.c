@@ -110,10 +110,13 @@ static void read_scope(struct hunt hunt, Dwarf_Die *die) {
 static void note_missing_split_unit(const struct inlines *inlines) {
     char *package = format_text("%s.dwp", inlines->path);
     if (!access(package, F_OK))
-        note(inlines->notes, "%s: .dwp packages cannot be read, so inline frames are missing; "
-             "keep the .dwo files", package);
+        note(inlines->notes,
+             "%s: .dwp packages cannot be read, so inline frames are missing; "
+             "keep the .dwo files",
+             package);
     else
-        note(inlines->notes, "%s: .dwo files are missing, and with them inline frames", inlines->path);
+        note(inlines->notes, "%s: .dwo files are missing, and with them inline frames",
+             inlines->path);
     free(package);
 }
 
@@ -122,7 +125,8 @@ static struct scope *function_at(struct inlines *inlines, struct scope *unit, ui
     while (!function && unit->state != READ_TO_THE_BOTTOM) {
         Dwarf_Die whole = unit->die, split;
         uint8_t type;
-        if (!dwarf_cu_info(whole.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) && type == DW_UT_skeleton) {
+        if (!dwarf_cu_info(whole.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) &&
+            type == DW_UT_skeleton) {
             if (split.cu)
                 whole = split;
             else
@@ -171,7 +175,8 @@ void inlines_expand(struct inlines *inlines, uint64_t address, enum detail detai
     struct scope *scope = function_at(inlines, unit, address);
     while (scope && frames->count < DEEPEST_NESTING) {
         if (scope->state == UNREAD)
-            read_scope((struct hunt){inlines, scope, DW_TAG_inlined_subroutine, false}, &scope->die);
+            read_scope((struct hunt){inlines, scope, DW_TAG_inlined_subroutine, false},
+                       &scope->die);
         scope = scope_at(scope, address);
         if (!scope || !name_of(scope))
             continue;

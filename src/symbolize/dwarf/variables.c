@@ -27,7 +27,8 @@ static bool static_address(Dwarf_Die *die, uint64_t *address) {
         return false;
     *address = operations->number;
     if (operations->atom == DW_OP_addrx || operations->atom == DW_OP_GNU_addr_index)
-        return !dwarf_getlocation_attr(&location, operations, &indexed) && !dwarf_formaddr(&indexed, address);
+        return !dwarf_getlocation_attr(&location, operations, &indexed) &&
+               !dwarf_formaddr(&indexed, address);
     return operations->atom == DW_OP_addr;
 }
 
@@ -49,7 +50,8 @@ struct variables *variables_open(Dwarf *dwarf) {
     struct variables *variables = allocate(1, sizeof *variables);
     Dwarf_Die die, split;
     uint8_t type;
-    for (Dwarf_CU *unit = NULL; dwarf && !dwarf_get_units(dwarf, unit, &unit, NULL, &type, &die, &split);)
+    for (Dwarf_CU *unit = NULL;
+         dwarf && !dwarf_get_units(dwarf, unit, &unit, NULL, &type, &die, &split);)
         if (die.cu)
             collect(variables, type == DW_UT_skeleton && split.cu ? &split : &die, 0);
     return variables;
@@ -87,8 +89,8 @@ static bool number_of(Dwarf_Die *die, unsigned name, Dwarf_Word *number) {
 static bool enter_element(struct descent *descent) {
     Dwarf_Die element, dimension;
     Dwarf_Word size, stride, length;
-    if (!type_of(&descent->type, &element, &size) || dwarf_aggregate_size(&descent->type, &stride) ||
-        dwarf_child(&descent->type, &dimension))
+    if (!type_of(&descent->type, &element, &size) ||
+        dwarf_aggregate_size(&descent->type, &stride) || dwarf_child(&descent->type, &dimension))
         return false;
     do {
         if (number_of(&dimension, DW_AT_upper_bound, &length))
@@ -116,9 +118,11 @@ static bool enter_member(struct descent *descent) {
     do {
         Dwarf_Word start = 0, size;
         int tag = dwarf_tag(&member);
-        if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) || dwarf_hasattr(&member, DW_AT_declaration))
+        if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) ||
+            dwarf_hasattr(&member, DW_AT_declaration))
             continue;
-        if (!number_of(&member, DW_AT_data_member_location, &start) && number_of(&member, DW_AT_data_bit_offset, &start))
+        if (!number_of(&member, DW_AT_data_member_location, &start) &&
+            number_of(&member, DW_AT_data_bit_offset, &start))
             start /= 8;
         if (!type_of(&member, &type, &size) || descent->offset - start >= size ||
             (tag == DW_TAG_inheritance && size == 1)) /* an empty base class overlaps a member */
@@ -133,15 +137,19 @@ static bool enter_member(struct descent *descent) {
     return false;
 }
 
-char *variable_path(const struct variables *variables, const struct symbol *symbol, uint64_t address) {
-    struct descent descent = {.path = demangle(symbol->name, DEMANGLE_SHORT), .offset = address - symbol->start};
+char *variable_path(const struct variables *variables, const struct symbol *symbol,
+                    uint64_t address) {
+    struct descent descent = {.path = demangle(symbol->name, DEMANGLE_SHORT),
+                              .offset = address - symbol->start};
     if (!descent.path) /* a function's static has a number after its name */
         descent.path = format_text("%.*s", (int)strcspn(symbol->name + 1, ".@") + 1, symbol->name);
     uint32_t known = table_find(&variables->all, &symbol->start, sizeof symbol->start);
     Dwarf_Word size;
-    bool more = known != NOT_FOUND && type_of(&variables->all.items[known].die, &descent.type, &size);
+    bool more =
+        known != NOT_FOUND && type_of(&variables->all.items[known].die, &descent.type, &size);
     for (unsigned depth = 0; more && depth < DEEPEST_NESTING; depth++)
-        more = dwarf_tag(&descent.type) == DW_TAG_array_type ? enter_element(&descent) : enter_member(&descent);
+        more = dwarf_tag(&descent.type) == DW_TAG_array_type ? enter_element(&descent)
+                                                             : enter_member(&descent);
     if (descent.offset)
         extend(&descent, format_text("%s+%#" PRIx64, descent.path, descent.offset));
     return descent.path;

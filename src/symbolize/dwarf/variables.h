@@ -10,4 +10,5 @@ struct variables *variables_open(Dwarf *dwarf);
 void variables_close(struct variables *variables);
 
 /* Such as "slots[3].lock", or "slots+0x18" without a type. Release with free(). */
-char *variable_path(const struct variables *variables, const struct symbol *symbol, uint64_t address);
+char *variable_path(const struct variables *variables, const struct symbol *symbol,
+                    uint64_t address);

@@ -33,7 +33,8 @@ static void read_segments(struct binary *binary) {
     GElf_Phdr header;
     for (int i = 0; gelf_getphdr(binary->code.elf, i, &header); i++)
         if (header.p_type == PT_LOAD)
-            vector_push(&binary->segments, (struct segment){header.p_offset, header.p_filesz, header.p_vaddr});
+            vector_push(&binary->segments,
+                        (struct segment){header.p_offset, header.p_filesz, header.p_vaddr});
 }
 
 /* A debug file's offsets mean nothing, so the mapping is taken to start its first code segment. */
@@ -44,7 +45,8 @@ static void guess_segment(struct binary *binary, const struct map_record *map) {
         uint64_t lead = header.p_vaddr & PAGE_MASK;
         if (header.p_type == PT_LOAD && header.p_flags & PF_X &&
             map->size == ((lead + header.p_memsz + PAGE_MASK) & ~(uint64_t)PAGE_MASK))
-            vector_push(&binary->segments, (struct segment){map->file_offset + lead, header.p_memsz, header.p_vaddr});
+            vector_push(&binary->segments,
+                        (struct segment){map->file_offset + lead, header.p_memsz, header.p_vaddr});
     }
 }
 
@@ -53,14 +55,16 @@ static Elf *elf_with(struct binary *binary, const char *section) {
     if (elf_section(binary->code.elf, section, NULL))
         return binary->code.elf;
     if (!binary->sought_debug_file)
-        find_debug_file(binary->search, binary->path, binary->build_id, &binary->code, &binary->debug, &binary->notes);
+        find_debug_file(binary->search, binary->path, binary->build_id, &binary->code,
+                        &binary->debug, &binary->notes);
     binary->sought_debug_file = true;
     return elf_section(binary->debug.elf, section, NULL) ? binary->debug.elf : NULL;
 }
 
 struct binary *binary_adopt(struct elf_file file, const char *path, const struct search *search) {
     struct binary *binary = allocate(1, sizeof *binary);
-    *binary = (struct binary){.search = search, .path = copy_text(path), .build_id = file.build_id, .code = file};
+    *binary = (struct binary){
+        .search = search, .path = copy_text(path), .build_id = file.build_id, .code = file};
     read_segments(binary);
     return binary;
 }
@@ -134,14 +138,16 @@ struct bytes binary_code(const struct binary *binary, uint64_t address) {
     file.data = (const uint8_t *)elf_rawfile(binary->code.elf, &file.size);
     vector_each (segment, &binary->segments) {
         uint64_t into = address - segment->address;
-        struct cursor code = cursor_at(cursor_over(file, false), segment->offset + into, segment->size - into);
+        struct cursor code =
+            cursor_at(cursor_over(file, false), segment->offset + into, segment->size - into);
         if (into < segment->size)
             return (struct bytes){code.next, code.left};
     }
     return (struct bytes){0};
 }
 
-static void load_symbols(struct binary *binary, struct symbol_table *table, enum symbol_class class) {
+static void load_symbols(struct binary *binary, struct symbol_table *table,
+                         enum symbol_class class) {
     if (!add_elf_symbols(table, elf_with(binary, ".symtab"), SHT_SYMTAB, class)) {
         if (binary->mini.elf || open_mini_debug_info(&binary->mini, binary->code.elf))
             add_elf_symbols(table, binary->mini.elf, SHT_SYMTAB, class);
@@ -170,7 +176,8 @@ const struct symbol *binary_symbol(struct binary *binary, uint64_t address) {
 static Dwarf *dwarf_of(struct binary *binary) {
     if (!binary->has_debug_info) {
         Elf *elf = elf_with(binary, ".debug_info");
-        debug_info_open(&binary->debug_info, elf ? elf : elf_with(binary, ".debug_frame"), binary->search, &binary->notes);
+        debug_info_open(&binary->debug_info, elf ? elf : elf_with(binary, ".debug_frame"),
+                        binary->search, &binary->notes);
     }
     binary->has_debug_info = true;
     return binary->debug_info.dwarf;

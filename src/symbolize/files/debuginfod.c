@@ -22,14 +22,15 @@ bool fetch_from_debuginfod(enum fetch_kind kind, struct build_id id, struct elf_
     }
     debuginfod_client *client = require_memory(LOAD(library, debuginfod_begin)());
     char *path = NULL;
-    int result = (kind == FETCH_EXECUTABLE ? LOAD(library, debuginfod_find_executable)
-                                           : LOAD(library, debuginfod_find_debuginfo))(
-        client, id.bytes, id.size, &path);
+    int result = (kind == FETCH_EXECUTABLE
+                      ? LOAD(library, debuginfod_find_executable)
+                      : LOAD(library, debuginfod_find_debuginfo))(client, id.bytes, id.size, &path);
     LOAD(library, debuginfod_end)(client);
     if (result >= 0)
         close(result);
     else if (result != -ENOENT && notes)
-        note(notes, "--debuginfod: %s", result == -ENOSYS ? "DEBUGINFOD_URLS is not set" : strerror(-result));
+        note(notes, "--debuginfod: %s",
+             result == -ENOSYS ? "DEBUGINFOD_URLS is not set" : strerror(-result));
     bool opened = result >= 0 && open_with_build_id(file, id, "%s", path);
     free(path);
     return opened;

@@ -65,7 +65,8 @@ void elf_file_close(struct elf_file *file) {
 
 const char *elf_section_name(Elf *elf, const GElf_Shdr *header) {
     size_t names;
-    const char *name = elf_getshdrstrndx(elf, &names) ? NULL : elf_strptr(elf, names, header->sh_name);
+    const char *name =
+        elf_getshdrstrndx(elf, &names) ? NULL : elf_strptr(elf, names, header->sh_name);
     return name ? name : "";
 }
 

@@ -13,7 +13,8 @@ struct elf_table {
 
 static struct elf_table table_in(Elf *elf, Elf_Scn *section) {
     GElf_Shdr header;
-    Elf_Data *names = gelf_getshdr(section, &header) ? elf_getdata(elf_getscn(elf, header.sh_link), NULL) : NULL;
+    Elf_Data *names =
+        gelf_getshdr(section, &header) ? elf_getdata(elf_getscn(elf, header.sh_link), NULL) : NULL;
     if (!names || !names->d_buf || !names->d_size || ((char *)names->d_buf)[names->d_size - 1])
         return (struct elf_table){0};
     return (struct elf_table){elf_getdata(section, NULL), {names->d_buf, names->d_size}};
@@ -31,14 +32,15 @@ static struct elf_table table_of_type(Elf *elf, uint32_t type) {
 static const char *symbol_at(const struct elf_table *table, uint64_t place, GElf_Sym *symbol) {
     if (place > INT32_MAX || !gelf_getsym(table->symbols, (int)place, symbol))
         return NULL;
-    return symbol->st_name < table->names.size ? (const char *)table->names.data + symbol->st_name : "";
+    return symbol->st_name < table->names.size ? (const char *)table->names.data + symbol->st_name
+                                               : "";
 }
 
 /* Where a symbol without a size must end at the latest; 0 if it is not in code. */
 static uint64_t end_of_code_section(Elf *elf, const GElf_Sym *symbol) {
     GElf_Shdr header;
-    if (!gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &header) || !(header.sh_flags & SHF_EXECINSTR) ||
-        is_plt_section(elf, &header))
+    if (!gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &header) ||
+        !(header.sh_flags & SHF_EXECINSTR) || is_plt_section(elf, &header))
         return 0;
     return header.sh_addr + header.sh_size;
 }
@@ -53,8 +55,9 @@ bool add_elf_symbols(struct symbol_table *table, Elf *elf, uint32_t table_type,
     for (size_t place = 1; (name = symbol_at(&source, place, &entry)); place++) {
         unsigned type = GELF_ST_TYPE(entry.st_info), binding = GELF_ST_BIND(entry.st_info);
         bool is_function = type == STT_FUNC || type == STT_GNU_IFUNC;
-        bool wanted = class == SYMBOLS_OF_DATA ? type == STT_OBJECT && entry.st_size
-                                               : is_function || (type == STT_NOTYPE && *name != '$');
+        bool wanted = class == SYMBOLS_OF_DATA
+                          ? type == STT_OBJECT && entry.st_size
+                          : is_function || (type == STT_NOTYPE && *name != '$');
         if (!wanted || !entry.st_name || entry.st_shndx == SHN_UNDEF || entry.st_shndx == SHN_ABS)
             continue;
         struct symbol symbol = {.start = entry.st_value & ~(uint64_t)(has_thumb_bit && is_function),
@@ -105,9 +108,11 @@ static void add_slots(slot_list *slots, Elf *elf, const char *section_name,
         if (!wants_all && type != R_X86_64_GLOB_DAT && type != R_X86_64_IRELATIVE)
             continue;
         GElf_Sym entry;
-        struct slot slot = {relocation.r_offset, symbol_at(&symbols, GELF_R_SYM(relocation.r_info), &entry)};
+        struct slot slot = {relocation.r_offset,
+                            symbol_at(&symbols, GELF_R_SYM(relocation.r_info), &entry)};
         const struct symbol *resolver =
-            type == R_X86_64_IRELATIVE ? symbol_table_find(functions, (uint64_t)relocation.r_addend) : NULL;
+            type == R_X86_64_IRELATIVE ? symbol_table_find(functions, (uint64_t)relocation.r_addend)
+                                       : NULL;
         if (resolver)
             slot.name = resolver->name;
         vector_push(slots, slot);
@@ -125,7 +130,9 @@ static const char *x86_stub_name(struct bytes code, uint64_t address, const slot
     if (stub.kind == STUB_PUSHES_INDEX && stub.value < in_order->count)
         return in_order->items[stub.value].name;
     size_t after = stub.kind == STUB_JUMPS_THROUGH ? vector_count_up_to(by_address, stub.value) : 0;
-    return after && by_address->items[after - 1].address == stub.value ? by_address->items[after - 1].name : NULL;
+    return after && by_address->items[after - 1].address == stub.value
+               ? by_address->items[after - 1].name
+               : NULL;
 }
 
 void add_plt_symbols(struct symbol_table *stubs, Elf *elf, const struct symbol_table *functions,
@@ -141,18 +148,23 @@ void add_plt_symbols(struct symbol_table *stubs, Elf *elf, const struct symbol_t
     add_slots(&by_address, elf, ".rela.dyn", functions);
     vector_sort_by_key(&by_address);
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        Elf_Data *data = gelf_getshdr(section, &header) && is_plt_section(elf, &header) ? elf_rawdata(section, NULL) : NULL;
+        Elf_Data *data = gelf_getshdr(section, &header) && is_plt_section(elf, &header)
+                             ? elf_rawdata(section, NULL)
+                             : NULL;
         if (!data || !data->d_buf)
             continue;
         const uint8_t *code = data->d_buf;
-        bool jumps_only = data->d_size >= 8 && code[0] == 0xff && code[1] == 0x25 && code[6] != 0x68;
+        bool jumps_only =
+            data->d_size >= 8 && code[0] == 0xff && code[1] == 0x25 && code[6] != 0x68;
         size_t size = header.sh_entsize == 8 || jumps_only ? 8 : 16;
         for (size_t place = 0; (place + 1) * size <= data->d_size; place++) {
             uint64_t start = header.sh_addr + place * size;
             const char *name = NULL;
             if (file_header.e_machine == EM_X86_64)
-                name = x86_stub_name((struct bytes){code + place * size, size}, start, &in_order, &by_address);
-            else if (file_header.e_machine == EM_AARCH64 && place - AARCH64_HEADER_STUBS < in_order.count &&
+                name = x86_stub_name((struct bytes){code + place * size, size}, start, &in_order,
+                                     &by_address);
+            else if (file_header.e_machine == EM_AARCH64 &&
+                     place - AARCH64_HEADER_STUBS < in_order.count &&
                      data->d_size == size * (in_order.count + AARCH64_HEADER_STUBS))
                 name = in_order.items[place - AARCH64_HEADER_STUBS].name;
             if (!name || !*name)
@@ -160,7 +172,8 @@ void add_plt_symbols(struct symbol_table *stubs, Elf *elf, const struct symbol_t
             size_t length = strcspn(name, "@");
             char *stub_name = arena_allocate(names, length + sizeof "@plt");
             memcpy(mempcpy(stub_name, name, length), "@plt", sizeof "@plt");
-            vector_push(&stubs->symbols, (struct symbol){.start = start, .end = start + size, .name = stub_name});
+            vector_push(&stubs->symbols,
+                        (struct symbol){.start = start, .end = start + size, .name = stub_name});
         }
     }
     vector_deinit(&in_order);

@@ -43,7 +43,8 @@ void jit_read_map(struct jit *jit, struct bytes map) {
         struct cursor line = cursor_over(cursor_line(&rest), false);
         struct jit_code code = {.start = take_hex(&line)};
         code.size = take_hex(&line);
-        code.name = cursor_bytes(&line, line.left - (line.left && line.next[line.left - 1] == '\r'));
+        code.name =
+            cursor_bytes(&line, line.left - (line.left && line.next[line.left - 1] == '\r'));
         add_code(jit, code);
     }
     vector_sort_by_key(&jit->codes);
@@ -61,7 +62,8 @@ struct dump_reader {
     struct cursor lines;
 };
 
-static void read_dump_record(struct dump_reader *reader, uint32_t type, uint64_t time, struct cursor body) {
+static void read_dump_record(struct dump_reader *reader, uint32_t type, uint64_t time,
+                             struct cursor body) {
     enum { CODE_LOAD, CODE_MOVE, DEBUG_INFO };
     struct load load = {.code.time = time};
     if (type == DEBUG_INFO) {
@@ -111,14 +113,16 @@ bool jit_read_dump(struct jit *jit, struct bytes dump, bool has_same_clock, stru
     while (rest.left) {
         uint32_t type = cursor_u32(&rest);
         uint64_t size = cursor_u32(&rest), time = cursor_u64(&rest);
-        read_dump_record(&reader, type, by_time ? time : 0, cursor_take(&rest, size - RECORD_HEADER_SIZE));
+        read_dump_record(&reader, type, by_time ? time : 0,
+                         cursor_take(&rest, size - RECORD_HEADER_SIZE));
     }
     table_deinit(&reader.loaded);
     vector_sort_by_key(&jit->codes);
     return true;
 }
 
-static void place_in_source(const struct jit_code *code, uint64_t address, struct source_frame *frame) {
+static void place_in_source(const struct jit_code *code, uint64_t address,
+                            struct source_frame *frame) {
     const char *file = NULL;
     for (struct cursor entries = code->lines; entries.left;) {
         uint64_t start = cursor_u64(&entries);

@@ -1,9 +1,9 @@
 /* Names of one process's generated code, from its jitdump or its perf-PID.map. */
 #pragma once
 
+#include "base/cursor.h"
 #include "base/error.h"
 #include "symbolize/source_frame.h"
-#include "base/cursor.h"
 
 /* One function, from when it was loaded until another takes its place. */
 struct jit_code {

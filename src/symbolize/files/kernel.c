@@ -66,7 +66,8 @@ static void read_list_line(struct kernel *kernel, char *line) {
         return;
     /* A module's data symbol is kept without a name, to end the code before it. */
     symbol.name = is_code ? name : name + length;
-    symbol.end = symbol.start + LONGEST_FUNCTION > symbol.start ? symbol.start + LONGEST_FUNCTION : UINT64_MAX;
+    symbol.end = symbol.start + LONGEST_FUNCTION > symbol.start ? symbol.start + LONGEST_FUNCTION
+                                                                : UINT64_MAX;
     symbol.binding = type == 'T' ? BINDING_GLOBAL : type == 't' ? BINDING_LOCAL : BINDING_WEAK;
     vector_push(&kernel->symbols.symbols, symbol);
 }
@@ -132,7 +133,8 @@ static bool find_list(struct kernel *kernel) {
 
 static bool find_image(struct kernel *kernel, struct elf_file *file) {
     const struct search *search = kernel->search;
-    const char *given = search->options.vmlinux, *root = search->options.symfs ? search->options.symfs : "";
+    const char *given = search->options.vmlinux,
+               *root = search->options.symfs ? search->options.symfs : "";
     const char *release = search->os_release ? search->os_release : "";
     struct build_id id = kernel->request.build_id;
     if (given && (id.size ? open_with_build_id(file, id, "%s", given) : elf_file_open(file, given)))
@@ -206,7 +208,8 @@ static uint64_t present_start(const struct kernel *kernel, const struct module_r
         const char *address = memmem(line, (size_t)(end - line), " 0x", 3);
         if (address && !strncmp(line, module->name + 1, length) && line[length] == ' ') {
             char *name = format_text("%.*s", (int)length, line);
-            bool same = !module->build_id.size || same_build_id(module->build_id, running_build_id(name));
+            bool same =
+                !module->build_id.size || same_build_id(module->build_id, running_build_id(name));
             free(name);
             return same ? strtoull(address, NULL, 16) : 0;
         }

@@ -41,8 +41,8 @@ bool open_with_build_id(struct elf_file *file, struct build_id id, const char *f
 static bool open_in_id_folder(struct elf_file *file, struct build_id id, const char *root,
                               const char *folder, const char *ending) {
     struct build_id_text text = build_id_text(id);
-    return folder && open_with_build_id(file, id, "%s%s/.build-id/%.2s/%s%s", root, folder, text.hex,
-                                        text.hex + 2, ending);
+    return folder && open_with_build_id(file, id, "%s%s/.build-id/%.2s/%s%s", root, folder,
+                                        text.hex, text.hex + 2, ending);
 }
 
 static bool find_copy(const struct search *search, const char *path, struct build_id id,
@@ -123,7 +123,9 @@ static uint32_t check_without_build_id(const struct search *search,
 static uint32_t open_checked(const struct search *search, const struct binary_request *request,
                              const char *path, struct elf_file *file, struct build_id *id) {
     if (!elf_file_open(file, path))
-        return errno == ENOEXEC ? PROBLEM_DAMAGED : errno == EACCES ? PROBLEM_RESTRICTED : PROBLEM_MISSING;
+        return errno == ENOEXEC  ? PROBLEM_DAMAGED
+               : errno == EACCES ? PROBLEM_RESTRICTED
+                                 : PROBLEM_MISSING;
     uint32_t problems = PROBLEM_MISMATCH;
     if (!id->size)
         problems = check_without_build_id(search, request, file);
@@ -195,7 +197,8 @@ static bool try_debug_file(const struct debug_hunt *hunt, const struct elf_file 
     bool opened = elf_file_open(hunt->found, path);
     free(path);
     const struct stat *status = &hunt->found->status;
-    bool is_code = code->elf && status->st_ino == code->status.st_ino && status->st_dev == code->status.st_dev;
+    bool is_code =
+        code->elf && status->st_ino == code->status.st_ino && status->st_dev == code->status.st_dev;
     return opened && keep_if(hunt->found, !is_code && is_wanted_debug_file(hunt));
 }
 
@@ -204,7 +207,8 @@ static bool try_debug_folder(const struct debug_hunt *hunt, const struct elf_fil
                              const char *link) {
     int folder_length = (int)(base_name(path) - path);
     return open_in_id_folder(hunt->found, hunt->build_id, root, folder, ".debug") ||
-           try_debug_file(hunt, code, format_text("%s%s%.*s%s", root, folder, folder_length, path, link)) ||
+           try_debug_file(hunt, code,
+                          format_text("%s%s%.*s%s", root, folder, folder_length, path, link)) ||
            try_debug_file(hunt, code, format_text("%s%s%s.debug", root, folder, path)) ||
            try_debug_file(hunt, code, format_text("%s%s/%s", root, folder, link)) ||
            try_debug_file(hunt, code, format_text("%s%s/%s.debug", root, folder, base_name(path)));
@@ -222,9 +226,13 @@ bool find_debug_file(const struct search *search, const char *path, struct build
             return true;
     struct build_id_text id = build_id_text(build_id);
     return try_debug_file(&hunt, code, format_text("%s%.*s%s", root, folder_length, path, link)) ||
-           try_debug_file(&hunt, code, format_text("%s%.*s.debug/%s", root, folder_length, path, link)) ||
+           try_debug_file(&hunt, code,
+                          format_text("%s%.*s.debug/%s", root, folder_length, path, link)) ||
            try_debug_folder(&hunt, code, root, SYSTEM_DEBUG_DIR, path, link) ||
            open_in_id_folder(found, build_id, "", cache, "/debug") ||
-           (cache && try_debug_file(&hunt, code, format_text("%s/.build-id/%.2s/%s/elf", cache, id.hex, id.hex + 2))) ||
-           (search->options.debuginfod && fetch_from_debuginfod(FETCH_DEBUG_FILE, build_id, found, notes));
+           (cache &&
+            try_debug_file(&hunt, code,
+                           format_text("%s/.build-id/%.2s/%s/elf", cache, id.hex, id.hex + 2))) ||
+           (search->options.debuginfod &&
+            fetch_from_debuginfod(FETCH_DEBUG_FILE, build_id, found, notes));
 }

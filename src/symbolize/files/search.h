@@ -15,7 +15,7 @@ struct search_options {
 /* The options, and how the recording relates to this machine. */
 struct search {
     struct search_options options;
-    const char *os_release; /* of the recording; may be NULL */
+    const char *os_release;     /* of the recording; may be NULL */
     bool same_host, other_host; /* neither, if the capture does not say */
     bool same_release;
     bool live;             /* the recording is being made by this process, now */

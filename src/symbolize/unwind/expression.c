@@ -8,21 +8,50 @@ enum { DEPTH = 16 };
 static bool combine(unsigned operation, uint64_t *left, uint64_t right) {
     int64_t a = (int64_t)*left, b = (int64_t)right;
     switch (operation) {
-    case DW_OP_plus: *left += right; break;
-    case DW_OP_minus: *left -= right; break;
-    case DW_OP_mul: *left *= right; break;
-    case DW_OP_and: *left &= right; break;
-    case DW_OP_or: *left |= right; break;
-    case DW_OP_xor: *left ^= right; break;
-    case DW_OP_shl: *left <<= right & 63; break;
-    case DW_OP_shr: *left >>= right & 63; break;
-    case DW_OP_ge: *left = a >= b; break;
-    case DW_OP_gt: *left = a > b; break;
-    case DW_OP_le: *left = a <= b; break;
-    case DW_OP_lt: *left = a < b; break;
-    case DW_OP_eq: *left = a == b; break;
-    case DW_OP_ne: *left = a != b; break;
-    default: return false;
+    case DW_OP_plus:
+        *left += right;
+        break;
+    case DW_OP_minus:
+        *left -= right;
+        break;
+    case DW_OP_mul:
+        *left *= right;
+        break;
+    case DW_OP_and:
+        *left &= right;
+        break;
+    case DW_OP_or:
+        *left |= right;
+        break;
+    case DW_OP_xor:
+        *left ^= right;
+        break;
+    case DW_OP_shl:
+        *left <<= right & 63;
+        break;
+    case DW_OP_shr:
+        *left >>= right & 63;
+        break;
+    case DW_OP_ge:
+        *left = a >= b;
+        break;
+    case DW_OP_gt:
+        *left = a > b;
+        break;
+    case DW_OP_le:
+        *left = a <= b;
+        break;
+    case DW_OP_lt:
+        *left = a < b;
+        break;
+    case DW_OP_eq:
+        *left = a == b;
+        break;
+    case DW_OP_ne:
+        *left = a != b;
+        break;
+    default:
+        return false;
     }
     return true;
 }

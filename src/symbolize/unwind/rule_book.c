@@ -35,7 +35,8 @@ void rule_book_close(struct rule_book *book) {
     free(book);
 }
 
-static const struct expression *keep(struct rule_book *book, const Dwarf_Op *operations, size_t count) {
+static const struct expression *keep(struct rule_book *book, const Dwarf_Op *operations,
+                                     size_t count) {
     struct expression *kept = arena_allocate(&book->expressions, sizeof *kept);
     *kept = (struct expression){
         (Dwarf_Op *)arena_text(&book->expressions, operations, count * sizeof *operations), count};
@@ -84,7 +85,8 @@ static bool reduce(struct rule_book *book, Dwarf_Frame *frame, struct unwind_rul
 }
 
 /* Linkers other than GNU's write no tables for stubs, nor does the loader for its entry. */
-static bool supply_missing(const struct rule_book *book, uint64_t address, struct unwind_rule *rule) {
+static bool supply_missing(const struct rule_book *book, uint64_t address,
+                           struct unwind_rule *rule) {
     enum { ENTRY_CODE_SIZE = 96 };
     Elf *elf = binary_elf(book->binary);
     GElf_Ehdr file_header;
@@ -92,14 +94,16 @@ static bool supply_missing(const struct rule_book *book, uint64_t address, struc
     if (!gelf_getehdr(elf, &file_header))
         return false;
     rule->is_outermost = file_header.e_entry && address - file_header.e_entry < ENTRY_CODE_SIZE &&
-                         (!binary_symbol(book->binary, address) || binary_symbol(book->binary, address)->is_unsized ||
+                         (!binary_symbol(book->binary, address) ||
+                          binary_symbol(book->binary, address)->is_unsized ||
                           binary_symbol(book->binary, address)->start == file_header.e_entry);
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         if (gelf_getshdr(section, &header) && address - header.sh_addr < header.sh_size &&
             is_plt_section(elf, &header)) {
             rule->base = X86_SP;
             rule->offset = 8;
-            rule->restores[rule->restore_count++] = (struct restore){.offset = -8, .number = X86_IP};
+            rule->restores[rule->restore_count++] =
+                (struct restore){.offset = -8, .number = X86_IP};
             return true;
         }
     }
@@ -124,7 +128,8 @@ const struct unwind_rule *rule_book_find(struct rule_book *book, uint64_t offset
     union draft draft;
     memset(&draft, 0, sizeof draft); /* the padding too, since the bytes are compared */
     Dwarf_Frame *frame = frame_at(book, address);
-    bool found = frame ? reduce(book, frame, &draft.rule) : supply_missing(book, address, &draft.rule);
+    bool found =
+        frame ? reduce(book, frame, &draft.rule) : supply_missing(book, address, &draft.rule);
     free(frame);
     if (!found)
         return NULL;

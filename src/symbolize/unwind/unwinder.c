@@ -11,14 +11,17 @@ static enum stack_cut unreadable(const struct stack_copy *stack, uint64_t addres
     return address - stack->start < 1ULL << 30 ? CUT_COPY_TOO_SMALL : CUT_BAD_FRAME;
 }
 
-static enum stack_cut find_frame_address(const struct unwind_rule *rule, const struct x86_registers *registers,
+static enum stack_cut find_frame_address(const struct unwind_rule *rule,
+                                         const struct x86_registers *registers,
                                          const struct stack_copy *stack, uint64_t *address) {
     if (!rule->unusual) {
         *address = registers->value[rule->base] + (uint64_t)rule->offset;
         return has(registers, rule->base) ? CUT_NONE : CUT_BAD_FRAME;
     }
     enum evaluation result = evaluate(rule->unusual, registers, stack, 0, address);
-    return result == EVALUATION_FAILED ? CUT_BAD_FRAME : result == EVALUATION_LEFT_STACK ? CUT_COPY_TOO_SMALL : CUT_NONE;
+    return result == EVALUATION_FAILED       ? CUT_BAD_FRAME
+           : result == EVALUATION_LEFT_STACK ? CUT_COPY_TOO_SMALL
+                                             : CUT_NONE;
 }
 
 static enum stack_cut step_by_rule(const struct unwind_rule *rule, struct x86_registers *registers,
@@ -33,9 +36,12 @@ static enum stack_cut step_by_rule(const struct unwind_rule *rule, struct x86_re
     for (unsigned i = 0; i < rule->restore_count; i++) {
         const struct restore *restore = &rule->restores[i];
         uint64_t place = frame + (uint64_t)restore->offset;
-        enum evaluation kind = restore->unusual ? evaluate(restore->unusual, registers, stack, frame, &place) : EVALUATED_ADDRESS;
+        enum evaluation kind = restore->unusual
+                                   ? evaluate(restore->unusual, registers, stack, frame, &place)
+                                   : EVALUATED_ADDRESS;
         values[i] = place;
-        if (kind == EVALUATED_VALUE || (kind == EVALUATED_ADDRESS && stack_read(stack, place, &values[i])))
+        if (kind == EVALUATED_VALUE ||
+            (kind == EVALUATED_ADDRESS && stack_read(stack, place, &values[i])))
             known |= 1U << restore->number;
         else if (restore->number == X86_IP)
             return kind == EVALUATED_ADDRESS ? unreadable(stack, place) : CUT_BAD_FRAME;
@@ -54,13 +60,16 @@ static enum stack_cut step_by_rule(const struct unwind_rule *rule, struct x86_re
     return CUT_NONE;
 }
 
-static enum stack_cut step_by_frame_pointer(struct x86_registers *registers, const struct stack_copy *stack,
+static enum stack_cut step_by_frame_pointer(struct x86_registers *registers,
+                                            const struct stack_copy *stack,
                                             enum stack_cut failure) {
     enum { LARGEST_LIKELY_FRAME = 1 << 20 };
     uint64_t frame = registers->value[X86_BP];
-    if (!has(registers, X86_BP) || frame % 8 || frame - registers->value[X86_SP] > LARGEST_LIKELY_FRAME)
+    if (!has(registers, X86_BP) || frame % 8 ||
+        frame - registers->value[X86_SP] > LARGEST_LIKELY_FRAME)
         return failure;
-    if (!stack_read(stack, frame + 8, &registers->value[X86_IP]) || !stack_read(stack, frame, &registers->value[X86_BP]))
+    if (!stack_read(stack, frame + 8, &registers->value[X86_IP]) ||
+        !stack_read(stack, frame, &registers->value[X86_BP]))
         return CUT_COPY_TOO_SMALL;
     registers->value[X86_SP] = frame + 16;
     registers->known = 1U << X86_IP | 1U << X86_SP | 1U << X86_BP;
@@ -82,7 +91,9 @@ enum stack_cut unwind_stack(const struct sample_record *sample, uint64_t registe
             return if_unmapped;
         if (site.rule && site.rule->is_outermost)
             return CUT_NONE;
-        if_unmapped = site.rule ? CUT_BAD_FRAME : site.kind == CODE_NO_BINARY ? CUT_NO_BINARY : CUT_NO_RULE;
+        if_unmapped = site.rule                     ? CUT_BAD_FRAME
+                      : site.kind == CODE_NO_BINARY ? CUT_NO_BINARY
+                                                    : CUT_NO_RULE;
         enum stack_cut cut = site.rule ? step_by_rule(site.rule, &registers, &stack)
                                        : step_by_frame_pointer(&registers, &stack, if_unmapped);
         if (cut || !registers.value[X86_IP])

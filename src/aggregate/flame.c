@@ -1,0 +1,84 @@
+#include "aggregate/flame.h"
+
+enum { STEP_BITS = 4, BINS = 64 << STEP_BITS };
+
+/* Bins rise with the weight, in steps of at most 1/16. */
+static unsigned bin_of(uint64_t weight) {
+    unsigned shift = weight >> STEP_BITS ? 63 - STEP_BITS - (unsigned)__builtin_clzll(weight) : 0;
+    return (shift << STEP_BITS) + (unsigned)(weight >> shift);
+}
+
+uint64_t least_to_keep(const uint64_t *weights, size_t count, size_t stride, size_t most) {
+    struct {
+        size_t count;
+        uint64_t greatest;
+    } bins[BINS] = {0};
+    for (size_t i = 0; i < count; i++) {
+        uint64_t weight = weights[i * (stride / sizeof *weights)];
+        bins[bin_of(weight)].count++;
+        if (weight > bins[bin_of(weight)].greatest)
+            bins[bin_of(weight)].greatest = weight;
+    }
+    for (unsigned bin = BINS; bin--; most -= bins[bin].count)
+        if (bins[bin].count > most)
+            return bins[bin].greatest + (bins[bin].greatest < UINT64_MAX);
+    return 1;
+}
+
+struct flame_builder {
+    const struct call_tree *tree;
+    const struct labels *labels;
+    const uint64_t *weights;
+    uint64_t least;
+    VECTOR(struct flame_frame) pending; /* the next one is last */
+};
+
+static int compare_backward(const void *left, const void *right, void *context) {
+    const struct flame_builder *builder = context;
+    const struct flame_frame *a = right, *b = left;
+    const struct prefix_node *x = &builder->tree->tree.nodes.items[a->node],
+                             *y = &builder->tree->tree.nodes.items[b->node];
+    int order = compare_strings(&builder->labels->strings, a->name, b->name);
+    if (order || !x->parent != !y->parent)
+        return order ? order : COMPARE(x->parent, y->parent);
+    return x->parent
+               ? compare_labels(builder->labels, x->label, y->label)
+               : compare_strings(&builder->labels->profile->locations.strings, x->label, y->label);
+}
+
+static void add_children(struct flame_builder *builder, uint32_t parent, uint32_t depth) {
+    const struct prefix_children *children = &builder->tree->children;
+    for (uint32_t i = children->first[parent]; i < children->first[parent + 1]; i++) {
+        uint32_t node = children->nodes[i], label = builder->tree->tree.nodes.items[node].label;
+        if (!parent && !label)
+            add_children(builder, node, depth);
+        else if (builder->weights[node] >= builder->least)
+            vector_push(&builder->pending,
+                        (struct flame_frame){node, depth,
+                                             parent ? builder->labels->all.items[label].text
+                                                    : command_label(builder->labels, label)});
+    }
+}
+
+void flame_init(struct flame *flame, const struct call_tree *tree, const struct labels *labels,
+                const uint64_t *weights, size_t most_frames) {
+    size_t count = tree->tree.nodes.count;
+    *flame = (struct flame){.least = least_to_keep(weights, count, sizeof *weights, most_frames)};
+    for (size_t node = 1; node < count; node++)
+        flame->dropped += weights[node] && weights[node] < flame->least;
+    struct flame_builder builder = {tree, labels, weights, flame->least, {0}};
+    vector_push(&builder.pending, (struct flame_frame){0});
+    while (builder.pending.count) {
+        struct flame_frame frame = builder.pending.items[--builder.pending.count];
+        size_t first = builder.pending.count;
+        vector_push(&flame->frames, frame);
+        add_children(&builder, frame.node, frame.depth + 1);
+        qsort_r(builder.pending.items + first, builder.pending.count - first, sizeof frame,
+                compare_backward, &builder);
+    }
+    vector_deinit(&builder.pending);
+}
+
+void flame_deinit(struct flame *flame) {
+    vector_deinit(&flame->frames);
+}

@@ -1,0 +1,238 @@
+/* profile.proto, as github.com/google/pprof/blob/main/proto/profile.proto defines it. */
+#include "aggregate/canonical.h"
+#include "base/byte_list.h"
+#include "base/text.h"
+#include "formats/format.h"
+
+enum {
+    PROFILE_SAMPLE_TYPE = 1,
+    PROFILE_SAMPLE,
+    PROFILE_MAPPING,
+    PROFILE_LOCATION,
+    PROFILE_FUNCTION,
+    PROFILE_STRING,
+    PROFILE_DEFAULT_TYPE = 14
+};
+enum { TYPE_NAME = 1, TYPE_UNIT };
+enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
+enum { LABEL_KEY = 1, LABEL_TEXT, LABEL_NUMBER };
+enum {
+    MAPPING_ID = 1,
+    MAPPING_LIMIT = 3,
+    MAPPING_FILE = 5,
+    MAPPING_BUILD_ID,
+    MAPPING_HAS_FUNCTIONS,
+    MAPPING_HAS_FILES,
+    MAPPING_HAS_LINES,
+    MAPPING_HAS_INLINES
+};
+enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE };
+enum { LINE_FUNCTION = 1, LINE_NUMBER };
+enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_RAW_NAME, FUNCTION_FILE };
+enum { WIRE_NUMBER = 0, WIRE_BYTES = 2 };
+
+struct pprof_sample {
+    stack_id stack;
+    string_id comm;
+    int32_t pid, tid;
+};
+
+/* Ids in pprof.strings. */
+struct pprof_function {
+    string_id name, raw, file;
+};
+
+struct pprof {
+    const struct profile *profile;
+    const struct format_job *job;
+    struct selection *events;
+    size_t event_count;
+    struct canonical canonical;
+    struct labels labels;
+    struct interner strings; /* its ids are the string table's */
+    TABLE(struct pprof_function) functions;
+    byte_list message, part, framed;
+};
+
+static void put_number(byte_list *list, unsigned field, uint64_t number) {
+    if (!number)
+        return;
+    put_varint(list, field << 3 | WIRE_NUMBER);
+    put_varint(list, number);
+}
+
+/* Moves `part` into the list. */
+static void put_part(byte_list *list, unsigned field, byte_list *part) {
+    put_varint(list, field << 3 | WIRE_BYTES);
+    put_varint(list, part->count);
+    put_bytes(list, part->items, part->count);
+    part->count = 0;
+}
+
+static void write_message(struct pprof *pprof, unsigned field) {
+    put_part(&pprof->framed, field, &pprof->message);
+    output_bytes(pprof->job->output, pprof->framed.items, pprof->framed.count);
+    pprof->framed.count = 0;
+}
+
+static string_id number_label(struct pprof *pprof, string_id shown) {
+    return intern(&pprof->strings, labels_text(&pprof->labels, shown));
+}
+
+static string_id number_raw(struct pprof *pprof, string_id raw) {
+    return intern_printable(&pprof->strings, profile_text(pprof->profile, raw));
+}
+
+static void write_sample_types(struct pprof *pprof) {
+    for (size_t i = 0; i < pprof->event_count; i++) {
+        bool is_time =
+            !pprof->job->options->weigh_by_samples && counts_nanoseconds(pprof->events[i].name);
+        put_number(&pprof->message, TYPE_NAME, intern(&pprof->strings, pprof->events[i].name));
+        put_number(&pprof->message, TYPE_UNIT,
+                   intern(&pprof->strings, is_time ? "nanoseconds" : "count"));
+        write_message(pprof, PROFILE_SAMPLE_TYPE);
+    }
+    /* Without this, pprof shows the last. */
+    put_number(&pprof->framed, PROFILE_DEFAULT_TYPE,
+               pprof->event_count ? intern(&pprof->strings, pprof->events->name) : 0);
+}
+
+static void put_label(struct pprof *pprof, const char *key, unsigned field, int64_t value) {
+    if (value <= 0)
+        return;
+    put_number(&pprof->part, LABEL_KEY, intern(&pprof->strings, key));
+    put_number(&pprof->part, field, (uint64_t)value);
+    put_part(&pprof->message, SAMPLE_LABEL, &pprof->part);
+}
+
+static void write_sample(struct pprof *pprof, const struct pprof_sample *sample,
+                         const uint64_t *values) {
+    const struct prefix_node *nodes = pprof->profile->stacks.nodes.items;
+    for (stack_id stack = sample->stack; stack; stack = nodes[stack].parent)
+        put_varint(&pprof->part, pprof->canonical.locations.number[nodes[stack].label]);
+    put_part(&pprof->message, SAMPLE_LOCATIONS, &pprof->part);
+    for (size_t i = 0; i < pprof->event_count; i++)
+        put_varint(&pprof->part, values[i]);
+    put_part(&pprof->message, SAMPLE_VALUES, &pprof->part);
+    put_label(pprof, "comm", LABEL_TEXT, number_raw(pprof, sample->comm));
+    put_label(pprof, "pid", LABEL_NUMBER, sample->pid);
+    put_label(pprof, "tid", LABEL_NUMBER, sample->tid);
+    write_message(pprof, PROFILE_SAMPLE);
+}
+
+static void write_samples(struct pprof *pprof) {
+    const struct canonical *canonical = &pprof->canonical;
+    TABLE(struct pprof_sample) samples = {0};
+    VECTOR(uint64_t) values = {0};
+    vector_each (entry, &canonical->entries) {
+        size_t type = 0;
+        while (type < pprof->event_count &&
+               !pprof->events[type].chosen[canonical->events.ids.items[entry->event - 1]])
+            type++;
+        if (type == pprof->event_count)
+            continue;
+        const struct context *context =
+            &pprof->profile->contexts.items[canonical->contexts.ids.items[entry->context - 1]];
+        struct pprof_sample sample = {canonical->stacks.ids.items[entry->stack - 1], context->comm,
+                                      context->pid, context->tid};
+        size_t place = table_intern(&samples, &sample, sizeof sample);
+        vector_extend(&values, samples.count * pprof->event_count);
+        values.items[place * pprof->event_count + type] +=
+            format_weight(pprof->job->options, entry->weight);
+    }
+    for (size_t place = 0; place < samples.count; place++)
+        write_sample(pprof, &samples.items[place], &values.items[place * pprof->event_count]);
+    table_deinit(&samples);
+    vector_deinit(&values);
+}
+
+/* Each starts at 0, so that an address is the location's offset. */
+static void write_mappings(struct pprof *pprof) {
+    const struct locations *locations = &pprof->profile->locations;
+    uint64_t *highest = allocate(locations->objects.count, sizeof *highest);
+    vector_each (id, &pprof->canonical.locations.ids) {
+        const struct location *location = &locations->all.items[*id];
+        highest[location->object] = location->offset > highest[location->object]
+                                        ? location->offset
+                                        : highest[location->object];
+    }
+    vector_each (id, &pprof->canonical.objects.ids) {
+        const struct object *object = &locations->objects.items[*id];
+        byte_list *message = &pprof->message;
+        put_number(message, MAPPING_ID, pprof->canonical.objects.number[*id]);
+        put_number(message, MAPPING_LIMIT, highest[*id] + (highest[*id] < UINT64_MAX));
+        put_number(message, MAPPING_FILE,
+                   number_raw(pprof, object->path ? object->path : object->name));
+        put_number(message, MAPPING_BUILD_ID, number_raw(pprof, object->build_id));
+        put_number(message, MAPPING_HAS_FUNCTIONS, true);
+        put_number(message, MAPPING_HAS_FILES, pprof->labels.options.lines);
+        put_number(message, MAPPING_HAS_LINES, pprof->labels.options.lines);
+        put_number(message, MAPPING_HAS_INLINES, !pprof->labels.options.no_inline);
+        write_message(pprof, PROFILE_MAPPING);
+    }
+    free(highest);
+}
+
+static void put_line(struct pprof *pprof, label_id id) {
+    const struct function *function = function_of(&pprof->labels, id);
+    const struct label *label = &pprof->labels.all.items[id];
+    struct pprof_function key;
+    key.name = number_label(pprof, function->name);
+    key.raw = number_raw(pprof, function->raw);
+    key.file = number_label(pprof, label->file);
+    put_number(&pprof->part, LINE_FUNCTION, table_intern(&pprof->functions, &key, sizeof key) + 1);
+    put_number(&pprof->part, LINE_NUMBER, label->line);
+    put_part(&pprof->message, LOCATION_LINE, &pprof->part);
+}
+
+static void write_locations(struct pprof *pprof) {
+    vector_each (id, &pprof->canonical.locations.ids) {
+        const struct location *location = &pprof->profile->locations.all.items[*id];
+        struct label_span span = labels_of(&pprof->labels, *id);
+        put_number(&pprof->message, LOCATION_ID, pprof->canonical.locations.number[*id]);
+        put_number(&pprof->message, LOCATION_MAPPING,
+                   pprof->canonical.objects.number[location->object]);
+        put_number(&pprof->message, LOCATION_ADDRESS, location->offset);
+        for (uint32_t i = span.count; i--;)
+            put_line(pprof, span.items[i]);
+        write_message(pprof, PROFILE_LOCATION);
+    }
+}
+
+static void write_names(struct pprof *pprof) {
+    vector_each (function, &pprof->functions) {
+        put_number(&pprof->message, FUNCTION_ID, (uint64_t)(function - pprof->functions.items) + 1);
+        put_number(&pprof->message, FUNCTION_NAME, function->name);
+        put_number(&pprof->message, FUNCTION_RAW_NAME, function->raw);
+        put_number(&pprof->message, FUNCTION_FILE, function->file);
+        write_message(pprof, PROFILE_FUNCTION);
+    }
+    for (string_id id = 0; id <= pprof->strings.strings.count; id++) {
+        struct string string = string_of(&pprof->strings, id);
+        put_bytes(&pprof->message, string.text, string.length);
+        write_message(pprof, PROFILE_STRING);
+    }
+}
+
+bool write_pprof(const struct profile *profile, const struct format_job *job) {
+    struct pprof pprof = {profile, job};
+    if (!(pprof.events = select_all_for_format(profile, job, &pprof.event_count)))
+        return false;
+    canonical_init(&pprof.canonical, profile);
+    labels_init(&pprof.labels, profile, &job->options->labels);
+    output_use_gzip(job->output);
+    write_sample_types(&pprof);
+    write_samples(&pprof);
+    write_mappings(&pprof);
+    write_locations(&pprof);
+    write_names(&pprof);
+    selections_destroy(pprof.events, pprof.event_count);
+    canonical_deinit(&pprof.canonical);
+    labels_deinit(&pprof.labels);
+    interner_deinit(&pprof.strings);
+    table_deinit(&pprof.functions);
+    vector_deinit(&pprof.message);
+    vector_deinit(&pprof.part);
+    vector_deinit(&pprof.framed);
+    return true;
+}

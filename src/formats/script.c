@@ -1,0 +1,173 @@
+/* Each sample as `perf script` 6.1 prints it with its default fields. */
+#include <inttypes.h>
+
+#include "aggregate/stable.h"
+#include "base/text.h"
+#include "formats/format.h"
+
+struct script {
+    const struct capture_info *info;
+    const struct profile *profile;
+    const struct format_job *job;
+    struct labels labels;
+    struct printed_event {
+        char *name;
+        bool is_wanted;
+    } * events;
+    int event_width;
+    VECTOR(string_id) commands;  /* in labels.strings, by the id of the raw name */
+    VECTOR(struct string) lines; /* by location, and by whether a call returns there */
+    struct arena arena;
+    struct output scratch;
+};
+
+static bool is_wanted(const char *name, const char *wanted) {
+    char *base = event_base_name(name);
+    bool matches = !wanted || !strcmp(name, wanted) || !strcmp(base, wanted);
+    free(base);
+    return matches;
+}
+
+static bool end_script(void *state) {
+    struct script *script = state;
+    for (size_t i = 0; i < script->info->events.count; i++)
+        free(script->events[i].name);
+    free(script->events);
+    labels_deinit(&script->labels);
+    vector_deinit(&script->commands);
+    vector_deinit(&script->lines);
+    arena_deinit(&script->arena);
+    output_discard(&script->scratch);
+    free(script);
+    return true;
+}
+
+static void *begin_script(const struct stream_source *source, const struct format_job *job) {
+    struct script *script = allocate(1, sizeof *script);
+    bool any_wanted = !job->options->event;
+    *script = (struct script){source->info, source->profile, job,
+                              .events = allocate(MAX_EVENTS, sizeof *script->events)};
+    labels_init(&script->labels, source->profile, &job->options->labels);
+    error_set(job->error,
+              "there is no event '%s'. The events are:", any_wanted ? "" : job->options->event);
+    vector_each (event, &source->info->events) {
+        int width = (int)strlen(event->name);
+        script->event_width = width > script->event_width ? width : script->event_width;
+        any_wanted |= is_wanted(event->name, job->options->event);
+        error_set(job->error, "%s %s", job->error->message, event->name);
+    }
+    if (any_wanted) {
+        *job->error->message = 0;
+        return script;
+    }
+    end_script(script);
+    return NULL;
+}
+
+/* "name+0x1f (/path)", for one of a location's labels. */
+static void write_place(struct script *script, const struct stack_frame *frame, label_id label,
+                        struct output *output) {
+    const struct locations *locations = &script->profile->locations;
+    const struct location *location = &locations->all.items[frame->location];
+    const struct object *object = &locations->objects.items[location->object];
+    const struct function *function = function_of(&script->labels, label);
+    const struct label *line = &script->labels.all.items[label];
+    const char *path = profile_text(script->profile, object->path ? object->path : object->name);
+    if (function->is_named)
+        output_format(output, "%s+0x%" PRIx64, labels_text(&script->labels, function->name),
+                      location->offset + frame->is_return -
+                          outermost_frame(locations, location->frame)->start);
+    else
+        output_text(output, "[unknown]");
+    if (script->job->options->stable)
+        path = object->kind == OBJECT_JIT ? "[JIT]" : base_name(path);
+    output_format(output, " (%s)\n",
+                  function->inlined ? "inlined"
+                  : *path ? labels_text(&script->labels, labels_show(&script->labels, path))
+                          : "[unknown]");
+    if (line->file)
+        output_format(output, "  %s:%u\n", base_name(labels_text(&script->labels, line->file)),
+                      line->line);
+}
+
+static uint64_t shown_offset(const struct script *script, const struct stack_frame *frame) {
+    const struct locations *locations = &script->profile->locations;
+    const struct location *location = &locations->all.items[frame->location];
+    return script->job->options->stable &&
+                   has_runtime_addresses(locations->objects.items[location->object].kind)
+               ? 0
+               : location->offset + frame->is_return;
+}
+
+static struct string lines_of(struct script *script, const struct stack_frame *frame) {
+    size_t place = 2 * (size_t)frame->location + frame->is_return;
+    vector_extend(&script->lines, place + 1);
+    if (!script->lines.items[place].text) {
+        struct output *text = &script->scratch;
+        struct label_span span = labels_of(&script->labels, frame->location);
+        text->used = 0;
+        for (uint32_t i = span.count; i--;) {
+            output_format(text, "\t%16" PRIx64 " ", shown_offset(script, frame));
+            write_place(script, frame, span.items[i], text);
+        }
+        script->lines.items[place] =
+            (struct string){arena_text(&script->arena, text->buffer, text->used), text->used};
+    }
+    return script->lines.items[place];
+}
+
+static void write_heading(struct script *script, const struct sample *sample, bool has_stack) {
+    const struct perf_event_attr *attr = &script->info->events.items[sample->event].attr;
+    struct output *output = script->job->output;
+    bool stable = script->job->options->stable;
+    uint64_t time = stable ? 0 : sample->time;
+    vector_extend(&script->commands, sample->comm + 1);
+    string_id *command = &script->commands.items[sample->comm];
+    if (!*command)
+        *command =
+            labels_show(&script->labels,
+                        stable ? stable_thread_name(profile_text(script->profile, sample->comm))
+                               : profile_text(script->profile, sample->comm));
+    output_format(output, "%*s %5d ", has_stack ? 0 : 16, labels_text(&script->labels, *command),
+                  stable ? 0 : sample->tid);
+    if (attr->sample_type & PERF_SAMPLE_CPU && !stable)
+        output_format(output, "[%03d] ", sample->cpu);
+    if (attr->sample_type & PERF_SAMPLE_TIME || time)
+        output_format(output, "%5" PRIu64 ".%06" PRIu64 ": ", time / 1000000000,
+                      time % 1000000000 / 1000);
+    if (attr->type != PERF_TYPE_TRACEPOINT)
+        output_format(output, "%10" PRIu64 " ", sample->period);
+    output_format(output, "%*s: ", script->event_width, script->events[sample->event].name);
+}
+
+static void write_sample(void *state, const struct sample *sample) {
+    struct script *script = state;
+    const struct capture_event *event = &script->info->events.items[sample->event];
+    struct printed_event *printed = &script->events[sample->event];
+    struct output *output = script->job->output;
+    if (!printed->name)
+        *printed = (struct printed_event){printable_copy(event->name),
+                                          is_wanted(event->name, script->job->options->event)};
+    if (!printed->is_wanted)
+        return;
+    bool has_stack = event_has_stacks(&event->attr) || sample->depth > 1;
+    labels_catch_up(&script->labels);
+    write_heading(script, sample, has_stack);
+    if (!has_stack) {
+        output_format(output, " %16" PRIx64 " ",
+                      script->job->options->stable ? shown_offset(script, sample->frames)
+                                                   : sample->frames->address);
+        write_place(script, sample->frames,
+                    labels_of(&script->labels, sample->frames->location).items[0], output);
+        return;
+    }
+    output_char(output, '\n');
+    for (uint32_t i = 0; i < sample->depth; i++) {
+        struct string lines = lines_of(script, &sample->frames[i]);
+        output_bytes(output, lines.text, lines.length);
+    }
+    output_char(output, '\n');
+}
+
+const struct stream_writer script_writer = {
+    .begin = begin_script, .sample = write_sample, .end = end_script};

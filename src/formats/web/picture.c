@@ -1,0 +1,150 @@
+#include "formats/web/picture.h"
+
+#include <math.h>
+
+enum frame_kind { FRAME_USER, FRAME_INLINED, FRAME_KERNEL, FRAME_JIT, FRAME_COMMAND };
+enum change_kind { CHANGE_SHRANK, CHANGE_NONE, CHANGE_GREW };
+
+static const struct legend_entry kinds[] = {
+    [FRAME_USER] = {"user", 0xf4a261},       [FRAME_INLINED] = {"inlined", 0xf3d9a4},
+    [FRAME_KERNEL] = {"kernel", 0x8bb8e8},   [FRAME_JIT] = {"JIT", 0x8fd19e},
+    [FRAME_COMMAND] = {"command", 0xcfd2d8}, {0}};
+/* A name picks a shade between its kind's colour and this one. */
+static const uint32_t far_shades[] = {[FRAME_USER] = 0xee7f62,
+                                      [FRAME_INLINED] = 0xf0cd73,
+                                      [FRAME_KERNEL] = 0xa3aeee,
+                                      [FRAME_JIT] = 0xb3d982,
+                                      [FRAME_COMMAND] = 0xcfd2d8};
+static const struct legend_entry changes[] = {[CHANGE_SHRANK] = {"shrank", 0x5b9bf0},
+                                              [CHANGE_NONE] = {"same", 0xe4e4e7},
+                                              [CHANGE_GREW] = {"grew", 0xf4624f},
+                                              {0}};
+
+enum { SHADES = 8, MILLION = 1000 * 1000 };
+/* A change of this many points, or more, has the full colour. */
+#define FULL_CHANGE 10.0
+
+void picture_of_event(struct picture *picture, const struct call_tree *tree,
+                      const struct labels *labels, const struct selection *selection,
+                      const struct format_options *options, size_t most_frames) {
+    *picture = (struct picture){
+        labels, tree, .weights = allocate(tree->tree.nodes.count, sizeof *picture->weights),
+        .unit = options->weigh_by_samples             ? "samples"
+                : counts_nanoseconds(selection->name) ? "ns"
+                                                      : ""};
+    for (size_t node = 0; node < tree->tree.nodes.count; node++)
+        picture->weights[node] = format_weight(options, tree->total[node]);
+    flame_init(&picture->flame, tree, labels, picture->weights, most_frames);
+}
+
+/* Widths come from both sides, so that code that went away can still be seen. */
+void picture_of_comparison(struct picture *picture, const struct comparison *comparison,
+                           size_t most_frames) {
+    const struct call_tree *tree = &comparison->tree;
+    size_t count = tree->tree.nodes.count, runs = comparison->totals.count;
+    double *scales = allocate(runs, sizeof *scales);
+    for (size_t run = 0; run < runs; run++)
+        scales[run] = percent_per_period(&comparison->trial, run) * MILLION;
+    *picture =
+        (struct picture){&comparison->labels, tree, .weights = allocate(count, sizeof(uint64_t)),
+                         .before = allocate(count, sizeof(uint64_t)), .unit = ""};
+    vector_each (ending, &tree->endings) {
+        const struct entry *entry = &comparison->profile.entries.items[ending->entry];
+        uint64_t share =
+            (uint64_t)fmin(round((double)entry->weight.period * scales[entry->event]), 1e18);
+        picture->weights[ending->node] += share;
+        picture->before[ending->node] +=
+            comparison_side(comparison, entry) == SIDE_BASE ? share : 0;
+    }
+    for (size_t node = count - 1; node > 0; node--) {
+        picture->weights[tree->tree.nodes.items[node].parent] += picture->weights[node];
+        picture->before[tree->tree.nodes.items[node].parent] += picture->before[node];
+    }
+    free(scales);
+    flame_init(&picture->flame, tree, picture->labels, picture->weights, most_frames);
+}
+
+void picture_deinit(struct picture *picture) {
+    flame_deinit(&picture->flame);
+    free(picture->weights);
+    free(picture->before);
+}
+
+static enum frame_kind kind_of(const struct picture *picture, const struct flame_frame *frame) {
+    const struct prefix_node *node = &picture->tree->tree.nodes.items[frame->node];
+    if (!frame->node || !node->parent)
+        return FRAME_COMMAND;
+    const struct function *function = function_of(picture->labels, node->label);
+    return function->inlined                ? FRAME_INLINED
+           : is_kernel_code(function->kind) ? FRAME_KERNEL
+           : function->kind == OBJECT_JIT   ? FRAME_JIT
+                                            : FRAME_USER;
+}
+
+static uint32_t blend(uint32_t near, uint32_t far, unsigned shade) {
+    uint32_t colour = 0;
+    for (unsigned shift = 0; shift < 24; shift += 8)
+        colour |=
+            ((near >> shift & 0xff) * (SHADES - shade) + (far >> shift & 0xff) * shade) / SHADES
+            << shift;
+    return colour;
+}
+
+uint32_t frame_colour(const struct picture *picture, const struct flame_frame *frame) {
+    if (picture->before) {
+        double change =
+            ((double)picture->weights[frame->node] - 2 * (double)picture->before[frame->node]) /
+            MILLION;
+        return blend(changes[CHANGE_NONE].colour,
+                     changes[change > 0 ? CHANGE_GREW : CHANGE_SHRANK].colour,
+                     (unsigned)(SHADES * sqrt(fmin(fabs(change) / FULL_CHANGE, 1))));
+    }
+    unsigned mixed = 0; /* not the tables' hash, which may change */
+    for (const char *next = labels_text(picture->labels, frame->name); *next; next++)
+        mixed = mixed * 31 + (uint8_t)*next;
+    return blend(kinds[kind_of(picture, frame)].colour, far_shades[kind_of(picture, frame)],
+                 mixed % (SHADES + 1));
+}
+
+const struct legend_entry *picture_legend(const struct picture *picture) {
+    return picture->before ? changes : kinds;
+}
+
+struct look {
+    uint32_t colour, kind;
+};
+
+void json_picture(struct json *json, const struct picture *picture) {
+    TABLE(struct look) looks = {0};
+    json_open(json, "flame", '{');
+    json_text(json, "unit", picture->unit);
+    json_number(json, "isComparison", picture->before != NULL);
+    json_number(json, "least", picture->flame.least);
+    json_number(json, "dropped", picture->flame.dropped);
+    json_open(json, "frames", '[');
+    vector_each (frame, &picture->flame.frames) {
+        struct look look = {frame_colour(picture, frame),
+                            picture->before ? FRAME_USER : kind_of(picture, frame)};
+        json_name(json, frame->name);
+        json_number(json, NULL, frame->depth);
+        json_number(json, NULL, table_intern(&looks, &look, sizeof look));
+        json_number(json, NULL, picture->weights[frame->node]);
+        if (picture->before)
+            json_number(json, NULL, picture->before[frame->node]);
+    }
+    json_close(json, ']');
+    json_open(json, "looks", '[');
+    vector_each (look, &looks) {
+        json_number(json, NULL, look->colour);
+        json_text(json, NULL, look->kind == FRAME_USER ? "" : kinds[look->kind].text);
+    }
+    json_close(json, ']');
+    json_open(json, "legend", '[');
+    for (const struct legend_entry *entry = picture_legend(picture); entry->text; entry++) {
+        json_number(json, NULL, entry->colour);
+        json_text(json, NULL, entry->text);
+    }
+    json_close(json, ']');
+    json_close(json, '}');
+    table_deinit(&looks);
+}

@@ -1,0 +1,38 @@
+/* A flame graph with its colours, of one event or of a comparison. */
+#pragma once
+
+#include "aggregate/comparison.h"
+#include "aggregate/flame.h"
+#include "formats/format.h"
+#include "formats/web/json.h"
+
+struct picture {
+    const struct labels *labels;
+    const struct call_tree *tree;
+    struct flame flame;
+    uint64_t *weights; /* by node. Of a comparison: both sides' shares added, in millionths of a
+                          percent */
+    uint64_t *before;  /* of a comparison: the base's part of each weight; else NULL */
+    const char *unit;
+};
+
+/* The pointers must outlive the picture. The tree is the selection's, by command. */
+void picture_of_event(struct picture *picture, const struct call_tree *tree,
+                      const struct labels *labels, const struct selection *selection,
+                      const struct format_options *options, size_t most_frames);
+void picture_of_comparison(struct picture *picture, const struct comparison *comparison,
+                           size_t most_frames);
+void picture_deinit(struct picture *picture);
+
+/* 0xRRGGBB, from the frame's name and kind, or from its change. */
+uint32_t frame_colour(const struct picture *picture, const struct flame_frame *frame);
+
+struct legend_entry {
+    const char *text; /* NULL ends the list */
+    uint32_t colour;
+};
+
+const struct legend_entry *picture_legend(const struct picture *picture);
+
+/* The "flame" member, as flame.js reads it. */
+void json_picture(struct json *json, const struct picture *picture);
