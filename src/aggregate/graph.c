@@ -1,5 +1,7 @@
 #include "aggregate/graph.h"
 
+#include <math.h>
+
 /* Samples that have reached a node of the tree. */
 struct strand {
     struct weight weight;
@@ -106,9 +108,9 @@ static bool is_list(const struct graph_options *options) {
 
 static uint64_t least_period(const struct rows *rows, uint64_t siblings) {
     const struct graph_options *options = &rows->options->graph;
-    uint64_t whole =
-        options->mode == GRAPH_FRACTAL ? siblings : rows->totals[rows->main_event].period;
-    double least = (double)whole * (options->threshold / 100);
+    double share = options->threshold / 100;
+    /* Rounded as perf rounds: up for a share of the siblings, down for one of the whole. */
+    double least = options->mode == GRAPH_FRACTAL ? ceil((double)siblings * share) : (double)rows->totals[rows->main_event].period * share;
     return least < (double)UINT64_MAX ? (uint64_t)least : UINT64_MAX;
 }
 

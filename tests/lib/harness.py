@@ -1,4 +1,5 @@
 """What the command-line tests share: a scratch folder, the program, compilers and goldens."""
+import collections
 import functools
 import os
 import pathlib
@@ -14,6 +15,8 @@ GOLDEN = TESTS / "golden"
 PROGRAMS = TESTS / "programs"
 # A command, so that it can be an emulator and a cross-built program.
 PROFCONV = shlex.split(os.environ.get("PROFCONV", str(ROOT / "build/profconv")))
+# A sanitizer or an emulator, which brings its own allocator and address space.
+INSTRUMENTED = bool(os.environ.get("INSTRUMENTED"))
 
 
 def needs(*programs):
@@ -30,6 +33,26 @@ def perf_can_record():
 
 def needs_perf(test):
     return unittest.skipUnless(perf_can_record(), "needs a perf that may record")(test)
+
+
+@functools.cache
+def may_record():
+    command = [*PROFCONV, "record", "-q", "-e", "page-faults:u", "-o", "-", "true"]
+    return not subprocess.run(command, capture_output=True).returncode
+
+
+def needs_recording(test):
+    return unittest.skipUnless(may_record(), "perf_event_open is forbidden here")(test)
+
+
+def under(stacks, top):
+    """The stacks that pass through a function, from that function on."""
+    found = collections.Counter()
+    for stack, weight in stacks.items():
+        frames = stack.split(";")[1:]
+        if top in frames:
+            found[";".join(frames[frames.index(top):])] += weight
+    return dict(found)
 
 
 def parse_folded(text):
@@ -53,6 +76,22 @@ class Case(unittest.TestCase):
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 
+    def save(self, capture, name="perf.data", content=None):
+        """Write a built capture, and its binaries where perf would have cached them."""
+        for build_id, binary in capture.binaries.items():
+            self.write(f".debug/.build-id/{build_id.hex()[:2]}/{build_id.hex()[2:]}/elf", binary)
+        self.write(name, capture.file() if content is None else content)
+        return name
+
+    def compile(self, source, *flags, name="program", compiler=None):
+        compiler = compiler or ("g++" if source.endswith(".cpp") else "gcc")
+        self.command(compiler, "-g", "-pthread", "-Wl,-z,now", PROGRAMS / source, *flags, "-o", name)
+        return f"./{name}"
+
+    def perf_record(self, *words, event="page-faults/period=1/u", stacks="dwarf"):
+        self.command("perf", "record", "-q", "-N", "-m", "2048", "-e", event, "--user-callchains",
+                     *(["--call-graph", stacks] if stacks else []), *words)
+
     def command(self, *words, status=0, stdin=b"", env=None, binary=False, **options):
         """Run a command and check its status (a number, or a collection of them)."""
         done = subprocess.run([str(word) for word in words], input=stdin, capture_output=True,
@@ -67,6 +106,12 @@ class Case(unittest.TestCase):
 
     def profconv(self, *words, **options):
         return self.command(*PROFCONV, *words, **options)
+
+    def refusal(self, *words, **options):
+        """Standard error of a run that must exit 2 and write nothing."""
+        done = self.profconv(*words, status=2, **options)
+        self.assertEqual(done.stdout, "")
+        return done.stderr
 
     def folded(self, *words, **options):
         return parse_folded(self.profconv(*words, "--format", "folded", **options).stdout)

@@ -5,7 +5,7 @@ const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
 const ROW_HEIGHT = 17;
 const LETTER_WIDTH = 7;
 const NARROWEST = 0.8;
-const FLAME_KEYS = "Click or Enter zooms, arrows move, Esc goes back, / searches.";
+const FLAME_KEYS = "Click or Enter zooms, arrows move, Esc goes back.";
 
 /** @param {number} value 0xRRGGBB */
 const cssColour = (value) => "#" + value.toString(16).padStart(6, "0");
@@ -32,6 +32,13 @@ function matcher(text) {
     // "operator(" is a fair thing to search for.
   }
   return (name) => name.toLowerCase().includes(lower) || Boolean(pattern?.test(name));
+}
+
+/** Outer scopes go first, since neighbours share them. @param {string} name @param {number} room */
+function shorten(name, room) {
+  for (let scope; name.length > room && (scope = /^[^<:]*::/.exec(name)); ) name = name.slice(scope[0].length);
+  const letters = [...name];
+  return letters.length > room ? letters.slice(0, room - 1).join("") + "\u2026" : name;
 }
 
 /** @param {string} tag @param {Record<string, string | number>} attributes */
@@ -102,7 +109,7 @@ class Flame {
   summarize() {
     const whole = this.frames[0].weight;
     const { dropped, least } = this.data;
-    const loss = dropped ? ` ${amount(dropped, "")} frames under ${((100 * least) / whole).toPrecision(2)}% are left out; their callers' totals include them.` : "";
+    const loss = dropped ? ` ${amount(dropped, "")} frames under ${((100 * least) / whole).toPrecision(2)}% are left out, but count in the totals.` : "";
     this.host.say((this.query ? `Matched: ${percent(this.matchedWeight, whole)}.` : FLAME_KEYS) + loss);
   }
 
@@ -132,9 +139,7 @@ class Flame {
     element.classList.toggle("match", index > 0 && Boolean(this.matches[name]));
     element.append(svgElement("rect", { x, y, width, height: ROW_HEIGHT - 1, fill: cssColour(this.data.looks[2 * look]) }));
     if (width > 4 * LETTER_WIDTH) {
-      const letters = [...this.nameOf(index)];
-      const room = Math.floor(width / LETTER_WIDTH) - 1;
-      const text = letters.length > room ? letters.slice(0, room - 1).join("") + "\u2026" : letters.join("");
+      const text = shorten(this.nameOf(index), Math.floor(width / LETTER_WIDTH) - 1);
       element.appendChild(svgElement("text", { x: x + 3, y: y + 12 })).textContent = text;
     }
     this.drawn.set(index, element);

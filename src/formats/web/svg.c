@@ -45,6 +45,8 @@ static void draw_frame(const struct picture *picture, const struct flame_frame *
         output, "</title><rect x=\"%.1f\" y=\"%zu\" width=\"%.1f\" height=\"%d\" fill=\"#%06x\"/>",
         x, y, width, ROW_HEIGHT - 1, frame_colour(picture, frame));
     if (letters) {
+        while (text_width(name) > letters && starts_with(name + strcspn(name, "<:"), "::"))
+            name += strcspn(name, "<:") + strlen("::");
         bool is_cut = text_width(name) > letters;
         output_format(output, "<text x=\"%.1f\" y=\"%zu\">", x + 3, y + 12);
         write_escaped(output, name, text_prefix(name, letters - is_cut));

@@ -8,7 +8,7 @@
   const data = JSON.parse(document.getElementById("data").textContent);
   const box = picture.appendChild(svgElement("foreignObject", { y: 28, width: SEARCH_WIDTH, height: 28 }));
   const search = box.appendChild(document.createElementNS("http://www.w3.org/1999/xhtml", "input"));
-  Object.assign(search, { id: "search", type: "search", placeholder: "Search", ariaLabel: "Search" });
+  Object.assign(search, { id: "search", type: "search", placeholder: "Search (/)", ariaLabel: "Search" });
   picture.setAttribute("width", "100%");
 
   const flame = new Flame(document.getElementById("flame"), data.names, {
