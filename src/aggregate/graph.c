@@ -92,14 +92,17 @@ static struct weight find_forks(struct graph_scratch *scratch) {
     return whole;
 }
 
+/* Equal weights come by descending address, as in perf. */
+static int break_tie(const struct labels *labels, label_id a, label_id b) {
+    int order = COMPARE(function_of(labels, b)->start, function_of(labels, a)->start);
+    return order ? order : compare_labels(labels, a, b);
+}
+
 static int compare_forks(const void *left, const void *right, void *context) {
     const struct graph_scratch *scratch = context;
-    const struct labels *labels = scratch->rows->labels;
     const struct bundle *a = left, *b = right;
     int order = COMPARE(b->branch.total.period, a->branch.total.period);
-    if (!order)
-        order = COMPARE(function_of(labels, b->label)->start, function_of(labels, a->label)->start);
-    return order ? order : compare_labels(labels, a->label, b->label);
+    return order ? order : break_tie(scratch->rows->labels, a->label, b->label);
 }
 
 static bool is_list(const struct graph_options *options) {
@@ -219,11 +222,23 @@ static void start_strands(struct graph_scratch *scratch, uint32_t first_anchor) 
     }
 }
 
+static const struct branch *parent_branch(const struct graph *graph, const struct branch *branch) {
+    return branch->parent == NOT_FOUND ? NULL : &graph->inner.items[branch->parent];
+}
+
+/* A tie is settled where the stacks part; if they never do, the longer one comes first. */
 static int compare_by_self(const void *left, const void *right, void *context) {
-    (void)context;
+    const struct graph *graph = context;
     const struct branch *a = left, *b = right;
-    return a->self.period != b->self.period ? COMPARE(b->self.period, a->self.period)
-                                            : COMPARE(a->first_label, b->first_label);
+    if (a->self.period != b->self.period)
+        return COMPARE(b->self.period, a->self.period);
+    int longer_first = COMPARE(b->depth, a->depth);
+    while (a->parent != b->parent) {
+        bool a_is_deeper = a->depth > b->depth;
+        a = a_is_deeper ? parent_branch(graph, a) : a;
+        b = a_is_deeper ? b : parent_branch(graph, b);
+    }
+    return a->first_label == b->first_label ? longer_first : break_tie(graph->scratch->rows->labels, graph->labels.items[a->first_label], graph->labels.items[b->first_label]);
 }
 
 static void list_stacks(struct graph *graph, const struct rows *rows) {
@@ -233,7 +248,7 @@ static void list_stacks(struct graph *graph, const struct rows *rows) {
     vector_each (branch, &graph->inner)
         if (branch->self.samples && branch->self.period >= least)
             vector_push(&graph->branches, *branch);
-    vector_sort(&graph->branches, compare_by_self, NULL);
+    vector_sort(&graph->branches, compare_by_self, graph);
     if (rows->options->graph.limit && graph->branches.count > rows->options->graph.limit)
         graph->branches.count = rows->options->graph.limit;
 }
@@ -281,10 +296,6 @@ void graph_build(struct graph *graph, const struct rows *rows, uint32_t place) {
         mark_own_samples(scratch, row, true);
     if (is_list(&rows->options->graph))
         list_stacks(graph, rows);
-}
-
-static const struct branch *parent_branch(const struct graph *graph, const struct branch *branch) {
-    return branch->parent == NOT_FOUND ? NULL : &graph->inner.items[branch->parent];
 }
 
 void graph_stack(const struct graph *graph, const struct branch *last, label_list *stack) {

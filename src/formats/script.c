@@ -93,10 +93,9 @@ static void write_place(struct script *script, const struct stack_frame *frame, 
 static uint64_t shown_offset(const struct script *script, const struct stack_frame *frame) {
     const struct locations *locations = &script->profile->locations;
     const struct location *location = &locations->all.items[frame->location];
-    return script->job->options->stable &&
-                   has_runtime_addresses(locations->objects.items[location->object].kind)
-               ? 0
-               : location->offset + frame->is_return;
+    if (has_runtime_addresses(locations->objects.items[location->object].kind))
+        return script->job->options->stable ? 0 : frame->address;
+    return location->offset + frame->is_return;
 }
 
 static struct string lines_of(struct script *script, const struct stack_frame *frame) {

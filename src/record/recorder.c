@@ -2,21 +2,26 @@
 
 #include <poll.h>
 #include <signal.h>
+#include <sys/eventfd.h>
 #include <sys/signalfd.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "record/description.h"
+#include "record/guard.h"
 #include "record/running.h"
 
 /* Milliseconds. A round must be longer than a record can lag behind its own time. */
 enum { ROUND_LENGTH = 40, LONGEST_SLEEP = 10 };
 
+enum { SIGNALS, GUARDS, FIRST_TRACKER };
+
 struct watch {
     struct recorder *recorder;
     struct digester *digester;
-    VECTOR(struct pollfd) files; /* the signals', then each counter's */
+    struct guard *guards; /* by ring */
+    VECTOR(struct pollfd) files; /* in the order above */
     size_t live_counters;
 };
 
@@ -46,9 +51,9 @@ static void drain(const struct watch *watch, bool ends_round, bool is_last) {
     const struct recorder *recorder = watch->recorder;
     bool skips_samples = digester_is_swamped(watch->digester) && !is_last;
     byte_list records = {0};
-    vector_each (ring, &recorder->counters.rings)
-        if (ring->page && !(skips_samples && (ring - recorder->counters.rings.items) % 2))
-            ring_drain(ring, &recorder->info, &records);
+    for (size_t i = 0; i < recorder->counters.rings.count; i++)
+        if (!(skips_samples && watch->guards[i].ring->has_samples))
+            guard_drain(&watch->guards[i], ends_round || !watch->guards[i].task.has_thread, &records);
     if (records.count || ends_round)
         digester_give(watch->digester, &records, ends_round && !skips_samples);
 }
@@ -57,15 +62,17 @@ static void drain(const struct watch *watch, bool ends_round, bool is_last) {
 static bool wait_for_news(struct watch *watch) {
     struct workload *workload = &watch->recorder->workload;
     poll(watch->files.items, watch->files.count, LONGEST_SLEEP);
-    for (size_t i = 1; i < watch->files.count; i++) {
+    if (watch->files.items[GUARDS].revents)
+        eventfd_read(watch->files.items[GUARDS].fd, &(eventfd_t){0});
+    for (size_t i = FIRST_TRACKER; i < watch->files.count; i++) {
         if (watch->files.items[i].revents & (POLLHUP | POLLERR)) {
             watch->files.items[i].fd = -1;
             watch->live_counters--;
         }
     }
     struct signalfd_siginfo signal;
-    while (watch->files.items[0].revents &&
-           read(watch->files.items[0].fd, &signal, sizeof signal) > 0) {
+    while (watch->files.items[SIGNALS].revents &&
+           read(watch->files.items[SIGNALS].fd, &signal, sizeof signal) > 0) {
         if (signal.ssi_signo == SIGCHLD && !(workload->pid && workload_reap(workload, false)))
             continue;
         /* What a terminal sends has reached the workload too. */
@@ -113,7 +120,7 @@ static void add_losses(struct recorder *recorder, struct digester *digester) {
     digester_give(digester, &records, false);
 }
 
-static bool record_with(struct recorder *recorder, int signals) {
+static bool record_with(struct recorder *recorder, struct guard *guards, int signals) {
     const struct record_options *options = recorder->options;
     uint32_t event_count = (uint32_t)recorder->plan.events.count;
     if (!follows_workload(options))
@@ -125,19 +132,40 @@ static bool record_with(struct recorder *recorder, int signals) {
     if (!capture_file_install(&recorder->file, &recorder->error))
         return false;
     struct watch watch = {.recorder = recorder,
-                          .live_counters = recorder->counters.files.count,
+                          .guards = guards,
                           .digester = digester_start(&recorder->info, &recorder->plan, options,
                                                      recorder->file.descriptor,
                                                      recorder->file.is_pipe, &recorder->notes)};
     vector_push(&watch.files, (struct pollfd){signals, POLLIN, 0});
+    vector_push(&watch.files, (struct pollfd){guards->bells.saved, POLLIN, 0});
     vector_each (file, &recorder->counters.files)
-        vector_push(&watch.files, (struct pollfd){file->descriptor, POLLIN, 0});
+        if (file->event == event_count)
+            vector_push(&watch.files, (struct pollfd){file->descriptor, POLLIN, 0});
+    watch.live_counters = watch.files.count - FIRST_TRACKER;
     watch_until_the_end(&watch);
     vector_deinit(&watch.files);
     add_losses(recorder, watch.digester);
     bool done = digester_finish(watch.digester, &recorder->digest, &recorder->error);
     if (!recorder->lost_samples && !recorder->lost_tracking)
         recorder->lost_samples = recorder->digest.lost;
+    return done;
+}
+
+static bool record_guarded(struct recorder *recorder, int signals) {
+    size_t count = recorder->counters.rings.count;
+    struct guard_bells bells = {eventfd(0, EFD_CLOEXEC), eventfd(0, EFD_CLOEXEC)};
+    if (bells.saved < 0 || bells.stop < 0)
+        return fail(&recorder->error, "cannot watch the buffers: %m");
+    struct guard *guards = allocate(count, sizeof *guards);
+    for (size_t i = 0; i < count; i++)
+        guard_start(&guards[i], &recorder->counters.rings.items[i], &recorder->info, bells);
+    bool done = record_with(recorder, guards, signals);
+    eventfd_write(bells.stop, 1);
+    for (size_t i = 0; i < count; i++)
+        guard_finish(&guards[i]);
+    free(guards);
+    close(bells.saved);
+    close(bells.stop);
     return done;
 }
 
@@ -150,7 +178,7 @@ bool recorder_run(struct recorder *recorder) {
     sigaddset(&handled, SIGCHLD);
     pthread_sigmask(SIG_BLOCK, &handled, &before);
     int signals = signalfd(-1, &handled, SFD_NONBLOCK | SFD_CLOEXEC);
-    bool done = signals >= 0 ? record_with(recorder, signals)
+    bool done = signals >= 0 ? record_guarded(recorder, signals)
                              : fail(&recorder->error, "cannot watch for signals: %m");
     /* A signal that came while the file was being finished has had its effect. */
     for (struct signalfd_siginfo late; signals >= 0 && read(signals, &late, sizeof late) > 0;)

@@ -7,6 +7,8 @@
 struct ring {
     struct perf_event_mmap_page *page; /* NULL until it is mapped */
     size_t size;                       /* of the data */
+    int cpu;
+    bool has_samples; /* else it has the records of maps and threads */
     int descriptor;                    /* of the event that it was mapped through */
 };
 

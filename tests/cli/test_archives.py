@@ -107,7 +107,7 @@ class Batch(Archived):
         self.assertEqual(sorted(path.name for path in (self.folder / "out").iterdir()),
                          ["a.folded", "a.xml", "perf.folded", "perf.xml"])
         self.assertEqual((self.folder / "out/perf.xml").read_text(), self.archive)
-        self.assertRegex(done.stderr.splitlines()[-1], "2 .*1 failed")
+        self.assertRegex(done.stdout.splitlines()[-1], "3 inputs: 2 done.* 1 failed$")
 
     def test_two_inputs_never_share_a_name(self):
         for count, name in enumerate(["x/perf.data", "y/perf.data", "y/perf.xml", "x_perf.data"], 1):

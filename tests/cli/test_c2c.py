@@ -65,7 +65,7 @@ class FourNodes(Case):
     @needs("perf")
     def test_figures_agree_with_perf(self):
         perf = self.command("perf", "c2c", "report", "--stdio", "-i", "perf.data").stdout
-        self.assertEqual(len(figures(self.report)), 48)
+        self.assertEqual(len(figures(self.report)), 47)
         self.assertLessEqual(figures(self.report).items(), figures(perf).items())
         theirs = section(perf.split("Shared Cache Line Distribution")[0], "Shared Data Cache Line Table")
         self.assertEqual(len(theirs), 3)

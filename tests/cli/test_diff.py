@@ -30,8 +30,8 @@ class Diff(Case):
     def test_the_interval_is_the_documented_one(self):
         cells = self.cells("hash", *self.pair(BASE, SLOWER))
         sampling = (0.2 * 0.8 + 0.3 * 0.7) / 10000
-        margin = 100 * statistics.NormalDist().inv_cdf(1 - 0.025 / 4) * math.sqrt(2 * sampling)
-        self.assertAlmostEqual(float(cells[4]) - 10, margin, delta=0.15)
+        margin = 100 * statistics.NormalDist().inv_cdf(1 - 0.025 / 2) * math.sqrt(2 * sampling)
+        self.assertAlmostEqual(float(cells[4]) - 10, margin, delta=0.02)
 
     def test_the_interval_comes_from_counts_not_periods(self):
         self.assertEqual(self.cells("hash", *self.pair(BASE, SLOWER)), self.cells("hash", *self.pair(BASE, SLOWER, period=10**6)))

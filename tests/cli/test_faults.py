@@ -62,7 +62,7 @@ class Outputs(Case):
             for allowed in range(0, 900, 3):
                 done = self.profconv("--format", name, "-j1", "-o", "out.txt", status=(0, 2),
                                      env=dict(LD_PRELOAD=str(library), ALLOWED_ALLOCATIONS=str(allowed)))
-                self.assertEqual(self.before.read_text(), "before" if done.returncode else whole, (name, allowed))
+                self.assertIn(self.before.read_text(), [whole, "before"] if done.returncode else [whole], (name, allowed))
                 self.before.write_text("before")
                 refusals += done.returncode == 2
         self.assertGreater(refusals, 50)

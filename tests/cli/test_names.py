@@ -143,14 +143,14 @@ class Jit(Case):
 
         loads = [load(10**9, self.CODE + 16 * i, b"f%d" % i) for i in range(50000)]
         header = struct.pack("<IIIIIIQQ", 0x4A695444, 1, 40, 62, 0, self.PID, 10**9, 0)
-        dump = self.write(f"jit-{self.PID}.dump", b"".join([header, *loads, load(3 * 10**9, self.CODE, b"recompiled")]))
+        self.write(f"root/run/jit-{self.PID}.dump", b"".join([header, *loads, load(3 * 10**9, self.CODE, b"recompiled")]))
         capture = self.jit_capture()
         capture.events[0].clock = 1
-        capture.mmap(str(dump), 0x10000, 0x1000, pid=self.PID)
+        capture.mmap(f"/run/jit-{self.PID}.dump", 0x10000, 0x1000, pid=self.PID)
         for address, second in (0, 2), (16 * 49999, 2), (0, 4):
             capture.sample([self.CODE + address + 4], pid=self.PID, time=second * 10**9)
-        self.assertEqual(self.folded(self.save(capture)), {"vm;f0": 1, "vm;f49999": 1, "vm;recompiled": 1})
+        self.assertEqual(self.folded(self.save(capture), "--symfs=root"), {"vm;f0": 1, "vm;f49999": 1, "vm;recompiled": 1})
         capture.events[0].clock = None
-        done = self.profconv(self.save(capture), "--format=folded")
+        done = self.profconv(self.save(capture), "--format=folded", "--symfs=root")
         self.assertEqual(done.stdout, "vm;f49999 1\nvm;recompiled 2\n")
         self.assertIn("clock", done.stderr)

@@ -54,7 +54,7 @@ class Properties(Case):
     def test_hierarchy_parents_sum_their_rows(self):
         for seed, truth in self.profiles():
             report = self.profconv("-H", "--no-children", "-g", "none", "-F", "period,comm,dso,sym").stdout
-            rows = [(match.end(), int(match[1])) for match in re.finditer(r"^ +(\d+)", report, re.M)]
+            rows = [(len(match[0]), int(match[1])) for match in re.finditer(r"^ +(\d+)", report, re.M)]
             levels = sorted({column for column, _ in rows})
             self.assertEqual(len(levels), 3)
             self.assertEqual(sum(period for column, period in rows if column == levels[0]), sum(truth.values()))

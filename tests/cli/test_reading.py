@@ -54,7 +54,7 @@ class Containers(Case):
         fields = CHAINED | ADDR | ID | STREAM_ID | RAW | BRANCH_STACK | REGS_USER | STACK_USER | WEIGHT | DATA_SRC
         capture = capture_of({"main;leaf": 0}, Event(fields=fields, register_mask=3))
         capture.sample("main;leaf", 2, 7, raw=capture.pack("I12x", 12), branches=capture.words(1, 2, 3, 4),
-                       registers=capture.words(0), stack=capture.words(0))
+                       registers=capture.words(0), copy=capture.words(0))
         self.assertEqual(self.folded(self.save(capture)), {"app;main;leaf": 14})
 
     def test_what_a_newer_perf_added_is_skipped_and_said(self):
@@ -225,7 +225,7 @@ class Samples(Case):
     def test_stack_copies_of_another_architecture(self):
         capture = capture_of({"leaf": 0}, Event(fields=FLAT | REGS_USER | STACK_USER, register_mask=3))
         capture.features[6] = capture.text("aarch64")
-        capture.sample("leaf", registers=capture.words(2, 1, 2), stack=capture.words(8, 0, 8), pid=PID)
+        capture.sample("leaf", registers=capture.words(2, 1, 2), copy=capture.words(8, 0, 8), pid=PID)
         done = self.profconv(self.save(capture), "--format=folded")
         self.assertEqual(done.stdout, "app;leaf 1\n")
         self.assertIn("only x86-64", done.stderr)

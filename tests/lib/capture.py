@@ -16,7 +16,7 @@ PID = 100
 SAMPLE_LAYOUT = [(IDENTIFIER, "Q", "id"), (IP, "Q", "ip"), (TID, "II", "ids"), (TIME, "Q", "time"),
                  (ADDR, "Q", "address"), (ID, "Q", "id"), (STREAM_ID, "Q", "id"), (CPU, "I4x", "cpu"),
                  (PERIOD, "Q", "period"), (READ, "x", "read"), (CALLCHAIN, "x", "chain"), (RAW, "x", "raw"),
-                 (BRANCH_STACK, "x", "branches"), (REGS_USER, "x", "registers"), (STACK_USER, "x", "stack"),
+                 (BRANCH_STACK, "x", "branches"), (REGS_USER, "x", "registers"), (STACK_USER, "x", "copy"),
                  (WEIGHT, "Q", "weight"), (DATA_SRC, "Q", "source")]
 TRAILER_LAYOUT = [(TID, "II", "ids"), (TIME, "Q", "time"), (ID, "Q", "id"), (STREAM_ID, "Q", "id"),
                   (CPU, "I4x", "cpu"), (IDENTIFIER, "Q", "id")]

@@ -3,6 +3,7 @@ import collections
 import functools
 import os
 import pathlib
+import re
 import shlex
 import shutil
 import subprocess
@@ -83,20 +84,24 @@ class Case(unittest.TestCase):
         self.write(name, capture.file() if content is None else content)
         return name
 
+    def source(self, name):
+        return PROGRAMS / name
+
     def compile(self, source, *flags, name="program", compiler=None):
         compiler = compiler or ("g++" if source.endswith(".cpp") else "gcc")
         self.command(compiler, "-g", "-pthread", "-Wl,-z,now", PROGRAMS / source, *flags, "-o", name)
         return f"./{name}"
 
     def perf_record(self, *words, event="page-faults/period=1/u", stacks="dwarf"):
-        self.command("perf", "record", "-q", "-N", "-m", "2048", "-e", event, "--user-callchains",
+        self.command("perf", "record", "-q", "-o", "perf.data", "-N", "-m", "2048", "-e", event, "--user-callchains",
                      *(["--call-graph", stacks] if stacks else []), *words)
 
-    def command(self, *words, status=0, stdin=b"", env=None, binary=False, **options):
+    def command(self, *words, status=0, stdin=b"", env=None, binary=False, own_home=True, **options):
         """Run a command and check its status (a number, or a collection of them)."""
+        home = dict(HOME=str(self.folder), XDG_CACHE_HOME=str(self.folder)) if own_home else {}
         done = subprocess.run([str(word) for word in words], input=stdin, capture_output=True,
                               cwd=self.folder, timeout=300,
-                              env={**os.environ, "HOME": str(self.folder), **(env or {})}, **options)
+                              env={**os.environ, **home, **(env or {})}, **options)
         done.stderr = done.stderr.decode(errors="replace")
         self.assertIn(done.returncode, [status] if isinstance(status, int) else status,
                       f"{shlex.join(done.args)}\n{done.stderr}")
@@ -121,6 +126,13 @@ class Case(unittest.TestCase):
         text = self.profconv(*words, "-g", "none", "-t", "\t", **options).stdout
         return [[cell.strip() for cell in line.split("\t")]
                 for line in text.splitlines() if line and not line.startswith("#")]
+
+    def assert_same_script(self, ours, perfs):
+        """perf names a return address after a function's last call by what follows it, or not at all."""
+        self.assertEqual(ours.count("\n"), perfs.count("\n"))
+        for line, theirs in zip(ours.splitlines(), perfs.splitlines()):
+            is_past_the_end = line.startswith("\t") and re.search(r" \[unknown\] |\+0x0 ", theirs) and "+0x0 " not in line
+            self.assertEqual(*(text.split()[0] if is_past_the_end else text for text in (line, theirs)))
 
     def assert_golden(self, name, text):
         """Compare with tests/golden/NAME; `make goldens` rewrites that file instead."""

@@ -1,0 +1,243 @@
+"""`profconv record`, on the tests' own programs."""
+import errno
+import os
+import re
+import resource
+import shutil
+import signal
+import subprocess
+import time
+import unittest
+
+from harness import PROFCONV, Case, needs, needs_recording, under
+from truth import TREE
+
+FAULTS = "page-faults/period=1/u"
+needs_root = unittest.skipUnless(os.geteuid() == 0, "needs root")
+
+
+def share_under(stacks, ending):
+    return sum(weight for stack, weight in stacks.items() if ending in stack) / sum(stacks.values())
+
+
+class Recording(Case):
+    def record(self, *words, **options):
+        return self.profconv("record", *words, **options)
+
+    def start(self, *words):
+        process = subprocess.Popen([str(word) for word in words], cwd=self.folder, stderr=subprocess.PIPE, text=True,
+                                   start_new_session=True)
+        self.addCleanup(process.communicate)
+        self.addCleanup(lambda: subprocess.run(["kill", "-KILL", "--", f"-{process.pid}"], capture_output=True))
+        return process
+
+    def wait_until(self, condition):
+        deadline = time.monotonic() + 60
+        while not condition():
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.02)
+
+    def start_recording(self, *options):
+        """Returns once samples of an endless program have reached the file."""
+        recorder = self.start(*PROFCONV, "record", *options, self.compile("spin.c", "-O2"), 100000)
+        self.wait_until(lambda: "main;mid;leaf" in self.profconv("--format=folded", status=(0, 2, 3)).stdout)
+        return recorder
+
+
+@needs_recording
+class Counts(Recording):
+    def test_known_faults_in_each_stack_mode(self):
+        self.compile("tree.c", "-O0")
+        for options in [], ["--call-graph=fp"], ["--call-graph=dwarf"], ["--no-compress"], ["-z", "9"], ["-g", "-d", "-k", "realtime"]:
+            self.record("-e", FAULTS, *options, "./program")
+            self.assertEqual(under(self.folded(), "run"), TREE, options)
+
+    def test_children_and_threads_are_followed(self):
+        self.record("-e", "page-faults:u", "-c", "1", "sh", "-c", f"{self.compile('threads.cpp', '-O2')}; true")
+        self.assertEqual(sum(under(self.folded(), "shapes::run").values()), 73)
+
+    def test_pipe_mode(self):
+        stream = self.record("-e", FAULTS, "-o", "-", "sh", "-c", f"echo chatter; {self.compile('tree.c', '-O2')}", binary=True).stdout
+        self.assertEqual(under(self.folded("-", stdin=stream), "run"), TREE)
+
+    def test_per_event_terms(self):
+        self.compile("tree.c", "-O2")
+        for terms, stacks in ("call-graph=no", "program;leaf"), ("call-graph=no,time=0", "program;leaf"), ("call-graph=ref", ";leaf"):
+            self.record("-e", FAULTS, "-e", f"minor-faults/period=1,name=second,{terms}/u", "./program")
+            found = {stack: count for stack, count in self.folded("-e", "second").items() if stack.endswith(stacks)}
+            self.assertEqual(sum(found.values()), 61, terms)
+            self.assertEqual(any(";main;run;" in stack for stack in found), "ref" in terms, terms)
+
+    def test_groups_and_leader_sampling(self):
+        for ending in "u", "uS":
+            self.record("-e", "{page-faults,minor-faults}:" + ending, "-c", "1", self.compile("tree.c", "-O2"))
+            self.assertEqual(under(self.folded("-e", "page-faults"), "run"), TREE)
+            self.assertEqual(sum(under(self.folded("-e", "minor-faults"), "run").values()), 76)
+            self.assertEqual(self.profconv().stdout.count("# Samples"), 1)
+
+    @needs("perf")
+    def test_perf_reads_the_same_samples_and_stacks(self):
+        self.record("-e", FAULTS, self.compile("tree.c", "-O2", "-static"))
+        theirs = self.command("perf", "script", "--no-inline", "-i", "perf.data")
+        self.assertEqual(theirs.stderr, "")
+        self.assert_same_script(self.profconv("--format=script", "--no-inline").stdout, theirs.stdout)
+        self.assertEqual(self.command("perf", "report", "--stdio", "-i", "perf.data").stderr, "")
+
+
+@needs_recording
+class Defaults(Recording):
+    def test_an_ordinary_user_gets_whole_stacks_that_outlive_the_binary(self):
+        self.folder.chmod(0o777)
+        user = dict(user=65534, group=65534, extra_groups=[]) if os.geteuid() == 0 else {}
+        done = self.command(shutil.copy(PROFCONV[-1], self.folder), "record", self.compile("spin.c", "-O2"), 400, **user)
+        self.assertLessEqual(done.stderr.count("cpu-clock"), 1)
+        self.assertGreater(share_under(self.folded(), "main;mid;leaf"), 0.9)
+        self.assertEqual((self.folder / "perf.data").stat().st_mode & 0o777, 0o600)
+        before = self.profconv("--lines").stdout
+        (self.folder / "program").unlink()
+        self.assertEqual(self.profconv("--lines").stdout, before)
+
+    def test_no_stack_memory_reaches_the_file(self):
+        for mode in "unwind", "dwarf":
+            self.record("--no-compress", "--call-graph", mode, self.compile("spin.c", "-O2"), 100)
+            self.assertEqual(b"password" in (self.folder / "perf.data").read_bytes(), mode == "dwarf")
+
+    def test_statuses(self):
+        self.record("false", status=1)
+        self.assertIn("EXIT events", self.profconv("--stats").stdout)
+        self.record("sh", "-c", "kill -SEGV $$", status=128 + signal.SIGSEGV)
+        self.record(self.write("plain", ""), status=126)
+        self.assertIn("--list", self.record("-e", "nope", "true", status=125).stderr)
+        self.assertIn("page-faults", self.record("--list").stdout)
+
+    def test_a_mistyped_command_destroys_nothing(self):
+        self.write("perf.data", "older")
+        self.record("true")
+        good = (self.folder / "perf.data").read_bytes()
+        for _ in range(2):
+            self.record("./mistyped", status=127)
+        self.assertEqual([(self.folder / name).read_bytes() for name in ("perf.data", "perf.data.old")], [good, b"older"])
+
+    def test_little_locked_memory_and_two_recorders(self):
+        self.folder.chmod(0o777)
+        user = dict(user=65534, group=65534, extra_groups=[]) if os.geteuid() == 0 else {}
+        program = shutil.copy(PROFCONV[-1], self.folder)
+        self.command(program, "record", self.compile("spin.c", "-O2"), 300, **user,
+                     preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_MEMLOCK, (0, 0)))
+        self.assertGreater(share_under(self.folded(), "leaf"), 0.8)
+        self.command(program, "record", "-o", "outer.data", program, "record", "./program", 300, **user)
+        self.assertGreater(share_under(self.folded(), "main;mid;leaf"), 0.8)
+
+    def test_a_seccomp_filter_is_named(self):
+        self.compile("forbid.c")
+        for number in errno.EPERM, errno.ENOSYS:
+            self.assertIn("seccomp", self.command("./program", number, *PROFCONV, "record", "true", status=125).stderr)
+
+    @needs_root
+    def test_a_strict_paranoid_setting_is_named(self):
+        self.write("three", "3\n")
+        script = f'mount --bind three /proc/sys/kernel/perf_event_paranoid && exec {self.compile("forbid.c")} {errno.EACCES} "$@"'
+        done = self.command("unshare", "-m", "sh", "-c", script, "sh", *PROFCONV, "record", "true", status=125)
+        self.assertRegex(done.stderr, "perf_event_paranoid is 3.*sysctl")
+
+    @needs_root
+    def test_a_workload_in_other_namespaces(self):
+        self.compile("spin.c", "-O2")
+        script = "mkdir private && mount -t tmpfs none private && mv program private && private/program 400"
+        self.record("unshare", "-m", "-p", "-f", "sh", "-c", script)
+        self.assertGreater(share_under(self.folded("--comms=program"), "main;mid;leaf"), 0.9)
+
+    @needs("node")
+    def test_jit_names_are_embedded(self):
+        script = "function hotLoop(){let s=0;for(let i=0;i<3e6;i++)s+=i%7;return s};for(const t=Date.now();Date.now()-t<500;)hotLoop()"
+        self.record("node", "--perf-prof", "-e", script)
+        next(self.folder.glob("jit-*.dump")).unlink()
+        self.assertIn("hotLoop", self.rows("--no-children", "-s", "sym")[0][1])
+
+
+@needs_recording
+class Targets(Recording):
+    def running(self):
+        workload = self.start(self.compile("spin.c", "-O2"), 100000, "started")
+        self.wait_until((self.folder / "started").exists)
+        return workload.pid
+
+    def test_a_running_process_or_thread(self):
+        pid = self.running()
+        for option in "-p", "-t":
+            self.record(option, pid, "sleep", "0.3")
+            self.assertGreater(share_under(self.folded(), "program;_start;"), 0.9)
+            self.assertGreater(share_under(self.folded(), "main;mid;leaf"), 0.8)
+
+    @needs_root
+    def test_all_cpus(self):
+        pid = self.running()
+        os.sched_setaffinity(pid, [cpu := min(os.sched_getaffinity(0))])
+        for options in ["-a"], ["-C", cpu]:
+            self.record(*options, "--call-graph", "no", "sleep", "0.5")
+            self.assertGreater(share_under(self.folded("--pid", pid, "--cpu", cpu), "program;leaf"), 0.8)
+
+    def test_a_delay_skips_the_start(self):
+        self.record("-e", FAULTS, "-D", "3000", self.compile("tree.c", "-O2"))
+        self.assertEqual(self.folded(), {})
+
+
+@needs_recording
+class LosingNothing(Recording):
+    def test_sigkill(self):
+        recorder = self.start_recording()
+        recorder.kill()
+        recorder.wait()
+        self.assertGreater(share_under(self.folded(status=3), "main;mid;leaf"), 0.8)
+
+    def test_sigint_and_sigterm_finish_the_file(self):
+        for number in signal.SIGINT, signal.SIGTERM:
+            recorder = self.start_recording()
+            recorder.send_signal(number)
+            self.assertEqual(recorder.wait(), 128 + number)
+            self.assertGreater(share_under(self.folded(), "main;mid;leaf"), 0.8)
+            (self.folder / "perf.data").unlink()
+
+    def test_a_full_disk(self):
+        done = self.record("--no-compress", self.compile("spin.c", "-O2"), 1500, status=125,
+                           preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (30000, 30000)))
+        self.assertIn("File too large", done.stderr)
+        self.assertGreater(share_under(self.folded(status=3), "main;mid;leaf"), 0.8)
+
+    def test_an_overflow_is_counted(self):
+        recorder = self.start_recording("-m", "64")
+        recorder.send_signal(signal.SIGSTOP)
+        time.sleep(0.5)
+        recorder.send_signal(signal.SIGCONT)
+        self.wait_until(lambda: "were lost" in self.profconv(status=3).stderr)
+        recorder.terminate()
+        said = re.search(r"(\d+) samples .* were lost", recorder.stderr.read())[1]
+        self.assertIn(f"# Total Lost Samples: {said}\n", self.profconv().stdout)
+
+
+@needs_recording
+@unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "needs two CPUs")
+class Sharing(Recording):
+    def verdicts(self, *flags):
+        self.record("--c2c", self.compile("sharing.c", "-O2", *flags))
+        (self.folder / "program").unlink()
+        report = self.profconv("--format=c2c").stdout
+        self.assertIn("estimate from time samples", report)
+        self.assertNotIn("HITM", report)
+        return re.findall(r"^ +(\w+ sharing: .*)", report, re.M)
+
+    def contended(self, *flags):
+        """Threads that a busy machine keeps apart do not contend, so this may try again."""
+        return next(filter(None, (self.verdicts(*flags) for _ in range(10))), [])
+
+    def test_neighbouring_members(self):
+        for flags in [], ["-DATOMIC"]:
+            self.assertRegex("|".join(self.contended("-DNEIGHBOURS", *flags)),
+                             r"^false sharing: counters.hits \(sharing.c:\d+\), counters.misses \(sharing.c:\d+\)$")
+
+    def test_one_counter(self):
+        self.assertRegex("|".join(self.contended("-DSAME", "-DATOMIC", "-DHEAP")), r"^true sharing: offset 0x00 \(sharing.c:\d+\)$")
+
+    def test_no_verdict(self):
+        for flag in "-DPADDED", "-DREAD_ONLY", "-DIN_TURN":
+            self.assertEqual(self.verdicts(flag), [], flag)
