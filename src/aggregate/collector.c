@@ -5,20 +5,9 @@
 
 #include "aggregate/access_collector.h"
 #include "aggregate/borrower.h"
+#include "aggregate/sample_counter.h"
 
-enum { REMEMBERED_STACKS = 16, MISC_DROPPED_BY_FILTER = 1 << 15 };
-
-/* A context before its thread's last name is known. */
-struct early_context {
-    uint32_t thread;
-    string_id comm;
-    int32_t pid, tid, cpu;
-};
-
-struct step {
-    location_id location;
-    stack_id stack;
-};
+enum { MISC_DROPPED_BY_FILTER = 1 << 15 };
 
 struct event_tally {
     uint64_t cut[CUT_CAUSES];
@@ -31,11 +20,9 @@ struct collector {
     struct symbolizer *symbolizer;
     struct collector_options options;
     struct access_collector *accesses;
-    TABLE(struct early_context) contexts;
-    TABLE(struct entry) entries; /* with the capture's event places, and early contexts */
+    struct sample_counter *counter;
+    struct sample_counts counts;
     struct event_tally *tallies;
-    /* A thread's next stack mostly starts as its last one did. */
-    VECTOR(struct step) last_stacks[REMEMBERED_STACKS];
 };
 
 struct collector *collector_create(struct profile *profile, const struct capture_info *info,
@@ -47,41 +34,18 @@ struct collector *collector_create(struct profile *profile, const struct capture
                                     .symbolizer = symbolizer,
                                     .options = *options,
                                     .tallies = allocate(MAX_EVENTS, sizeof *collector->tallies)};
+    collector->counter =
+        sample_counter_create(&profile->stacks, &collector->counts, options->use_thread);
     if (options->with_accesses)
         collector->accesses = access_collector_create(profile, info, symbolizer);
     return collector;
 }
 
-static stack_id intern_stack(struct collector *collector, const struct sample *sample) {
-    __typeof__(*collector->last_stacks) *last =
-        &collector->last_stacks[sample->thread % REMEMBERED_STACKS];
-    const struct stack_frame *frame = sample->frames + sample->depth;
-    size_t shared = last->count < sample->depth ? last->count : sample->depth, depth = 0;
-    for (; depth < shared && last->items[depth].location == frame[-1].location; depth++)
-        frame--;
-    vector_reserve(last, sample->depth);
-    stack_id stack = depth ? last->items[depth - 1].stack : 0;
-    for (; depth < sample->depth; depth++) {
-        location_id location = (--frame)->location;
-        stack = prefix_tree_child(&collector->profile->stacks, stack, location);
-        last->items[depth] = (struct step){location, stack};
-    }
-    last->count = depth;
-    return stack;
-}
-
 void collector_take_sample(struct collector *collector, const struct sample *sample) {
     uint64_t quantum = collector->profile->time_quantum;
-    struct early_context context = {sample->thread, sample->comm, sample->pid, sample->tid,
-                                    sample->cpu};
-    struct entry entry = {.event = sample->event,
-                          .context = table_intern(&collector->contexts, &context, sizeof context),
-                          .stack = intern_stack(collector, sample),
-                          .access =
-                              collector->accesses ? collect_access(collector->accesses, sample) : 0,
-                          .time = quantum ? sample->time - sample->time % quantum : 0};
-    weight_add(&table_get(&collector->entries, &entry, offsetof(struct entry, weight))->weight,
-               (struct weight){1, sample->period});
+    count_sample(collector->counter, sample,
+                 collector->accesses ? collect_access(collector->accesses, sample) : 0,
+                 quantum ? sample->time - sample->time % quantum : 0);
     collector->tallies[sample->event].cut[sample->cut] += sample->cut != CUT_NONE;
 }
 
@@ -199,27 +163,26 @@ static void add_facts(struct profile *profile, const struct capture_info *info) 
 
 void collector_finish(struct collector *collector) {
     struct profile *profile = collector->profile;
+    sample_counter_finish(collector->counter);
     add_events(collector);
     if (collector->accesses)
         access_collector_finish(collector->accesses);
     if (collector->options.with_facts)
         add_facts(profile, collector->info);
-    context_id *contexts = allocate(collector->contexts.count, sizeof *contexts);
-    vector_each (early, &collector->contexts)
-        contexts[early - collector->contexts.items] = profile_add_context(
+    context_id *contexts = allocate(collector->counts.contexts.count, sizeof *contexts);
+    vector_each (early, &collector->counts.contexts)
+        contexts[early - collector->counts.contexts.items] = profile_add_context(
             profile, (struct context){early->comm,
                                       symbolizer_thread_name(collector->symbolizer, early->thread),
                                       symbolizer_process_name(collector->symbolizer, early->thread),
                                       early->pid, early->tid, early->cpu});
-    vector_each (entry, &collector->entries) {
+    vector_each (entry, &collector->counts.entries) {
         entry->context = contexts[entry->context];
         profile_add_entry(profile, *entry);
     }
     free(contexts);
-    for (size_t i = 0; i < REMEMBERED_STACKS; i++)
-        vector_deinit(&collector->last_stacks[i]);
-    table_deinit(&collector->contexts);
-    table_deinit(&collector->entries);
+    table_deinit(&collector->counts.contexts);
+    table_deinit(&collector->counts.entries);
     free(collector->tallies);
     free(collector);
 }

@@ -8,6 +8,7 @@ struct collector_options {
     bool with_accesses; /* keep the data addresses of memory samples */
     bool with_facts;
     bool borrow_for_all; /* not only events recorded with call-graph=ref borrow stacks */
+    bool use_thread;
 };
 
 /* The symbolizer adds to the profile's locations. All arguments must outlive the collector. */

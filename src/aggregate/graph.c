@@ -113,7 +113,9 @@ static uint64_t least_period(const struct rows *rows, uint64_t siblings) {
     const struct graph_options *options = &rows->options->graph;
     double share = options->threshold / 100;
     /* Rounded as perf rounds: up for a share of the siblings, down for one of the whole. */
-    double least = options->mode == GRAPH_FRACTAL ? ceil((double)siblings * share) : (double)rows->totals[rows->main_event].period * share;
+    double least = options->mode == GRAPH_FRACTAL
+                       ? ceil((double)siblings * share)
+                       : (double)rows->totals[rows->main_event].period * share;
     return least < (double)UINT64_MAX ? (uint64_t)least : UINT64_MAX;
 }
 
@@ -238,7 +240,10 @@ static int compare_by_self(const void *left, const void *right, void *context) {
         a = a_is_deeper ? parent_branch(graph, a) : a;
         b = a_is_deeper ? b : parent_branch(graph, b);
     }
-    return a->first_label == b->first_label ? longer_first : break_tie(graph->scratch->rows->labels, graph->labels.items[a->first_label], graph->labels.items[b->first_label]);
+    return a->first_label == b->first_label
+               ? longer_first
+               : break_tie(graph->scratch->rows->labels, graph->labels.items[a->first_label],
+                           graph->labels.items[b->first_label]);
 }
 
 static void list_stacks(struct graph *graph, const struct rows *rows) {

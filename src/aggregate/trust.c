@@ -66,7 +66,8 @@ static void remark_on_names(struct trust *trust, const struct profile *profile) 
     trust->unresolved_percent = percent_of(unresolved, samples);
     qsort_r(shares, count, sizeof *shares, compare_shares, (void *)locations);
     if (unresolved)
-        note(&trust->remarks, "%.2f%% of the samples (%" PRIu64 ") have no function name", trust->unresolved_percent, unresolved);
+        note(&trust->remarks, "%.2f%% of the samples (%" PRIu64 ") have no function name",
+             trust->unresolved_percent, unresolved);
     for (size_t i = 0; i < count; i++) {
         const struct object *object = &locations->objects.items[shares[i].object];
         const char *name = profile_text(profile, object->name);
@@ -102,11 +103,14 @@ void trust_init(struct trust *trust, const struct profile *profile) {
     trust->lost_percent = percent_of(lost, samples + lost);
     if (lost)
         note(&trust->remarks,
-             "%.2f%% of the samples (%" PRIu64 ") were lost; record with larger buffers (-m) or a lower rate (-F)", trust->lost_percent, lost);
+             "%.2f%% of the samples (%" PRIu64
+             ") were lost; record with larger buffers (-m) or a lower rate (-F)",
+             trust->lost_percent, lost);
     remark_on_names(trust, profile);
     for (size_t cause = 1; cause < CUT_CAUSES; cause++)
         if (cut[cause] && samples)
-            note(&trust->remarks, "%.2f%% of the stacks (%" PRIu64 ") are cut short %s", percent_of(cut[cause], samples > cut[cause] ? samples : cut[cause]), cut[cause],
+            note(&trust->remarks, "%.2f%% of the stacks (%" PRIu64 ") are cut short %s",
+                 percent_of(cut[cause], samples > cut[cause] ? samples : cut[cause]), cut[cause],
                  cut_explanations[cause]);
 }
 

@@ -1,7 +1,10 @@
 #include "cli/commands.h"
 
+#include <malloc.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 const struct command *const commands[] = {&report_command, &record_command, &diff_command,
                                           &batch_command,  &help_command,   NULL};
@@ -14,4 +17,21 @@ void prepare_process(void) {
         files.rlim_cur = files.rlim_max;
         setrlimit(RLIMIT_NOFILE, &files);
     }
+}
+
+/*
+ * Large arrays grow by doubling and are read at random. From the heap they are not faulted in
+ * anew each time, and on huge pages they miss the TLB less. Small runs stay below those.
+ */
+void prepare_heap(void) {
+    enum { SMALL_RUN = 2 << 20, HUGE_HEAP = 192 << 20, USUAL_STEP = 1 << 20 };
+    char *start = sbrk(0);
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 2 * HUGE_HEAP);
+    mallopt(M_TOP_PAD, HUGE_HEAP);
+    void *volatile grown = malloc(SMALL_RUN);
+    free(grown);
+    mallopt(M_TOP_PAD, USUAL_STEP);
+    if ((char *)sbrk(0) - start >= HUGE_HEAP)
+        madvise(start + SMALL_RUN, HUGE_HEAP - SMALL_RUN, MADV_HUGEPAGE);
 }

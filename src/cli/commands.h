@@ -10,3 +10,5 @@ extern const struct command *const commands[];
 
 /* Makes a file that is too large a write error, and lets many binaries be open at once. */
 void prepare_process(void);
+/* Tunes the allocator for reading profiles. */
+void prepare_heap(void);

@@ -1,13 +1,8 @@
-#include <malloc.h>
-
 #include "cli/commands.h"
 #include "cli/diagnostics.h"
 
 int main(int count, char **arguments) {
     (void)count;
-    /* Large arrays grow by doubling; taking them from the heap saves faulting in each anew. */
-    mallopt(M_MMAP_THRESHOLD, 32 << 20);
-    mallopt(M_TRIM_THRESHOLD, 128 << 20);
     arguments++;
     if (*arguments && (!strcmp(*arguments, "--version") || !strcmp(*arguments, "version"))) {
         puts("profconv " PROFCONV_VERSION);
@@ -23,7 +18,10 @@ int main(int count, char **arguments) {
             break;
         }
     }
-    if (command != &record_command) /* which first starts its workload as it would start anywhere */
+    if (command !=
+        &record_command) { /* which first starts its workload as it would start anywhere */
         prepare_process();
+        prepare_heap();
+    }
     return command->run(command, arguments);
 }

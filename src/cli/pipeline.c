@@ -97,24 +97,24 @@ static bool start_stages(struct pipeline *pipeline, struct profile *profile) {
                                                         NULL});
         pipeline->streams_samples |= delivery->format->stream->sample != NULL;
     }
+    pipeline->borrower = borrower_create(info, &profile->locations, settings->borrow_stacks,
+                                         (struct sample_sink){take_whole_sample, pipeline});
     pipeline->symbolizer_options = (struct symbolizer_options){
         .search = settings->search,
         .detail = profile->detail,
         .threads = errand->threads,
-        .naming = pipeline->streams_samples ? NAME_AT_ONCE : NAME_DETAIL_LAST};
+        .naming = pipeline->streams_samples || pipeline->borrower ? NAME_AT_ONCE : NAME_LAST};
     filter_init(&pipeline->filter, &settings->format.filter, profile, &settings->format.labels);
     if (errand->wants_profile || pipeline->streams_samples) {
         pipeline->symbolizer =
             symbolizer_create(info, &pipeline->symbolizer_options, &profile->locations,
                               (struct sample_sink){take_sample, pipeline}, &errand->notes);
-        pipeline->borrower = borrower_create(info, &profile->locations, settings->borrow_stacks,
-                                             (struct sample_sink){take_whole_sample, pipeline});
     }
     if (errand->wants_profile)
         pipeline->collector = collector_create(
             profile, info, pipeline->symbolizer,
             &(struct collector_options){errand->wants_accesses, settings->format.header,
-                                        settings->borrow_stacks});
+                                        settings->borrow_stacks, errand->threads > 1});
     struct stream_source source = {info,
                                    &pipeline->symbolizer_options,
                                    pipeline->symbolizer,

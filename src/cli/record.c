@@ -166,7 +166,7 @@ static void print_summary(const struct recorder *recorder) {
                  percent_of(recorder->lost_samples, recorder->lost_samples + written->samples));
     if (recorder->lost_tracking)
         complain("%" PRIu64 " records of maps and threads were lost, so names may be missing; try "
-                            "larger buffers (-m)",
+                 "larger buffers (-m)",
                  recorder->lost_tracking);
     if (percent_of(cut, written->samples) >= 1)
         complain("%.2f%% of the stacks went on past their copy; try --call-graph unwind,65528",

@@ -169,7 +169,8 @@ static bool parse_feature(struct capture_info *info, uint64_t feature, struct cu
         info->first_sample_time = cursor_u64(&cursor);
         info->last_sample_time = cursor_u64(&cursor);
         /* perf stores all ones for an end at which the sample had no time. */
-        if (info->last_sample_time == UINT64_MAX || info->first_sample_time > info->last_sample_time)
+        if (info->last_sample_time == UINT64_MAX ||
+            info->first_sample_time > info->last_sample_time)
             info->first_sample_time = info->last_sample_time = 0;
         break;
     case FEATURE_CLOCK_DATA:

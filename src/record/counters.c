@@ -74,8 +74,10 @@ static bool open_all(struct opening *opening, const struct record_options *optio
         for (uint64_t cpu = range->first; cpu <= range->last && done; cpu++) {
             if (!ranges_have(&options->cpus, cpu))
                 continue;
-            vector_push(&opening->counters->rings, (struct ring){.cpu = (int)cpu, .descriptor = -1});
-            vector_push(&opening->counters->rings, (struct ring){.cpu = (int)cpu, .has_samples = true, .descriptor = -1});
+            vector_push(&opening->counters->rings,
+                        (struct ring){.cpu = (int)cpu, .descriptor = -1});
+            vector_push(&opening->counters->rings,
+                        (struct ring){.cpu = (int)cpu, .has_samples = true, .descriptor = -1});
             vector_each (tid, tasks)
                 done = done && open_on(opening, *tid, (int)cpu);
         }
@@ -94,8 +96,7 @@ static bool map_rings(struct counters *counters, size_t size) {
     vector_each (ring, &counters->rings)
         ring_unmap(ring);
     vector_each (ring, &counters->rings)
-        if (ring->descriptor >= 0 &&
-            !ring_map(ring, ring->has_samples ? size : tracker_size))
+        if (ring->descriptor >= 0 && !ring_map(ring, ring->has_samples ? size : tracker_size))
             return false;
     return true;
 }

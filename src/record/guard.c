@@ -17,7 +17,8 @@ struct scheduling {
     uint64_t runtime, deadline, period;
 };
 
-/* Real-time priority needs a privilege. A short time slice also goes first on waking, and does not. */
+/* Real-time priority needs a privilege. A short time slice also goes first on waking, and does not.
+ */
 static void go_before_others_on(int cpu) {
     cpu_set_t *one = require_memory(CPU_ALLOC(cpu + 1));
     CPU_ZERO_S(CPU_ALLOC_SIZE(cpu + 1), one);
@@ -45,7 +46,8 @@ static void stand_guard(void *context) {
     struct pollfd files[] = {{guard->bells.stop, POLLIN, 0}, {guard->ring->descriptor, POLLIN, 0}};
     go_before_others_on(guard->ring->cpu);
     sem_post(&guard->is_ready);
-    while (poll(files, COUNT_OF(files), -1) < 0 || !(files[0].revents || files[1].revents & ~POLLIN)) {
+    while (poll(files, COUNT_OF(files), -1) < 0 ||
+           !(files[0].revents || files[1].revents & ~POLLIN)) {
         pthread_mutex_lock(&guard->lock);
         if (guard->saved.count < MOST_SAVED)
             ring_drain(guard->ring, guard->info, &guard->saved);
@@ -54,7 +56,8 @@ static void stand_guard(void *context) {
     }
 }
 
-void guard_start(struct guard *guard, const struct ring *ring, const struct capture_info *info, struct guard_bells bells) {
+void guard_start(struct guard *guard, const struct ring *ring, const struct capture_info *info,
+                 struct guard_bells bells) {
     pthread_mutexattr_t inheriting;
     pthread_mutexattr_init(&inheriting);
     pthread_mutexattr_setprotocol(&inheriting, PTHREAD_PRIO_INHERIT);

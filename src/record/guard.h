@@ -27,7 +27,8 @@ struct guard {
 };
 
 /* The guard must not move. */
-void guard_start(struct guard *guard, const struct ring *ring, const struct capture_info *info, struct guard_bells bells);
+void guard_start(struct guard *guard, const struct ring *ring, const struct capture_info *info,
+                 struct guard_bells bells);
 /* Appends what the guard has saved, and if `wholly`, what is in the ring. For one other thread. */
 void guard_drain(struct guard *guard, bool wholly, byte_list *records);
 /* Call once `stop` has been rung. */

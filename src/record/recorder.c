@@ -20,7 +20,7 @@ enum { SIGNALS, GUARDS, FIRST_TRACKER };
 struct watch {
     struct recorder *recorder;
     struct digester *digester;
-    struct guard *guards; /* by ring */
+    struct guard *guards;        /* by ring */
     VECTOR(struct pollfd) files; /* in the order above */
     size_t live_counters;
 };
@@ -53,7 +53,8 @@ static void drain(const struct watch *watch, bool ends_round, bool is_last) {
     byte_list records = {0};
     for (size_t i = 0; i < recorder->counters.rings.count; i++)
         if (!(skips_samples && watch->guards[i].ring->has_samples))
-            guard_drain(&watch->guards[i], ends_round || !watch->guards[i].task.has_thread, &records);
+            guard_drain(&watch->guards[i], ends_round || !watch->guards[i].task.has_thread,
+                        &records);
     if (records.count || ends_round)
         digester_give(watch->digester, &records, ends_round && !skips_samples);
 }

@@ -9,7 +9,7 @@ struct ring {
     size_t size;                       /* of the data */
     int cpu;
     bool has_samples; /* else it has the records of maps and threads */
-    int descriptor;                    /* of the event that it was mapped through */
+    int descriptor;   /* of the event that it was mapped through */
 };
 
 /* False with errno set. */

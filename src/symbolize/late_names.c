@@ -81,13 +81,13 @@ static void survey_deinit(struct survey *survey) {
     vector_deinit(&survey->by_module);
 }
 
-static void add_detail(struct modules *modules) {
+static void name_locations(struct modules *modules) {
     struct locations *locations = modules->locations;
     struct survey survey = take_survey(modules, modules->options->detail, false);
     vector_each (answers, &survey.by_module) {
         const struct source_frame *frames = answers->frames.items;
         vector_each (answer, &answers->all) {
-            if (answer->frame_count > 1 || (answer->frame_count && frames->file))
+            if (answer->frame_count)
                 locations->all.items[modules->sites.items[answer->site].location].frame =
                     intern_frames(locations, frames, answer->frame_count);
             frames += answer->frame_count;
@@ -98,8 +98,8 @@ static void add_detail(struct modules *modules) {
 }
 
 void modules_finish(struct modules *modules) {
-    if (modules->options->naming == NAME_DETAIL_LAST && modules->options->detail != DETAIL_SYMBOLS)
-        add_detail(modules);
+    if (modules->options->naming == NAME_LAST)
+        name_locations(modules);
     vector_each (key, &modules->all)
         if (key->module->object != NOT_FOUND)
             modules->locations->objects.items[key->module->object].problems |=

@@ -38,6 +38,7 @@ void modules_deinit(struct modules *modules, struct notes *notes) {
         module_deinit(key->module);
     }
     embedded_deinit(&modules->sources.embedded);
+    vector_deinit(&modules->of_object);
     table_deinit(&modules->all);
     table_deinit(&modules->sites);
     table_deinit(&modules->listed_ids);
@@ -233,6 +234,9 @@ object_id modules_object(struct modules *modules, struct module *module) {
         object.path = intern(strings, module->map.path);
         object.build_id = intern(strings, module_build_id(module).hex);
         module->object = locations_add_object(modules->locations, object);
+        vector_extend(&modules->of_object, module->object + 1);
+        if (!modules->of_object.items[module->object])
+            modules->of_object.items[module->object] = module;
     }
     return module->object;
 }
@@ -264,8 +268,11 @@ struct site *modules_site(struct modules *modules, struct module *module, uint64
     const struct symbolizer_options *options = modules->options;
     struct location location = {offset, modules_object(modules, module), 0};
     site->until = UINT64_MAX;
-    if (options->naming != NAME_NOTHING) {
-        bool is_put_off = options->naming == NAME_DETAIL_LAST && module->kind != OBJECT_JIT;
+    bool is_put_off = options->naming == NAME_LAST && module->kind != OBJECT_JIT;
+    /* Without a build id, only their symbols tell the places of two files of one path apart. */
+    bool is_distinct = module->kind == OBJECT_KERNEL ||
+                       modules->locations->objects.items[location.object].build_id;
+    if (options->naming != NAME_NOTHING && !(is_put_off && is_distinct)) {
         site->until =
             module_frames(module, &modules->sources, offset, time,
                           is_put_off ? DETAIL_SYMBOLS : options->detail, &modules->frames);
@@ -277,6 +284,15 @@ struct site *modules_site(struct modules *modules, struct module *module, uint64
     }
     site->location = locations_add(modules->locations, location);
     return site;
+}
+
+uint64_t modules_symbol_start(struct modules *modules, location_id id) {
+    const struct location *location = &modules->locations->all.items[id];
+    struct module *module = modules->of_object.items[location->object];
+    if (location->frame || modules->options->naming != NAME_LAST || module->kind == OBJECT_JIT)
+        return outermost_frame(modules->locations, location->frame)->start;
+    module_frames(module, &modules->sources, location->offset, 0, DETAIL_SYMBOLS, &modules->frames);
+    return modules->frames.count ? modules->frames.items->start : 0;
 }
 
 const char *modules_variable(struct modules *modules, struct module *module, uint64_t offset) {

@@ -8,9 +8,9 @@ struct symbolizer_options {
     struct search_options search;
     enum detail detail;
     enum {
-        NAME_AT_ONCE,     /* samples arrive with all their frames */
-        NAME_DETAIL_LAST, /* with symbols; inline frames and lines come at the end, in parallel */
-        NAME_NOTHING      /* the places are only listed, for modules_embed */
+        NAME_AT_ONCE, /* samples arrive with all their frames */
+        NAME_LAST,    /* most frames come at the end, in parallel */
+        NAME_NOTHING  /* the places are only listed, for modules_embed */
     } naming;
     unsigned threads;
     bool live; /* the processes are running now: open their files as soon as they are mapped */
@@ -38,6 +38,7 @@ struct listed_id {
 };
 
 struct modules {
+    VECTOR(struct module *) of_object; /* the first that was each */
     const struct symbolizer_options *options;
     struct name_sources sources;
     struct locations *locations;
@@ -73,3 +74,5 @@ byte_list modules_embed(struct modules *modules, const cut_counts *cuts);
 
 frame_id intern_frames(struct locations *locations, const struct source_frame *frames,
                        size_t count);
+/* The start of the symbol that a location is in, even if it has not been named yet; else 0. */
+uint64_t modules_symbol_start(struct modules *modules, location_id location);

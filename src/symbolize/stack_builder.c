@@ -94,12 +94,12 @@ static void push_exact(struct stack_builder *builder, enum object_kind mode, uin
 
 /* Precise events sample a little before the interrupt that starts the chain. */
 static void drop_if_skid(struct stack_builder *builder) {
-    const struct locations *locations = builder->modules->locations;
-    const struct location *sampled = &locations->all.items[builder->frames[0].location];
-    const struct location *interrupted = &locations->all.items[builder->frames[1].location];
-    if (sampled->object == interrupted->object &&
-        outermost_frame(locations, sampled->frame)->start ==
-            outermost_frame(locations, interrupted->frame)->start)
+    struct modules *modules = builder->modules;
+    location_id sampled = builder->frames[0].location, interrupted = builder->frames[1].location;
+    if (sampled == interrupted ||
+        (modules->locations->all.items[sampled].object ==
+             modules->locations->all.items[interrupted].object &&
+         modules_symbol_start(modules, sampled) == modules_symbol_start(modules, interrupted)))
         builder->depth = 1;
 }
 

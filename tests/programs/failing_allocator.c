@@ -36,7 +36,8 @@ static int counted_main(int count, char **arguments, char **environment) {
     return real_main(count, arguments, environment);
 }
 
-int __libc_start_main(main_function *main, int count, char **arguments, void *init, void *fini, void *loader_fini, void *stack_end) {
+int __libc_start_main(main_function *main, int count, char **arguments, void *init, void *fini,
+                      void *loader_fini, void *stack_end) {
     __typeof__(__libc_start_main) *start = dlsym(RTLD_NEXT, "__libc_start_main");
     real_main = main;
     return start(counted_main, count, arguments, init, fini, loader_fini, stack_end);

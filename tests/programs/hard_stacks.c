@@ -18,7 +18,10 @@ FUNCTION void handler(int number) {
 
 FUNCTION void interrupted(void) {
     long result = 62; /* kill */
-    __asm__ volatile("syscall" : "+a"(result) : "D"((long)getpid()), "S"((long)SIGUSR1) : "rcx", "r11", "memory");
+    __asm__ volatile("syscall"
+                     : "+a"(result)
+                     : "D"((long)getpid()), "S"((long)SIGUSR1)
+                     : "rcx", "r11", "memory");
 }
 
 FUNCTION __attribute__((noreturn)) void dies(void) {
@@ -46,7 +49,8 @@ FUNCTION void recurse(int depth) {
 }
 
 void no_tables(void);
-__asm__(".text\n.type no_tables,@function\nno_tables: push %rbp\nmov %rsp,%rbp\nsub $32,%rsp\ncall leaf\nleave\nret\n"
+__asm__(".text\n.type no_tables,@function\nno_tables: push %rbp\nmov %rsp,%rbp\nsub $32,%rsp\ncall "
+        "leaf\nleave\nret\n"
         ".size no_tables,.-no_tables");
 
 /* For a clock, whose samples land in prologues, epilogues, the PLT and the vDSO. */

@@ -15,10 +15,11 @@ static FUNCTION void reserve_pages(void) {
     volatile char stack[256 << 10];
     for (unsigned i = 0; i < sizeof stack; i += 1024)
         stack[i] = 0;
-    next_page = (char *)mmap(0, 1L << 30, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    next_page = (char *)mmap(0, 1L << 30, PROT_READ | PROT_WRITE,
+                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     madvise(next_page, 1L << 30, MADV_NOHUGEPAGE);
 }
 
-#define FAULT(count) \
-    for (int fault = 0; fault < (count); fault++, next_page += 4096) \
+#define FAULT(count)                                                                               \
+    for (int fault = 0; fault < (count); fault++, next_page += 4096)                               \
     *(volatile char *)next_page = 1

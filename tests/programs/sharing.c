@@ -50,16 +50,16 @@ static void take_cpu(int rank) {
     sched_setaffinity(0, sizeof one, &one);
 }
 
-#define THREAD(rank, member) \
-    struct counters *shared = (struct counters *)argument; \
-    unsigned long sum = 1; \
-    take_cpu(rank); \
-    while (has_time()) \
-        for (int i = 0; i < 100000; i++) { \
-            UPDATE(shared->member); \
-            for (int step = 0; step < WORK; step++) \
-                sum = sum * 31 + (sum >> 7); \
-        } \
+#define THREAD(rank, member)                                                                       \
+    struct counters *shared = (struct counters *)argument;                                         \
+    unsigned long sum = 1;                                                                         \
+    take_cpu(rank);                                                                                \
+    while (has_time())                                                                             \
+        for (int i = 0; i < 100000; i++) {                                                         \
+            UPDATE(shared->member);                                                                \
+            for (int step = 0; step < WORK; step++)                                                \
+                sum = sum * 31 + (sum >> 7);                                                       \
+        }                                                                                          \
     return (void *)sum
 
 static void *count_hits(void *argument) {

@@ -1,4 +1,5 @@
-/* Uses the CPU in main;mid;leaf for some milliseconds. mid has a 20 KB frame that holds a secret. */
+/* Uses the CPU in main;mid;leaf for some milliseconds. mid has a 20 KB frame that holds a secret.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>

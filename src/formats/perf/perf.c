@@ -59,7 +59,7 @@ static bool end(void *state) {
     if (result.cut[CUT_NO_BINARY])
         note(repacking->job.notes,
              "%" PRIu64 " stacks end in a binary that is not here; keep the original, or repack it "
-                        "with --symfs",
+             "with --symfs",
              result.cut[CUT_NO_BINARY]);
     unmap_file(capture);
     close(repacking->scratch);

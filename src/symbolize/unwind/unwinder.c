@@ -2,6 +2,8 @@
 
 #include "symbolize/unwind/rule.h"
 
+enum { PREFETCHED_BYTES = 2048 };
+
 static bool has(const struct x86_registers *registers, unsigned number) {
     return registers->known >> number & 1;
 }
@@ -83,6 +85,9 @@ enum stack_cut unwind_stack(const struct sample_record *sample, uint64_t registe
     if (!has(&registers, X86_IP) || !has(&registers, X86_SP))
         return CUT_BAD_FRAME;
     struct stack_copy stack = {registers.value[X86_SP], sample->stack};
+    /* Each frame's place depends on the last one's, so cold bytes would be waited for in turn. */
+    for (size_t at = 0; at < stack.bytes.size && at < PREFETCHED_BYTES; at += 64)
+        __builtin_prefetch(stack.bytes.data + at);
     enum stack_cut if_unmapped = CUT_BAD_FRAME;
     bool is_return = false;
     for (size_t depth = 0; depth < max_frames; depth++) {

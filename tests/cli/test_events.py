@@ -1,0 +1,59 @@
+"""Event syntax and the choice of memory events, on sysfs trees as the kernel's ABI describes them."""
+import re
+
+from harness import Case
+
+INTEL_FORMAT = {"format/event": "config:0-7", "format/umask": "config:8-15", "format/ldlat": "config1:0-15",
+                "format/split": "config:32-35,40-43", "format/inv": "config:23"}
+INTEL_EVENTS = {"events/mem-loads": "event=0xcd,umask=0x1,ldlat=3", "events/mem-stores": "event=0xd0,umask=0x82"}
+
+
+class Events(Case):
+    def pmu(self, name, number, files):
+        for path, text in {"type": number, **files}.items():
+            self.write(f"sys/bus/event_source/devices/{name}/{path}", f"{text}\n")
+
+    def dry_run(self, *words, **options):
+        return self.profconv("record", "--dry-run", *words, "true", env=dict(SYSFS_PATH=str(self.folder / "sys")), **options)
+
+    def attributes(self, *words):
+        return [{key: int(value, 0) for key, value in re.findall(r" (\w+)=(\w+)", line)}
+                for line in self.dry_run(*words).stdout.splitlines()]
+
+    def pick(self, keys, *words):
+        return [tuple(event[key] for key in keys.split()) for event in self.attributes(*words)]
+
+    def test_generic_cache_and_raw_events(self):
+        self.assertEqual(self.pick("type config", "-e", "instructions,LLC-store-misses,r1a8", "-e", "cs"),
+                         [(0, 1), (3, 0x10102), (4, 0x1a8), (1, 3)])
+
+    def test_pmu_terms(self):
+        self.pmu("cpu", 4, INTEL_FORMAT)
+        self.assertEqual(self.pick("type config config1", "-e", "cpu/event=0x3c,umask=2,inv,split=0xab,ldlat=9/"),
+                         [(4, 0xa0b0080023c, 9)])
+        self.assertIn("does not fit", self.dry_run("-e", "cpu/event=0x100/", status=125).stderr)
+        self.assertIn("umask", self.dry_run("-e", "cpu/nope=1/", status=125).stderr)
+
+    def test_tracepoints(self):
+        self.write("sys/kernel/tracing/events/sched/sched_switch/id", "316\n")
+        self.assertEqual(self.pick("type config", "-e", "sched:sched_switch"), [(2, 316)])
+
+    def test_bad_syntax_is_refused(self):
+        for text in "cycles:x", "{cycles", "cycles/period=0/", "cycles/period=1", "cycles,", "cycles/call-graph=up/":
+            self.assertIn("profconv:", self.dry_run("-e", text, status=125).stderr)
+
+    def test_intel_memory_events(self):
+        self.pmu("cpu", 4, {**INTEL_FORMAT, **INTEL_EVENTS})
+        self.assertEqual(self.pick("type config config1", "--c2c"), [(4, 0x1cd, 30), (4, 0x82d0, 0)])
+        self.assertEqual(self.pick("config1", "--c2c", "--ldlat", "50")[0], (50,))
+
+    def test_intel_loads_behind_their_helper(self):
+        self.pmu("cpu", 4, {**INTEL_FORMAT, **INTEL_EVENTS, "events/mem-loads-aux": "event=0x03,umask=0x82"})
+        self.assertEqual(self.pick("config leader", "--c2c"), [(0x8203, 0), (0x1cd, 0), (0x82d0, 2)])
+
+    def test_amd_memory_events(self):
+        self.pmu("ibs_op", 11, {"format/cnt_ctl": "config:19"})
+        (event,) = self.attributes("--c2c")
+        address_cpu_weight_source = 1 << 3 | 1 << 7 | 1 << 14 | 1 << 15
+        self.assertEqual((event["type"], event["config"], event["sample_type"] & address_cpu_weight_source),
+                         (11, 0, address_cpu_weight_source))

@@ -1,0 +1,41 @@
+"""Captures from other people's machines. SHARED names the folder that has them and their checks."""
+import os
+import pathlib
+import re
+import sys
+
+from harness import PROFCONV, ROOT, Case, needs_perf
+
+SHARED = pathlib.Path(os.environ["SHARED"]).resolve()
+CAPTURES = sorted(SHARED.glob("corpus/*.data"))
+
+
+class Corpus(Case):
+    def test_expected_figures(self):
+        for options in [], ["--c2c"]:
+            self.assertRegex(self.command(SHARED / "tools/check-corpus", *PROFCONV, *options).stdout, r"\d passed, 0 failed\n$")
+
+    @needs_perf
+    def test_reports_are_perfs(self):
+        self.assertIn(" 0 failed", self.command(SHARED / "tools/compare-with-perf", *PROFCONV, "--seeds=1,2,3,5,19,36").stdout)
+
+    def test_archives_are_valid_and_give_the_same_bytes(self):
+        self.assertGreater(len(CAPTURES), 50)
+        for capture in CAPTURES:
+            self.profconv(capture, "-o", "a.xml", status=(0, 3))
+            self.command("xmllint", "--noout", "--schema", ROOT / "schemas/profconv-1.xsd", "a.xml")
+            for name in "stdio", "folded", "xml", "c2c", "svg", "html", "pprof":
+                direct = self.profconv(capture, "--format", name, status=(0, 2, 3), binary=True)
+                again = self.profconv("a.xml", "--format", name, status=direct.returncode, binary=True)
+                self.assertTrue(direct.stdout == again.stdout, (capture.name, name))
+
+    def test_repacking_keeps_every_stack(self):
+        for capture in CAPTURES:
+            direct = self.profconv(capture, "--format=folded", status=(0, 3))
+            self.profconv(capture, "--format=perf", "-o", "again.data", status=direct.returncode)
+            self.assertTrue(direct.stdout == self.profconv("again.data", "--format=folded").stdout, capture.name)
+
+    def test_damaged_copies(self):
+        count = os.environ.get("DAMAGED_COPIES", "1000")
+        done = self.command(sys.executable, ROOT / "tests/fuzz/damage.py", "--copies", count, *PROFCONV, *CAPTURES)
+        self.assertEqual(re.match(r"\d+", done.stdout)[0], count)
