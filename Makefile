@@ -6,11 +6,12 @@ ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(shell nproc)
 endif
 
-BUILD_PACKAGES := gcc libc6-dev libelf-dev libdw-dev libxml2-dev libzstd-dev zlib1g-dev \
-	liblzma-dev libiberty-dev libxxhash-dev libzydis-dev libncurses-dev libdebuginfod-dev
-TEST_PACKAGES := libcmocka-dev python3 g++ binutils zstd
+LIBRARY_PACKAGES := libc6-dev libelf-dev libdw-dev libxml2-dev libzstd-dev zlib1g-dev liblzma-dev \
+	libiberty-dev libzydis-dev libncurses-dev libdebuginfod-dev
+BUILD_PACKAGES := gcc $(LIBRARY_PACKAGES)
+TEST_PACKAGES := libcmocka-dev python3 g++ binutils zstd libxml2-utils tmux procps
 
-PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -DPROFCONV_VERSION='"$(VERSION)"' -Isrc -I$(BUILD) \
+PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -DPROFCONV_VERSION='"$(VERSION)"' -Isrc \
 	-isystem /usr/include/libxml2 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes \
 	-Wmissing-prototypes -Wno-missing-field-initializers
 LIBRARIES := -Wl,--as-needed -ldw -lelf -lxml2 -lzstd -lz -llzma -liberty -lZydis -lncursesw \
@@ -24,7 +25,7 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 INSTALL_PACKAGES := scripts/install-packages
 
-.PHONY: all deps check goldens demo clean
+.PHONY: all deps list-libraries check goldens demo clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -34,6 +35,9 @@ include $(wildcard mk/*.mk)
 
 deps:
 	@$(INSTALL_PACKAGES) $(BUILD_PACKAGES) $(if $(filter check,$(MAKECMDGOALS)),$(TEST_PACKAGES))
+
+list-libraries:
+	@echo $(LIBRARY_PACKAGES)
 
 $(BUILD)/%.o: %.c | $(AFTER_DEPS)
 	@mkdir -p $(@D)
@@ -58,6 +62,9 @@ check: $(BUILD)/profconv $(UNIT_TESTS)
 
 goldens: $(BUILD)/profconv
 	@REFRESH_GOLDENS=1 python3 tests/run.py --build $(BUILD) --only golden tests/cli
+
+demo: $(BUILD)/profconv
+	@scripts/demo $(BUILD)
 
 clean:
 	$(RM) -r $(BUILD)

@@ -32,7 +32,7 @@ class Events(Case):
         self.assertEqual(self.pick("type config config1", "-e", "cpu/event=0x3c,umask=2,inv,split=0xab,ldlat=9/"),
                          [(4, 0xa0b0080023c, 9)])
         self.assertIn("does not fit", self.dry_run("-e", "cpu/event=0x100/", status=125).stderr)
-        self.assertIn("umask", self.dry_run("-e", "cpu/nope=1/", status=125).stderr)
+        self.assertIn("unknown term 'nope'", self.dry_run("-e", "cpu/nope=1/", status=125).stderr)
 
     def test_tracepoints(self):
         self.write("sys/kernel/tracing/events/sched/sched_switch/id", "316\n")

@@ -12,7 +12,8 @@ class Browser:
     def __init__(self, width=1280, height=800):
         self.home = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self.process = subprocess.Popen(
-            ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1', "sh", "chromium", "--headless", "--no-sandbox",
+            ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1', "sh", "chromium", "--headless",
+             *["--no-sandbox"] * (os.geteuid() == 0), "--disable-quic", "--no-first-run", "--disable-sync",
              "--disable-gpu", "--disable-background-networking", "--disable-component-update",
              "--host-resolver-rules=MAP * ~NOTFOUND", "--remote-debugging-pipe", f"--user-data-dir={self.home.name}"],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)

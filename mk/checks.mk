@@ -1,0 +1,31 @@
+# Tests beyond `make check`. `make deps-all` installs what they need.
+SHARED ?= ../shared
+FUZZ_SECONDS ?= 20
+EXTRA_PACKAGES := linux-perf clang lld mold llvm dwz zsh libclang-rt-dev libc6-dbg chromium \
+	fonts-dejavu-core golang-go parallel dpkg-dev libdebuginfod1 git time
+RUN_TESTS = python3 tests/run.py --build $(BUILD) --only '$(ONLY)'
+CHECKED_FLAGS := -O1 -g -fno-sanitize-recover=all -Werror
+FUZZ_TARGETS := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
+
+.PHONY: deps-all check-pictures check-corpus check-install check-memory check-threads fuzz run-fuzzers
+
+deps-all:
+	@$(INSTALL_PACKAGES) $(BUILD_PACKAGES) $(TEST_PACKAGES) $(EXTRA_PACKAGES) $(LINT_PACKAGES)
+
+check-pictures check-corpus check-install: check-%: $(BUILD)/profconv
+	@SHARED='$(SHARED)' $(RUN_TESTS) tests/$*
+
+check-memory:
+	@INSTRUMENTED=1 $(MAKE) BUILD=$(BUILD)/memory CFLAGS='$(CHECKED_FLAGS) -fsanitize=address,undefined' check
+
+check-threads:
+	@INSTRUMENTED=1 $(MAKE) BUILD=$(BUILD)/threads CFLAGS='$(CHECKED_FLAGS) -fsanitize=thread' check
+
+$(BUILD)/tests/fuzz/fuzz_%: $(BUILD)/tests/fuzz/fuzz_%.o $(BUILD)/libprofconv.a
+	@$(CC) $(CFLAGS) -fsanitize=fuzzer $^ $(LIBRARIES) -o $@
+
+fuzz:
+	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(CHECKED_FLAGS) -fsanitize=fuzzer-no-link,address,undefined' run-fuzzers
+
+run-fuzzers: $(FUZZ_TARGETS:%=$(BUILD)/tests/fuzz/fuzz_%)
+	@python3 tests/fuzz/run.py --seconds $(FUZZ_SECONDS) $(filter %$(ONLY),$^)

@@ -1,0 +1,9 @@
+#include "fuzz.h"
+
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    if (!is_xml((struct bytes){data, size}))
+        return -1;
+    convert_bytes(data, size);
+    return 0;
+}
