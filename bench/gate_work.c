@@ -1,4 +1,5 @@
-/* gate_work ROUNDS PERCENT STEPS: five functions of equal work; `suspect` does PERCENT of its own. */
+/* gate_work ROUNDS PERCENT STEPS: five functions of equal work; `suspect` does PERCENT of its own.
+ */
 #include <stdlib.h>
 
 enum { TABLE_SIZE = 1 << 14 };
@@ -6,14 +7,14 @@ enum { TABLE_SIZE = 1 << 14 };
 static unsigned table[TABLE_SIZE];
 static volatile unsigned long sink;
 
-#define WORK(name, step) \
-    __attribute__((noinline)) void name(long steps) { \
-        unsigned long value = sink; \
-        for (long i = 0; i < steps; i++) { \
-            value = (value ^ value >> 13) * (step) + table[value % TABLE_SIZE]; \
-            table[i % TABLE_SIZE] = (unsigned)value; \
-        } \
-        sink = value; \
+#define WORK(name, step)                                                                           \
+    __attribute__((noinline)) void name(long steps) {                                              \
+        unsigned long value = sink;                                                                \
+        for (long i = 0; i < steps; i++) {                                                         \
+            value = (value ^ value >> 13) * (step) + table[value % TABLE_SIZE];                    \
+            table[i % TABLE_SIZE] = (unsigned)value;                                               \
+        }                                                                                          \
+        sink = value;                                                                              \
     }
 
 WORK(parse, 3001)

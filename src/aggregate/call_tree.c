@@ -96,9 +96,11 @@ bool tree_walk_next(struct tree_walk *walk) {
     walk->is_leaving = vector_last(&walk->next_child) == children->first[walk->node + 1];
     if (!walk->is_leaving)
         walk->node = children->nodes[vector_last(&walk->next_child)++];
-    else if (!--walk->next_child.count)
+    else if (!--walk->next_child.count) {
         vector_deinit(&walk->next_child);
-    return walk->node;
+        return false;
+    }
+    return true;
 }
 
 struct function_weight *call_tree_functions(const struct call_tree *tree,

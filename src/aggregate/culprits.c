@@ -72,7 +72,8 @@ static void find_chains(const struct comparison *comparison, struct change *chan
             break;
         struct culprit *culprit = &change->culprits[change->culprit_count++];
         culprit->change = (double)growth / units_per_point;
-        for (bool goes_on = true; goes_on && culprit->depth < COUNT_OF(culprit->callers);) {
+        for (bool goes_on = true;
+             goes_on && chain.count && culprit->depth < COUNT_OF(culprit->callers);) {
             culprit->callers[culprit->depth++] = chain.items->caller;
             climb(comparison, &chain);
             goes_on = take_largest(comparison, &chain, &next) > growth / 4 * 3;

@@ -148,6 +148,7 @@ static void queue_forks(struct graph_scratch *scratch, struct branch model, stru
             &scratch->pending,
             (struct bundle){.branch = model, .first_strand = (uint32_t)scratch->strands.count});
     size_t first_queued = scratch->pending.count;
+    vector_reserve(&scratch->pending, first_queued + count);
     for (size_t i = count; i--;) {
         struct bundle fork = scratch->forks.items[i];
         model.total = fork.branch.total;
@@ -160,9 +161,10 @@ static void queue_forks(struct graph_scratch *scratch, struct branch model, stru
     vector_reserve(&scratch->strands, scratch->strands.count);
     vector_each (strand, &scratch->next) {
         uint32_t place = scratch->bundle_of[key_of(scratch, label_at(scratch, strand->node))];
-        struct bundle *bundle = place ? &scratch->pending.items[place - 1] : NULL;
-        if (bundle)
-            scratch->strands.items[bundle->first_strand + bundle->strand_count++] = *strand;
+        if (!place)
+            continue;
+        struct bundle *bundle = &scratch->pending.items[place - 1];
+        scratch->strands.items[bundle->first_strand + bundle->strand_count++] = *strand;
     }
     for (size_t i = first_queued; i < scratch->pending.count; i++)
         scratch->bundle_of[key_of(scratch, scratch->pending.items[i].label)] = 0;

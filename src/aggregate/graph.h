@@ -28,7 +28,7 @@ struct graph {
 
 /* False if the row's graph is sure to be empty. */
 bool row_has_graph(const struct rows *rows, uint32_t row);
-void graph_build(struct graph *graph, const struct rows *rows, uint32_t row);
+void graph_build(struct graph *graph, const struct rows *rows, uint32_t place);
 /* For flat and folded graphs: appends the whole stack that ends in a branch. */
 void graph_stack(const struct graph *graph, const struct branch *last, label_list *stack);
 void graph_deinit(struct graph *graph);

@@ -10,7 +10,7 @@ int main(int count, char **arguments) {
     }
     if (*arguments && (!strcmp(*arguments, "--help") || !strcmp(*arguments, "-h")))
         return help_command.run(&help_command, arguments + 1);
-    const struct command *command = commands[0];
+    const struct command *command = &report_command;
     for (const struct command *const *named = commands; *arguments && *named; named++) {
         if (!strcmp(*arguments, (*named)->name)) {
             command = *named;
@@ -18,8 +18,8 @@ int main(int count, char **arguments) {
             break;
         }
     }
-    if (command !=
-        &record_command) { /* which first starts its workload as it would start anywhere */
+    /* A recorder first starts its workload, as that would start anywhere. */
+    if (command != &record_command) {
         prepare_process();
         prepare_heap();
     }

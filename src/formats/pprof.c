@@ -124,6 +124,7 @@ static void write_samples(struct pprof *pprof) {
     const struct canonical *canonical = &pprof->canonical;
     TABLE(struct pprof_sample) samples = {0};
     VECTOR(uint64_t) values = {0};
+    vector_reserve(&values, pprof->event_count);
     vector_each (entry, &canonical->entries) {
         size_t type = 0;
         while (type < pprof->event_count &&

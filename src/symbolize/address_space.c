@@ -36,6 +36,7 @@ void address_space_map(struct address_space **space, struct mapping mapping,
     if (!*space || (*space)->users > 1)
         *space = own_copy(*space, last_generation);
     __typeof__((*space)->mappings) *all = &(*space)->mappings;
+    vector_reserve(all, all->count + 2); /* it may split one in two */
     size_t first = vector_count_up_to(all, mapping.start),
            after = vector_count_up_to(all, mapping.end - 1);
     if (first && all->items[first - 1].end > mapping.start)
@@ -57,7 +58,6 @@ void address_space_map(struct address_space **space, struct mapping mapping,
         pieces[count].file_offset = mapping_offset(&pieces[count], mapping.end);
         pieces[count++].start = mapping.end;
     }
-    vector_reserve(all, all->count + count);
     memmove(all->items + first + count, all->items + after, (all->count - after) * sizeof mapping);
     memcpy(all->items + first, pieces, count * sizeof mapping);
     all->count += first + count - after;

@@ -75,4 +75,4 @@ byte_list modules_embed(struct modules *modules, const cut_counts *cuts);
 frame_id intern_frames(struct locations *locations, const struct source_frame *frames,
                        size_t count);
 /* The start of the symbol that a location is in, even if it has not been named yet; else 0. */
-uint64_t modules_symbol_start(struct modules *modules, location_id location);
+uint64_t modules_symbol_start(struct modules *modules, location_id id);

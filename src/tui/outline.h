@@ -27,4 +27,4 @@ void outline_open_all(struct outline *outline, bool open);
 void outline_search(struct outline *outline, const char *text);
 
 /* Does not end the line. */
-void write_outline_line(const struct outline *outline, size_t line, struct output *output);
+void write_outline_line(const struct outline *outline, size_t place, struct output *output);

@@ -11,9 +11,12 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-/* Runs the report command on the bytes, in a format that their number picks. No binary is opened. */
+/* Runs the report command on the bytes, in a format that their number picks. No binary is opened.
+ */
 static inline void convert_bytes(const uint8_t *data, size_t size) {
-    static char *const views[] = {"--children", "--hierarchy", "--lines", "--stable", "--show-ref-call-graph", "--max-stack=3", "--header"};
+    static char *const views[] = {"--children", "--hierarchy",           "--lines",
+                                  "--stable",   "--show-ref-call-graph", "--max-stack=3",
+                                  "--header"};
     size_t count = 1;
     while (formats[count].name)
         count++;
@@ -21,7 +24,9 @@ static inline void convert_bytes(const uint8_t *data, size_t size) {
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
     write_fully(file, data, size);
-    report_command.run(&report_command, (char *[]){path, "-q", "-j1", "--symfs=/dev/null", "--format", (char *)formats[size % count].name,
-                                                   views[size % COUNT_OF(views)], "-o", "/dev/null", NULL});
+    report_command.run(&report_command,
+                       (char *[]){path, "-q", "-j1", "--symfs=/dev/null", "--format",
+                                  (char *)formats[size % count].name, views[size % COUNT_OF(views)],
+                                  "-o", "/dev/null", NULL});
     close(file);
 }

@@ -10,7 +10,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     put_varint(&section, EMBEDDED_VERSION);
     put_varint(&section, size);
     vector_reserve(&section, section.count + ZSTD_compressBound(size));
-    section.count += ZSTD_compress(section.items + section.count, ZSTD_compressBound(size), data, size, 1);
+    section.count +=
+        ZSTD_compress(section.items + section.count, ZSTD_compressBound(size), data, size, 1);
     struct embedded embedded;
     struct notes notes = {0};
     source_frames frames = {0};

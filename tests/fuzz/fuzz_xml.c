@@ -1,6 +1,5 @@
 #include "fuzz.h"
 
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!is_xml((struct bytes){data, size}))
         return -1;

@@ -18,7 +18,7 @@ struct grid sample_table(const struct cache_lines *lines, const struct labels *l
 struct row_graphs *row_graphs_create(const struct cache_lines *lines,
                                      const struct format_options *options);
 /* Rows are numbered in the order that take_row gives them, through all shown lines. */
-void write_row_graph(struct row_graphs *graphs, uint64_t row, struct output *output);
+void write_row_graph(struct row_graphs *graphs, uint64_t number, struct output *output);
 void row_graphs_destroy(struct row_graphs *graphs);
 
 /* Cells that several tables have. */

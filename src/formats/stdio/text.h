@@ -37,8 +37,8 @@ void write_event_names(const struct sheet *sheet, struct output *output);
 void write_event_counts(const struct sheet *sheet, struct output *output);
 /* With `as_dots`, the line that goes under the titles. */
 void write_titles(const struct sheet *sheet, bool as_dots, struct output *output);
-void write_row(const struct sheet *sheet, uint32_t row, struct output *output);
-void write_frame(const struct rows *rows, label_id label, struct output *output);
+void write_row(const struct sheet *sheet, uint32_t place, struct output *output);
+void write_frame(const struct rows *rows, label_id id, struct output *output);
 /* A branch's percentage, period or count. */
 void write_branch_value(const struct graph_options *options, struct weight weight, uint64_t base,
                         bool color, struct output *output);

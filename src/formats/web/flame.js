@@ -61,9 +61,12 @@ class Flame {
     this.query = "";
     /** @type {Map<number, Element>} */
     this.drawn = new Map();
-    const frameAt = (/** @type {Event} */ event) => Number(event.target.closest(".frame").dataset.frame);
-    group.addEventListener("click", (event) => this.zoom(frameAt(event)));
-    group.addEventListener("mouseover", (event) => this.explain(frameAt(event)));
+    const onFrame = (/** @type {(index: number) => void} */ act) => (/** @type {Event} */ event) => {
+      const element = event.target.closest(".frame");
+      if (element) act(Number(element.dataset.frame));
+    };
+    group.addEventListener("click", onFrame((index) => this.zoom(index)));
+    group.addEventListener("mousemove", onFrame((index) => this.explain(index)));
     group.addEventListener("mouseleave", () => this.summarize());
   }
 

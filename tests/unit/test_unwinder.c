@@ -1,0 +1,75 @@
+#include "unit.h"
+
+#include "symbolize/unwind/rule.h"
+#include "symbolize/unwind/unwinder.h"
+
+/* Code is three ranges: one whose frames are two words, one without tables, and the entry. */
+enum { RULED = 0x1000, BARE = 0x2000, ENTRY = 0x3000, END = 0x4000, STACK = 0x7000 };
+enum { BP_SP_IP = 7 << 6 }; /* in the kernel's numbering */
+
+struct trail {
+    struct unwind_rule *two_words, *outermost;
+    uint64_t addresses[8];
+    size_t count;
+};
+
+static struct code_site visit(void *context, uint64_t address, bool is_return) {
+    struct trail *trail = context;
+    assert_int_equal(is_return, trail->count > 0);
+    if (address < RULED || address >= END)
+        return (struct code_site){CODE_UNMAPPED, NULL};
+    trail->addresses[trail->count++] = address;
+    return (struct code_site){CODE_KNOWN, address >= ENTRY  ? trail->outermost
+                                          : address >= BARE ? NULL
+                                                            : trail->two_words};
+}
+
+static enum stack_cut unwind(struct trail *trail, uint64_t frame_pointer, const uint64_t *stack,
+                             size_t words, size_t most) {
+    *trail = (struct trail){allocate(1, sizeof(struct unwind_rule) + sizeof(struct restore)),
+                            allocate(1, sizeof(struct unwind_rule))};
+    *trail->two_words = (struct unwind_rule){.base = X86_SP, .offset = 16, .restore_count = 1};
+    trail->two_words->restores[0] = (struct restore){.offset = -8, .number = X86_IP};
+    trail->outermost->is_outermost = true;
+    const uint64_t registers[] = {frame_pointer, STACK, RULED};
+    struct sample_record sample = {
+        .registers =
+            cursor_over((struct bytes){(const uint8_t *)registers, sizeof registers}, false),
+        .stack = {(const uint8_t *)stack, words * sizeof *stack}};
+    enum stack_cut cut =
+        unwind_stack(&sample, BP_SP_IP, most, (struct unwind_visitor){visit, trail});
+    free(trail->two_words);
+    free(trail->outermost);
+    return cut;
+}
+
+static const uint64_t whole[] = {0, BARE + 5, 99, 0, RULED + 7, 0, ENTRY + 9};
+
+TEST(rules_and_frame_pointers_join) {
+    struct trail trail;
+    assert_int_equal(unwind(&trail, STACK + 24, whole, 7, 8), CUT_NONE);
+    assert_int_equal(trail.count, 4);
+    assert_memory_equal(trail.addresses, ((uint64_t[]){RULED, BARE + 5, RULED + 7, ENTRY + 9}), 32);
+}
+
+TEST(each_early_end_has_its_cause) {
+    struct trail trail;
+    assert_int_equal(unwind(&trail, STACK + 24, whole, 6, 8), CUT_COPY_TOO_SMALL);
+    assert_int_equal(trail.count, 3);
+    assert_int_equal(unwind(&trail, STACK + 24, whole, 7, 2), CUT_DEPTH_LIMIT);
+    assert_int_equal(unwind(&trail, 42, whole, 7, 8), CUT_NO_RULE);
+    assert_int_equal(trail.count, 2);
+}
+
+TEST(no_frame_is_invented) {
+    struct trail trail;
+    assert_int_equal(unwind(&trail, 0, (uint64_t[]){0, 0xdeadbeef}, 2, 8), CUT_BAD_FRAME);
+    assert_int_equal(trail.count, 1);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(rules_and_frame_pointers_join),
+                                       cmocka_unit_test(each_early_end_has_its_cause),
+                                       cmocka_unit_test(no_frame_is_invented)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
