@@ -39,12 +39,11 @@ bool is_xml(struct bytes bytes) {
            !strncmp(start, "<profile", 8);
 }
 
-static void stop(struct archive_reader *reader, const char *subject, const char *problem) {
+static void refuse(struct archive_reader *reader, const char *subject, const char *problem) {
     if (!reader->failed)
         error_set(reader->error, "line %d: %s%s", xmlSAX2GetLineNumber(reader->parser), subject,
                   problem);
     reader->failed = true;
-    xmlStopParser(reader->parser);
 }
 
 static uint64_t number(struct archive_reader *reader, const char *name, uint64_t most) {
@@ -88,8 +87,8 @@ static void read_root(struct archive_reader *reader) {
         char *cause =
             format_text("the archive is of format version %llu, and this profconv reads up to %d",
                         (unsigned long long)version, ARCHIVE_VERSION);
-        stop(reader, version ? cause : "the archive has no format version",
-             version ? "; use a newer one" : "");
+        refuse(reader, version ? cause : "the archive has no format version",
+               version ? "; use a newer one" : "");
         free(cause);
     }
     reader->profile->detail = attribute_choice(&reader->attributes, "detail", detail_words);
@@ -116,7 +115,7 @@ static void read_event(struct archive_reader *reader) {
     for (size_t cause = 1; cause < CUT_CAUSES; cause++)
         event.cut[cause] = number(reader, cut_words[cause], UINT64_MAX);
     if (reader->events.count == MAX_EVENTS)
-        stop(reader, "there are more than 4096 events", "");
+        refuse(reader, "there are more than 4096 events", "");
     else if (is_next(reader, &reader->events))
         vector_push(&reader->events, (struct item){profile_add_event(reader->profile, event), 1});
 }
@@ -173,7 +172,7 @@ static void read_stack(struct archive_reader *reader) {
         stack.id = prefix_tree_child(&reader->profile->stacks, stack.id,
                                      reader->locations.items[place - 1].id);
         if ((stack.depth += reader->locations.items[place - 1].depth) > MAX_SHOWN_DEPTH) {
-            stop(reader, "a stack has more than 65536 frames", "");
+            refuse(reader, "a stack has more than 65536 frames", "");
             return;
         }
     }
@@ -238,11 +237,13 @@ static void open_element(void *context, const xmlChar *name, const xmlChar *pref
     reader->attributes = (struct attributes){attributes, attribute_count, NULL};
     if (++reader->depth > DEEPEST_ELEMENT || kind == COUNT_OF(elements) ||
         elements[kind].depth != reader->depth)
-        stop(reader, "a profconv archive has no such element here: ", (const char *)name);
+        refuse(reader, "a profconv archive has no such element here: ", (const char *)name);
     else if (elements[kind].read)
         elements[kind].read(reader);
     if (reader->attributes.bad)
-        stop(reader, "this attribute is missing or has a bad value: ", reader->attributes.bad);
+        refuse(reader, "this attribute is missing or has a bad value: ", reader->attributes.bad);
+    if (reader->failed) /* only now, since this frees the attributes */
+        xmlStopParser(reader->parser);
 }
 
 static void close_element(void *context, const xmlChar *name, const xmlChar *prefix,
@@ -255,7 +256,8 @@ static void close_element(void *context, const xmlChar *name, const xmlChar *pre
 static void refuse_doctype(void *reader, const xmlChar *name, const xmlChar *public_id,
                            const xmlChar *system_id) {
     (void)name, (void)public_id, (void)system_id;
-    stop(reader, "an archive has no DOCTYPE, and none is loaded", "");
+    refuse(reader, "an archive has no DOCTYPE, and none is loaded", "");
+    xmlStopParser(((struct archive_reader *)reader)->parser);
 }
 
 #if LIBXML_VERSION >= 21200
