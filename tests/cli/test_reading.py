@@ -169,6 +169,17 @@ class Order(Case):
         self.assertEqual(self.folded(self.save(capture)), {"app;inherited": 6, "next;fresh": 3})
 
 
+class Large(Case):
+    def test_threads_change_nothing(self):
+        rng = random.Random(2)
+        stacks = {";".join(rng.choices(["a", "b", "c", "d"], k=60)): 10 for _ in range(2000)}
+        capture = capture_of(stacks)
+        for _ in range(2):
+            self.assertEqual(self.folded(self.save(capture), "-j4"), {f"app;{stack}": 10 for stack in stacks})
+            self.assertEqual(self.profconv("-j4").stdout, self.profconv("-j1").stdout)
+            capture.compress(81, 60000)
+
+
 class Samples(Case):
     def test_guest_samples_have_their_own_object(self):
         capture = capture_of({"main": 1}, Event(fields=FLAT))
