@@ -80,13 +80,6 @@ void call_tree_deinit(struct call_tree *tree) {
     tree->total = NULL;
 }
 
-struct weight call_tree_self(const struct call_tree *tree, uint32_t node) {
-    struct weight self = tree->total[node];
-    for (uint32_t i = tree->children.first[node]; i < tree->children.first[node + 1]; i++)
-        self = weight_less(self, tree->total[tree->children.nodes[i]]);
-    return self;
-}
-
 bool tree_walk_next(struct tree_walk *walk) {
     const struct prefix_children *children = &walk->tree->children;
     if (walk->is_leaving)

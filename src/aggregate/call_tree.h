@@ -33,9 +33,6 @@ void call_tree_init(struct call_tree *tree, const struct labels *labels,
                     struct classifier classifier);
 void call_tree_deinit(struct call_tree *tree);
 
-/* The samples whose stack ends at the node. */
-struct weight call_tree_self(const struct call_tree *tree, uint32_t node);
-
 struct function_weight {
     struct weight self;  /* an inlined function has none: it goes to the enclosing symbol */
     struct weight total; /* each sample once, however deep the recursion */

@@ -122,10 +122,14 @@ static inline const char *cursor_text(struct cursor *cursor) {
     return text;
 }
 
-/* The next line without its '\n'. The last line need not have one. */
-static inline struct bytes cursor_line(struct cursor *cursor) {
-    const uint8_t *end = cursor->left ? memchr(cursor->next, '\n', cursor->left) : NULL;
-    struct bytes line = cursor_bytes(cursor, end ? (size_t)(end - cursor->next) : cursor->left);
+/* The bytes before the next separator, which is passed over; or all that is left. */
+static inline struct bytes cursor_until(struct cursor *cursor, char separator) {
+    const uint8_t *end = cursor->left ? memchr(cursor->next, separator, cursor->left) : NULL;
+    struct bytes part = cursor_bytes(cursor, end ? (size_t)(end - cursor->next) : cursor->left);
     cursor_skip(cursor, end != NULL);
-    return line;
+    return part;
+}
+
+static inline struct bytes cursor_line(struct cursor *cursor) {
+    return cursor_until(cursor, '\n');
 }

@@ -1,6 +1,5 @@
 #include "base/memory.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -22,12 +21,17 @@ char *copy_text(const char *text) {
     return require_memory(strdup(text));
 }
 
-char *format_text(const char *format, ...) {
+char *format_text_from(const char *format, va_list arguments) {
     char *text;
-    va_list arguments;
-    va_start(arguments, format);
     if (vasprintf(&text, format, arguments) < 0)
         out_of_memory();
+    return text;
+}
+
+char *format_text(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = format_text_from(format, arguments);
     va_end(arguments);
     return text;
 }

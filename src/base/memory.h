@@ -1,6 +1,7 @@
 /* Allocation that cannot return failure, and arenas. */
 #pragma once
 
+#include <stdarg.h>
 #include <stddef.h>
 #include <stdlib.h>
 
@@ -17,6 +18,8 @@ void *require_memory(void *pointer) __attribute__((returns_nonnull));
 
 char *copy_text(const char *text);
 char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+char *format_text_from(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
 
 /* Memory that never moves and is released all at once. A zeroed arena is empty. */
 struct arena {

@@ -12,7 +12,7 @@ struct folded_reader {
 };
 
 static bool is_blank(uint8_t byte) {
-    return byte == ' ' || byte == '\t' || byte == '\r';
+    return byte == ' ' || byte == '\t';
 }
 
 static struct bytes trimmed(struct bytes text) {
@@ -54,17 +54,32 @@ static bool is_utf16(struct bytes bytes) {
            (!memcmp(bytes.data, "\xff\xfe", 2) || !memcmp(bytes.data, "\xfe\xff", 2));
 }
 
-static struct cursor after_byte_order_mark(struct bytes bytes) {
-    struct cursor text = cursor_over(bytes, false);
-    cursor_skip(&text, bytes.size >= 3 && !memcmp(bytes.data, "\xef\xbb\xbf", 3) ? 3 : 0);
-    return text;
+/* Lines end in LF, CR and LF, or CR alone. */
+struct lines {
+    struct cursor text, up_to_line_feed;
+};
+
+static struct lines lines_of(struct bytes bytes) {
+    struct lines lines = {cursor_over(bytes, false)};
+    cursor_skip(&lines.text, bytes.size >= 3 && !memcmp(bytes.data, "\xef\xbb\xbf", 3) ? 3 : 0);
+    return lines;
+}
+
+static bool has_line(const struct lines *lines) {
+    return lines->text.left || lines->up_to_line_feed.left;
+}
+
+static struct bytes take_line(struct lines *lines) {
+    if (!lines->up_to_line_feed.left)
+        lines->up_to_line_feed = cursor_over(cursor_line(&lines->text), false);
+    return trimmed(cursor_until(&lines->up_to_line_feed, '\r'));
 }
 
 bool is_folded(struct bytes bytes) {
     enum { MOST_LOOKED_AT = 16 << 20 };
     bytes.size = bytes.size < MOST_LOOKED_AT ? bytes.size : MOST_LOOKED_AT;
-    for (struct cursor text = after_byte_order_mark(bytes); text.left && !is_utf16(bytes);) {
-        struct bytes line = trimmed(cursor_line(&text));
+    for (struct lines lines = lines_of(bytes); has_line(&lines) && !is_utf16(bytes);) {
+        struct bytes line = take_line(&lines);
         uint64_t weight;
         if (!is_filler(line))
             return take_weight(&line, &weight);
@@ -96,13 +111,11 @@ static bool read_line(struct folded_reader *reader, struct bytes line, struct er
     entry.weight.samples = entry.weight.period;
     struct cursor rest = cursor_over(line, false);
     for (size_t depth = 0; rest.left || !depth; depth++) {
-        const uint8_t *end = rest.left ? memchr(rest.next, ';', rest.left) : NULL;
         if (depth == MAX_SHOWN_DEPTH)
             return fail(error, "it has more than %d frames", MAX_SHOWN_DEPTH);
-        struct bytes name = cursor_bytes(&rest, end ? (size_t)(end - rest.next) : rest.left);
+        struct bytes name = cursor_until(&rest, ';');
         entry.stack =
             prefix_tree_child(&reader->profile->stacks, entry.stack, location_named(reader, name));
-        cursor_skip(&rest, end != NULL);
     }
     if (entry.weight.period)
         profile_add_entry(reader->profile, entry);
@@ -130,13 +143,13 @@ bool read_folded(const struct input *input, struct profile *profile, struct erro
                                       (struct context){.pid = NO_ID, .tid = NO_ID, .cpu = NO_ID})},
         .object = locations_add_object(&profile->locations, (struct object){.kind = OBJECT_NONE})};
     struct bytes converted = is_utf16(input->bytes) ? from_utf16(input->bytes) : (struct bytes){0};
-    struct cursor text = after_byte_order_mark(converted.data ? converted : input->bytes);
+    struct lines lines = lines_of(converted.data ? converted : input->bytes);
     size_t bad_lines = 0;
-    for (size_t number = 1; text.left; number++) {
-        struct bytes line = trimmed(cursor_line(&text));
+    for (size_t number = 1; has_line(&lines); number++) {
+        struct bytes line = take_line(&lines);
         struct error cause;
         /* The end of a broken stream may have lost digits of its weight. */
-        if (is_filler(line) || (!text.left && *input->damage.message))
+        if (is_filler(line) || (!has_line(&lines) && *input->damage.message))
             continue;
         if (!read_line(&reader, line, &cause) && !bad_lines++)
             error_set(error, "line %zu: %s", number, cause.message);

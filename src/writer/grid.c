@@ -1,8 +1,5 @@
 #include "writer/grid.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 #include "base/text.h"
 
 enum { GAP = 2, REMARK_INDENT = 8, WIDEST_PADDING = 60 };
@@ -22,11 +19,9 @@ static void add_cell(struct grid *grid, const char *text, size_t length) {
 }
 
 void grid_add(struct grid *grid, const char *format, ...) {
-    char *text;
     va_list arguments;
     va_start(arguments, format);
-    if (vasprintf(&text, format, arguments) < 0)
-        out_of_memory();
+    char *text = format_text_from(format, arguments);
     va_end(arguments);
     char *printable = printable_copy(text);
     add_cell(grid, printable, strlen(printable));

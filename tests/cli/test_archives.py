@@ -87,7 +87,7 @@ class Folded(Case):
 
     def test_as_other_tools_and_editors_save_them(self):
         for copy in (self.TEXT, self.TEXT.replace("\n", "\r\n"), "\ufeff" + self.TEXT, self.TEXT.rstrip(),
-                     self.TEXT.replace("\n", "  \n\n"), self.TEXT.encode("utf-16")):
+                     self.TEXT.replace("\n", "\r"), self.TEXT.replace("\n", "  \n\n"), self.TEXT.encode("utf-16")):
             self.assertEqual(self.folded(self.write("in", copy)), {"main;load file;näme": 13, "main": 3})
 
     def test_a_bad_line_is_named_and_the_rest_kept(self):
