@@ -7,7 +7,7 @@ MAKEFLAGS += -j$(shell nproc)
 endif
 
 LIBRARY_PACKAGES := libc6-dev libelf-dev libdw-dev libxml2-dev libzstd-dev zlib1g-dev liblzma-dev \
-	libiberty-dev libzydis-dev libncurses-dev libdebuginfod-dev
+	libiberty-dev libxxhash-dev libzydis-dev libncurses-dev libdebuginfod-dev
 BUILD_PACKAGES := gcc $(LIBRARY_PACKAGES)
 TEST_PACKAGES := libcmocka-dev python3 g++ binutils zstd libxml2-utils tmux procps
 

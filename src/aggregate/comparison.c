@@ -66,12 +66,15 @@ static bool is_clock(const char *name) {
     return !strcmp(name, "cpu-clock") || !strcmp(name, "task-clock");
 }
 
+static bool is_from_folded(const struct profile *profile) {
+    return profile->events.count == 1 && profile->events.items->flags & EVENT_NO_COUNTS;
+}
+
 /* Later runs are asked for the event that the first one gave. */
 static bool select_run(struct comparison *comparison, struct selection *selection,
                        const struct profile *profile, const char *wanted, struct notes *notes,
                        struct error *error) {
-    bool has_names =
-        profile->events.count != 1 || !(profile->events.items->flags & EVENT_NO_COUNTS);
+    bool has_names = !is_from_folded(profile);
     if (!has_names || !comparison->event) {
         if (!select_event(selection, profile, has_names ? wanted : NULL, notes, error))
             return false;
@@ -92,6 +95,10 @@ bool comparison_add_run(struct comparison *comparison, enum side side,
                         const struct profile *profile, const char *wanted, struct notes *notes,
                         struct error *error) {
     struct selection selection;
+    /* Their commands and inlined functions look like any other, and their unit is unknown. */
+    if (comparison->totals.count && is_from_folded(profile) == (comparison->event != NULL))
+        return fail(error, "folded stacks can be compared only with folded stacks; write the other "
+                           "inputs with --format folded");
     if (!select_run(comparison, &selection, profile, wanted, notes, error))
         return false;
     bool has_samples = selection.total.period && selection.total.samples;

@@ -8,11 +8,15 @@ bool filter_is_set(const struct filter_options *options) {
            options->ignore || options->parent || options->hide_unresolved;
 }
 
-static bool names_have(const name_list *names, const char *name) {
+static bool names_have_part(const name_list *names, const char *name, size_t length) {
     vector_each (listed, names)
-        if (!strcmp(*listed, name))
+        if (!strncmp(*listed, name, length) && !(*listed)[length])
             return true;
     return !names->count;
+}
+
+static bool names_have(const name_list *names, const char *name) {
+    return names_have_part(names, name, strlen(name));
 }
 
 /* In the order of the marks. */
@@ -46,9 +50,10 @@ static uint8_t mark_function(const struct filter *filter, const struct function 
     for (size_t i = 0; i < COUNT_OF(filter->patterns); i++)
         if (pattern_at(options, i) && !regexec(&filter->patterns[i], name, 0, NULL, 0))
             marks |= 1 << i;
-    if (names_have(&options->objects, labels_text(&filter->labels, function->object)) &&
-        (function->is_named || !options->hide_unresolved) &&
+    const char *version = strstr(name, "@@");
+    if ((function->is_named || !options->hide_unresolved) &&
         (names_have(&options->symbols, name) ||
+         (version && names_have_part(&options->symbols, name, (size_t)(version - name))) ||
          names_have(&options->symbols, profile_text(filter->labels.profile, function->raw))))
         marks |= MAY_BE_SAMPLED;
     return marks;
@@ -66,6 +71,13 @@ static void catch_up(struct filter *filter) {
         uint8_t marks = 0;
         for (uint32_t i = 0; i < span.count; i++)
             marks |= filter->by_function.items[labels->all.items[span.items[i]].function];
+        const struct locations *locations = &labels->profile->locations;
+        const struct object *object =
+            &locations->objects.items[locations->all.items[filter->by_location.count].object];
+        if (!names_have(&filter->options->objects,
+                        labels_text(labels, function_of(labels, span.items[0])->object)) &&
+            !names_have(&filter->options->objects, profile_text(labels->profile, object->path)))
+            marks &= ~MAY_BE_SAMPLED;
         vector_push(&filter->by_location, marks);
     }
 }

@@ -109,6 +109,8 @@ static void label_location(struct labels *labels, const struct location *locatio
     struct function function = {.object = *object_name, .kind = (uint16_t)object->kind};
     size_t first = labels->of_locations.count;
     const struct frame *frame = &locations->frames.items[location->frame];
+    const struct frame *innermost =
+        frame; /* its line stands for all, as in perf, without the rest */
     if (labels->options.no_inline)
         frame = outermost_frame(locations, location->frame);
     for (;; frame = &locations->frames.items[frame->inlined_into]) {
@@ -116,7 +118,7 @@ static void label_location(struct labels *labels, const struct location *locatio
         function.is_named = frame->name != 0;
         function.inlined = frame->inlined_into != 0;
         function.start = frame->name ? frame->start : location->offset;
-        label_id label = add_label(labels, function, frame);
+        label_id label = add_label(labels, function, labels->options.no_inline ? innermost : frame);
         vector_push(&labels->of_locations, label);
         if (!frame->inlined_into)
             break;

@@ -13,6 +13,20 @@ byte_mask bytes_touched(const struct cache_lines *lines, const struct touch *tou
            << offset_in_line(lines, touch);
 }
 
+/* Time samples are sparse: that a thread was not seen on bytes shows little if few were seen there.
+ */
+static byte_mask often_touched(const struct cache_lines *lines, const struct cache_line *line) {
+    enum { LEAST_SAMPLES = 5 };
+    uint64_t samples[8 * sizeof(byte_mask)] = {0};
+    byte_mask often = 0;
+    vector_each (touch, &line->touches)
+        samples[offset_in_line(lines, touch)] += touch->entry->weight.samples;
+    vector_each (touch, &line->touches)
+        if (!lines->is_estimate || samples[offset_in_line(lines, touch)] >= LEAST_SAMPLES)
+            often |= bytes_touched(lines, touch);
+    return often;
+}
+
 void judge_line(const struct cache_lines *lines, struct cache_line *line) {
     TABLE(struct thread_use) threads = {0};
     unsigned allowed = lines->is_estimate ? 0 : ACCESS_FALSE_SHARING | ACCESS_TRUE_SHARING;
@@ -35,6 +49,7 @@ void judge_line(const struct cache_lines *lines, struct cache_line *line) {
     }
     if (allowed & ACCESS_TRUE_SHARING)
         line->truly_shared = used_by_several & written;
+    written &= often_touched(lines, line);
     vector_each (thread, &threads)
         if (allowed & ACCESS_FALSE_SHARING && written & ~thread->used)
             line->falsely_shared |= thread->used | (written & ~thread->used);

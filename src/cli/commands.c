@@ -9,7 +9,22 @@
 const struct command *const commands[] = {&report_command, &record_command, &diff_command,
                                           &batch_command,  &help_command,   NULL};
 
+/* A mapped file that is cut short reads as zeros from there on, which its reader takes for damage.
+ */
+static void map_zeros(int number, siginfo_t *fault, void *context) {
+    (void)context;
+    size_t page = (size_t)getpagesize();
+    char *start = (char *)fault->si_addr - (uintptr_t)fault->si_addr % page;
+    if (fault->si_code != BUS_ADRERR ||
+        mmap(start, page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) ==
+            MAP_FAILED) {
+        signal(number, SIG_DFL);
+        raise(number);
+    }
+}
+
 void prepare_process(void) {
+    sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = map_zeros, .sa_flags = SA_SIGINFO}, NULL);
     struct rlimit files;
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGPIPE, SIG_IGN);

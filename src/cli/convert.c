@@ -1,5 +1,6 @@
 #include "cli/convert.h"
 
+#include <math.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -227,7 +228,10 @@ static bool prepare(struct errand *errand, struct delivery *delivery, const char
     delivery->options = errand->settings->format;
     delivery->options.threads = errand->threads;
     delivery->options.color = wants_color(errand->settings, &delivery->output);
-    errand->wants_profile |= !format->stream;
+    /* Trust is judged on the profile, so a stream of samples builds one too. */
+    bool has_gates = !isinf(errand->settings->max_lost) || !isinf(errand->settings->max_unresolved);
+    errand->wants_profile |=
+        !format->stream || has_gates || (format->stream->sample && !errand->settings->quiet);
     errand->wants_accesses |= format->wants_memory;
     return true;
 }

@@ -152,7 +152,8 @@ static void feed_records(struct pipeline *pipeline) {
         if (pipeline->collector &&
             (record->type == PERF_RECORD_LOST || record->type == PERF_RECORD_LOST_SAMPLES))
             collector_take_loss(pipeline->collector, record);
-        bool all_failed = !pipeline->collector;
+        bool all_failed =
+            pipeline->streams.count && pipeline->streams.count == pipeline->errand->delivery_count;
         vector_each (stream, &pipeline->streams) {
             if (stream->writer->record)
                 stream->writer->record(stream->state, record);

@@ -11,16 +11,11 @@ struct report_settings {
     struct settings common;
     const struct format *format;
     const char *output;
-    bool browse, stats;
+    bool as_perf, browse, stats;
 };
 
 static bool option_format(void *field, const char *text, struct error *error) {
     return (*(const struct format **)field = format_named(text, strlen(text), error));
-}
-
-static bool option_stdio(void *field, const char *text, struct error *error) {
-    (void)text;
-    return option_format(field, "stdio", error);
 }
 
 #define OWN(field) offsetof(struct report_settings, field)
@@ -31,16 +26,29 @@ static const struct option_spec own_option_specs[] = {
      OWN(format)},
     {"output", 'o', "FILE", "write here; a further .gz or .zst compresses", option_text,
      OWN(output)},
-    {"stdio", 0, NULL, "the same as --format stdio", option_stdio, OWN(format)},
+    {"stdio", 0, NULL, "--format stdio; -q then drops the # lines, as in perf", option_on,
+     OWN(as_perf)},
     {"tui", 0, NULL, "browse the report in the terminal", option_on, OWN(browse)},
     {"stats", 0, NULL, "count a capture's records by type", option_on, OWN(stats)},
     {0}};
 
-static const struct format *format_of_path(const char *path) {
-    for (const struct format *format = formats; format->name; format++)
+/* Says what the user may have meant otherwise. */
+static const struct format *choose_format(const struct report_settings *settings) {
+    const struct format *chosen = settings->format;
+    const struct view_options *view = &settings->common.format.view;
+    const char *path = settings->output;
+    for (const struct format *format = formats; format->name && !chosen; format++)
         if (has_ending(path, format->ending))
-            return format;
-    return formats;
+            chosen = format;
+    if (!chosen && path && strchr(base_name(path), '.') && !settings->common.quiet)
+        complain("the ending of %s picks no format, so it gets stdio; see --format", path);
+    bool shapes_rows = view->sort || view->fields || view->hierarchy || view->children ||
+                       view->percent_limit || view->graph.show_object || view->graph.order ||
+                       view->graph.mode || view->graph.was_asked;
+    if (chosen && chosen != formats && chosen->write != write_c2c && shapes_rows &&
+        !settings->common.quiet)
+        complain("the options for rows and call graphs do not change format %s", chosen->name);
+    return chosen ? chosen : formats;
 }
 
 static void write_stats(struct capture *capture, struct output *output) {
@@ -101,9 +109,10 @@ static enum exit_status show_stats(const struct report_settings *settings) {
 static enum exit_status report(struct report_settings *settings) {
     static const struct format browser = {.name = "tui", .write = browse};
     text_list *inputs = &settings->common.inputs;
-    struct delivery delivery = {.format = settings->format ? settings->format
-                                                           : format_of_path(settings->output),
-                                .path = settings->output};
+    if (settings->as_perf && !settings->format)
+        settings->format = formats;
+    settings->common.format.rows_only = settings->as_perf && settings->common.quiet;
+    struct delivery delivery = {.format = choose_format(settings), .path = settings->output};
     struct errand errand = {.settings = &settings->common,
                             .threads = settings->common.format.threads,
                             .shows_progress = !settings->common.quiet,

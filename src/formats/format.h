@@ -16,7 +16,7 @@ struct format_options {
     struct c2c_options c2c;
     const char *separator; /* between cells, instead of spaces; or NULL */
     const char *widths;    /* of the columns, such as "10,5"; or NULL */
-    bool header, header_only;
+    bool header, header_only, rows_only;
     const char *event;     /* --event, or NULL */
     bool weigh_by_samples; /* instead of by period */
     bool stable;           /* leave out what differs between runs of the same work */

@@ -121,6 +121,10 @@ byte_list modules_embed(struct modules *modules, const cut_counts *cuts) {
     vector_each (answers, &survey.by_module) {
         const struct module *module = answers->module;
         struct build_id_text id = module_build_id(module);
+        if (modules->options->live && module->problems & PROBLEM_MISMATCH)
+            note(&answers->module->notes,
+                 "%s was replaced before it could be read, so the capture lacks its names",
+                 module->map.path);
         embedded_add_object(&builder,
                             &(struct embedded_object){.path = module->map.path,
                                                       .identity = module->identity,

@@ -70,6 +70,13 @@ class Diff(Case):
         self.assertIn("- `hash`: self 20.00% -> 30.00%, +10.00", text)
         self.assert_golden("diff.md", text)
 
+    def test_folded_stacks_compare_only_with_their_like(self):
+        for name in self.pair(BASE, SLOWER, period=10**6):
+            self.profconv(name, "-o", f"{name}.folded")
+        self.assertEqual(self.cells("hash", "base.data.folded", "new.data.folded")[:3], ["20.00", "30.00", "+10.00"])
+        self.assertIn("only with folded", self.refusal("diff", "base.data.folded", "new.data"))
+        self.assertIn("only with folded", self.refusal("diff", "base.data", "new.data.folded"))
+
     def test_unlike_events_are_refused(self):
         self.save(capture_of(BASE, Event("page-faults", type=1, config=2)), "faults.data")
         self.assertIn("page-faults", self.refusal("diff", self.save(capture_of(BASE)), "faults.data"))

@@ -97,6 +97,16 @@ class Defaults(Recording):
         (self.folder / "program").unlink()
         self.assertEqual(self.profconv("--lines").stdout, before)
 
+    def test_a_program_that_is_overwritten_in_place_keeps_its_names(self):
+        for spoil in ": >program", "cp /bin/true program":
+            self.record("sh", "-c", f"{self.compile('spin.c', '-O2')} 500; {spoil}; sleep 0.2")
+            self.assertGreater(share_under(self.folded("--comms=program"), "main;mid;leaf"), 0.9)
+
+    def test_frame_pointers_carry_a_stack_past_its_copy(self):
+        for flags, stack in ("-O0", "main;mid;leaf"), ("-O2", "program;mid;leaf"):
+            self.record("--call-graph=unwind,4096", self.compile("spin.c", flags), 200)
+            self.assertGreater(share_under(self.folded(), stack), 0.8)
+
     def test_no_stack_memory_reaches_the_file(self):
         for mode in "unwind", "dwarf":
             self.record("--no-compress", "--call-graph", mode, self.compile("spin.c", "-O2"), 100)

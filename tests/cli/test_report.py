@@ -163,6 +163,8 @@ class Rows(Threads):
 
     def test_perfs_spelling(self):
         self.assertEqual(self.profconv("report", "-i", "perf.data", "--stdio").stdout, self.profconv().stdout)
+        self.assertNotIn("#", self.profconv("report", "--stdio", "-q").stdout)
+        self.assertEqual(self.profconv("-q").stdout, self.profconv().stdout)
 
     def test_bytes_do_not_depend_on_the_environment(self):
         other = dict(LC_ALL="de_DE.UTF-8", TZ="Asia/Tokyo", COLUMNS="20", MALLOC_PERTURB_="77")
@@ -177,11 +179,15 @@ class Filters(Threads):
         self.assertEqual(self.selves("-S", "add,mul", "--percentage", "relative", "-s", "sym"),
                          ["66.67% [.] add", "33.33% [.] mul"])
 
+    def test_a_symbol_needs_no_version(self):
+        self.save(capture_of({"lock@@GLIBC_2.2.5": 2, "locked": 1}))
+        self.assertEqual(self.folded("-S", "lock"), {"app;lock@@GLIBC_2.2.5": 2})
+
     def test_callers_keep_their_column(self):
         self.assertEqual(self.rows("-d", "libz.so", "-s", "dso,sym")[1], ["40.00%", "0.00%", "app", "[.] main"])
 
     def test_filters_reach_every_format(self):
-        kept = {("--pid", "100"): 100, ("--tid", "101"): 50, ("--cpu", "0"): 50, ("--dsos", "libz.so"): 40,
+        kept = {("--pid", "100"): 100, ("--tid", "101"): 50, ("--cpu", "0"): 50, ("--dsos", "libz.so"): 40, ("-d", "/lib/libz.so"): 40,
                 ("--time", "2,"): 50, ("--focus", "^mul$"): 60, ("--ignore", "sys_"): 80, ("--symbols", "add"): 40}
         for options, count in kept.items():
             self.assertEqual(sum(self.folded(*options).values()), count, options)
@@ -207,6 +213,15 @@ class Trust(Case):
     def test_gates_still_write_the_report(self):
         for option, limit in ("--max-lost", 10), ("--max-unresolved", 20):
             self.assertEqual(self.profconv(option, limit - 0.1, status=1).stdout, self.profconv(option, limit).stdout)
+
+    def test_gates_hold_for_streams(self):
+        for name in "script", "perf":
+            self.profconv("--format", name, "-q", "-o", "out", "--max-lost=9", status=1)
+        self.assertIn("were lost", self.profconv("--format=script").stderr)
+
+    def test_what_has_no_effect_is_said(self):
+        self.assertIn("do not change format svg", self.profconv("-o", "out.svg", "-G").stderr)
+        self.assertIn("picks no format", self.profconv("-o", "out.json").stderr)
 
     def test_bad_usage_lists_what_is_valid(self):
         self.assertIn("srcline", self.refusal("-s", "nope"))

@@ -72,6 +72,9 @@ class Lines(Case):
         self.assertEqual(rows[f"tree.c:{line_of('recurse(depth - 1)')}"], [f"{2000 / 76:.2f}%", "0.00%"])
         self.assertEqual(rows[f"tree.c:{line_of('FAULT(count)')}"], [f"{6100 / 76:.2f}%"] * 2)
 
+    def test_without_inline_frames_the_line_is_still_the_innermost(self):
+        self.assertEqual(under(self.folded("--no-inline", "--lines"), f"mid tree.c:{line_of('FAULT(7)')}"), {f"mid tree.c:{line_of('FAULT(7)')}": 7})
+
     def test_only_real_inlining_is_marked(self):
         report = self.profconv("--focus", "^run$", "-g", "none").stdout
         self.assertEqual(set(re.findall(r"(\S+) \(inlined\)", report)), {"outer", "inner"})

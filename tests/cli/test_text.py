@@ -4,7 +4,7 @@ import json
 import re
 import xml.etree.ElementTree as ElementTree
 
-from capture import PID, Capture
+from capture import PID, Capture, capture_of
 from harness import Case
 
 COMMANDS = ["[ET_NET 0]", "pool 2 x", "#hash", "a;b", "<&>", "", "two\nlines", "\033[2Jwipe", "z",
@@ -23,13 +23,13 @@ class Text(Case):
             capture.comm(command, tid=PID + 1 + i)
             capture.sample([symbol], i + 1, tid=PID + 1 + i)
         self.save(capture)
-        self.write("base.folded", "other 500\n")
+        self.save(capture_of({"other": 500}), "base.data")
 
     def outputs(self):
         for name in "stdio", "folded", "xml", "svg", "html", "script":
             yield self.profconv("--format", name).stdout
         for name in "stdio", "markdown", "junit", "folded", "svg", "html":
-            yield self.profconv("diff", "base.folded", "perf.data", "--format", name).stdout
+            yield self.profconv("diff", "base.data", "perf.data", "--format", name).stdout
 
     def test_nothing_acts_on_a_terminal(self):
         for text in self.outputs():
@@ -48,7 +48,7 @@ class Text(Case):
         self.assertEqual(self.folded("out.folded"), stacks)
 
     def test_xml_formats_are_well_formed(self):
-        for words in ["--format=xml"], ["--format=svg"], ["diff", "base.folded", "perf.data", "--format=junit"]:
+        for words in ["--format=xml"], ["--format=svg"], ["diff", "base.data", "perf.data", "--format=junit"]:
             root = ElementTree.fromstring(self.profconv(*words).stdout)
             texts = [text or "" for element in root.iter() for text in [element.text, *element.attrib.values()]]
             self.assertTrue(any(SYMBOLS[0] in text for text in texts), words)

@@ -257,6 +257,12 @@ static void add_heading(struct pareto *pareto, const struct cache_line *line,
     add_id(grid, line->touches.items->context->pid, in_common(pareto, line->touches) & SAME_PID);
     add_verdict(pareto, line, "false sharing", line->falsely_shared);
     add_verdict(pareto, line, "true sharing", line->truly_shared);
+    if (lines->is_estimate && line->tallies.of[TALLY_STORES] && !line->falsely_shared &&
+        !line->truly_shared) {
+        grid_add_row(grid, GRID_REMARK);
+        grid_add(grid, "no verdict: the threads were too seldom seen here together; they take "
+                       "turns, sleep on a lock, or lack CPUs");
+    }
 }
 
 static void add_pareto_columns(struct grid *grid, const struct cache_lines *lines) {

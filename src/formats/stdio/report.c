@@ -131,56 +131,66 @@ static void write_rows(const struct sheet *sheet, struct output *output) {
     free(stretch.graphs);
 }
 
+static void write_heading(const struct sheet *sheet, struct output *output) {
+    output_text(output, "# ");
+    write_event_names(sheet, output);
+    output_text(output, "\n# ");
+    write_event_counts(sheet, output);
+    output_text(output, "\n#\n# ");
+    write_titles(sheet, false, output);
+    if (!sheet->options->separator || sheet->options->view.hierarchy) {
+        output_text(output, "\n# ");
+        write_titles(sheet, true, output);
+        output_text(output, "\n#");
+    }
+    output_char(output, '\n');
+}
+
 static void write_section(struct report *report, const struct section *section,
                           struct output *output) {
     struct sheet sheet;
     sheet_init(&sheet, report, section);
-    output_text(output, "# ");
-    write_event_names(&sheet, output);
-    output_text(output, "\n# ");
-    write_event_counts(&sheet, output);
-    output_text(output, "\n#\n# ");
-    write_titles(&sheet, false, output);
-    if (!report->options->separator || report->options->view.hierarchy) {
-        output_text(output, "\n# ");
-        write_titles(&sheet, true, output);
-        output_text(output, "\n#");
-    }
-    output_char(output, '\n');
+    if (!report->options->rows_only)
+        write_heading(&sheet, output);
     write_rows(&sheet, output);
     output_text(output, "\n\n");
     sheet_deinit(&sheet);
 }
 
-bool write_stdio(const struct profile *profile, const struct format_job *job) {
+static void write_preamble(const struct report *report, const struct profile *profile,
+                           struct output *output) {
     static const struct {
         enum field field;
         const char *name;
     } filtered[] = {{FIELD_DSO, "dso"}, {FIELD_COMM, "comm"}, {FIELD_SYM, "symbol"}};
-    struct output *output = job->output;
-    struct report report;
-    if (job->options->header_only) {
-        write_header(profile, output);
-        return true;
-    }
-    if (!report_init(&report, profile, job))
-        return false;
-    if (job->options->header)
+    if (report->options->header)
         write_header(profile, output);
     else
         output_text(output,
                     "# To display the capture's header, use --header or --header-only.\n#\n");
     for (size_t i = 0; i < COUNT_OF(filtered); i++)
-        if (report_sole_value(&report, filtered[i].field))
-            write_remark(filtered[i].name, ": ", report_sole_value(&report, filtered[i].field),
+        if (report_sole_value(report, filtered[i].field))
+            write_remark(filtered[i].name, ": ", report_sole_value(report, filtered[i].field),
                          output);
     uint64_t lost = 0;
     vector_each (event, &profile->events)
         lost += event->lost;
     output_format(output, "#\n# Total Lost Samples: %" PRIu64 "\n#\n%s", lost,
-                  report.sections.all.count ? "" : "# There are no samples.\n");
+                  report->sections.all.count ? "" : "# There are no samples.\n");
+}
+
+bool write_stdio(const struct profile *profile, const struct format_job *job) {
+    struct report report;
+    if (job->options->header_only) {
+        write_header(profile, job->output);
+        return true;
+    }
+    if (!report_init(&report, profile, job))
+        return false;
+    if (!job->options->rows_only)
+        write_preamble(&report, profile, job->output);
     vector_each (section, &report.sections.all)
-        write_section(&report, section, output);
+        write_section(&report, section, job->output);
     report_deinit(&report);
     return true;
 }

@@ -1,6 +1,6 @@
 #include "symbolize/files/binary.h"
 
-#include "base/file.h"
+#include "base/text.h"
 #include "symbolize/dwarf/debug_info.h"
 #include "symbolize/dwarf/inlines.h"
 #include "symbolize/dwarf/variables.h"
@@ -74,7 +74,12 @@ struct binary *binary_open(const struct binary_request *request, const struct se
     struct elf_file file;
     struct build_id id;
     *problems = find_recorded_file(search, request, &file, &id);
-    struct binary *binary = binary_adopt(file, request->map->path, search);
+    /* A workload may rebuild its own programs in place. Package managers replace theirs whole. */
+    const char *path = request->map->path;
+    if (search->live && file.elf && !file.image && !starts_with(path, "/usr/") &&
+        !starts_with(path, "/lib"))
+        elf_file_detach(&file);
+    struct binary *binary = binary_adopt(file, path, search);
     if (file.elf)
         return binary;
     binary->build_id = id;
@@ -118,10 +123,7 @@ const struct notes *binary_notes(const struct binary *binary) {
 }
 
 bool binary_has_changed(const struct binary *binary) {
-    struct stat now;
-    return binary->code.elf && !fstat(binary->code.descriptor, &now) &&
-           (now.st_size != binary->code.status.st_size ||
-            nanoseconds_of(now.st_mtim) != nanoseconds_of(binary->code.status.st_mtim));
+    return elf_file_has_changed(&binary->code);
 }
 
 bool binary_address(const struct binary *binary, uint64_t offset, uint64_t *address) {

@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <sys/sendfile.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -51,6 +53,31 @@ bool elf_file_adopt(struct elf_file *file, void *image, size_t size) {
     prepare_libelf();
     *file = (struct elf_file){.elf = elf_memory(image, size), .descriptor = -1, .image = image};
     return finish_opening(file);
+}
+
+bool elf_file_has_changed(const struct elf_file *file) {
+    struct stat now;
+    return file->elf && !file->is_copy && !fstat(file->descriptor, &now) &&
+           (now.st_size != file->status.st_size ||
+            nanoseconds_of(now.st_mtim) != nanoseconds_of(file->status.st_mtim));
+}
+
+void elf_file_detach(struct elf_file *file) {
+    enum { LARGEST_COPY = 512 << 20, LEAST_ROOM_PER_BYTE = 8 };
+    struct error ignored;
+    struct statvfs disk;
+    off_t size = file->status.st_size;
+    struct elf_file copy = {
+        .descriptor = open_scratch_file(&ignored), .status = file->status, .is_copy = true};
+    if (size <= LARGEST_COPY && !fstatvfs(copy.descriptor, &disk) &&
+        (uint64_t)size * LEAST_ROOM_PER_BYTE < disk.f_bavail * disk.f_frsize &&
+        sendfile(copy.descriptor, file->descriptor, &(off_t){0}, (size_t)size) == size &&
+        !elf_file_has_changed(file))
+        copy.elf = elf_begin(copy.descriptor, ELF_C_READ_MMAP_PRIVATE, NULL);
+    if (!finish_opening(&copy))
+        return;
+    elf_file_close(file);
+    *file = copy;
 }
 
 void elf_file_close(struct elf_file *file) {

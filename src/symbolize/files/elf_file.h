@@ -13,12 +13,17 @@ struct elf_file {
     void *image;
     struct stat status;
     struct build_id build_id;
+    bool is_copy; /* of the file that `status` describes */
 };
 
 /* False with errno set; ENOEXEC if it is no ELF file. */
 bool elf_file_open(struct elf_file *file, const char *path);
 /* Takes over `image`, which came from malloc. */
 bool elf_file_adopt(struct elf_file *file, void *image, size_t size);
+/* Whether it has been overwritten in place since it was opened. */
+bool elf_file_has_changed(const struct elf_file *file);
+/* Goes on with a private copy in TMPDIR, if there is ample room for one. */
+void elf_file_detach(struct elf_file *file);
 void elf_file_close(struct elf_file *file);
 
 const char *elf_section_name(Elf *elf, const GElf_Shdr *header);

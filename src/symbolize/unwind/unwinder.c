@@ -78,6 +78,30 @@ static enum stack_cut step_by_frame_pointer(struct x86_registers *registers,
     return registers->value[X86_IP] ? CUT_NONE : failure;
 }
 
+static bool keeps_frame_pointer(struct code_site site) {
+    return site.rule ? !site.rule->unusual && site.rule->base == X86_BP && site.rule->offset == 16
+                     : site.kind == CODE_KNOWN;
+}
+
+/* The kernel's chain of return addresses from the frame at `wanted` on; empty if it missed that. */
+static struct cursor chain_from(struct cursor chain, const struct stack_copy *stack, uint64_t frame,
+                                uint64_t wanted) {
+    while (chain.left && cursor_u64(&chain) != PERF_CONTEXT_USER)
+        ;
+    cursor_skip(&chain, 8); /* the sampled address */
+    for (; chain.left && frame != wanted; cursor_skip(&chain, 8))
+        if (!stack_read(stack, frame, &frame))
+            cursor_fail(&chain);
+    return chain;
+}
+
+/* Past the copy, the kernel's walk is right for as long as each function keeps a frame pointer. */
+static void follow_chain(struct cursor chain, struct code_site site, size_t max_frames,
+                         struct unwind_visitor visitor) {
+    for (; max_frames && chain.left && keeps_frame_pointer(site); max_frames--)
+        site = visitor.visit(visitor.context, cursor_u64(&chain), true);
+}
+
 enum stack_cut unwind_stack(const struct sample_record *sample, uint64_t register_mask,
                             size_t max_frames, struct unwind_visitor visitor) {
     struct x86_registers registers;
@@ -88,6 +112,7 @@ enum stack_cut unwind_stack(const struct sample_record *sample, uint64_t registe
     /* Each frame's place depends on the last one's, so cold bytes would be waited for in turn. */
     for (size_t at = 0; at < stack.bytes.size && at < PREFETCHED_BYTES; at += 64)
         __builtin_prefetch(stack.bytes.data + at);
+    uint64_t first_frame = registers.value[X86_BP];
     enum stack_cut if_unmapped = CUT_BAD_FRAME;
     bool is_return = false;
     for (size_t depth = 0; depth < max_frames; depth++) {
@@ -101,6 +126,9 @@ enum stack_cut unwind_stack(const struct sample_record *sample, uint64_t registe
                                                     : CUT_NO_RULE;
         enum stack_cut cut = site.rule ? step_by_rule(site.rule, &registers, &stack)
                                        : step_by_frame_pointer(&registers, &stack, if_unmapped);
+        if (cut == CUT_COPY_TOO_SMALL && has(&registers, X86_BP))
+            follow_chain(chain_from(sample->chain, &stack, first_frame, registers.value[X86_BP]),
+                         site, max_frames - depth - 1, visitor);
         if (cut || !registers.value[X86_IP])
             return cut;
         is_return = !site.rule || !site.rule->is_signal_frame;
