@@ -5,6 +5,8 @@
 
 #include "cli/commands.h"
 #include "cli/convert.h"
+#include "cli/load.h"
+#include "cli/outputs.h"
 
 struct diff_settings {
     struct settings common;

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <regex.h>
 
-#include "aggregate/view_options.h"
+#include "aggregate/views/view_options.h"
 #include "base/ranges.h"
 #include "cli/diagnostics.h"
 

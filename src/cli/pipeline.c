@@ -3,7 +3,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "aggregate/borrower.h"
+#include "aggregate/collect/borrower.h"
 #include "base/file.h"
 #include "reader/capture.h"
 

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/convert.h"
+#include "cli/outputs.h"
 #include "reader/capture.h"
 #include "tui/browser.h"
 

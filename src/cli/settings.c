@@ -4,7 +4,7 @@
 #include <sched.h>
 #include <unistd.h>
 
-#include "aggregate/layout.h"
+#include "aggregate/views/layout.h"
 
 enum { MOST_THREADS = 256, MOST_THREADS_BY_DEFAULT = 8, DEFAULT_TIME_QUANTUM = 100 * 1000 * 1000 };
 

@@ -1,7 +1,7 @@
 /* What the options of the report, batch and diff commands say. */
 #pragma once
 
-#include "aggregate/collector.h"
+#include "aggregate/collect/collector.h"
 #include "cli/options.h"
 #include "formats/format.h"
 

@@ -1,10 +1,10 @@
 /* Output formats. Each is one row of the table in formats.c. */
 #pragma once
 
-#include "aggregate/c2c_options.h"
+#include "aggregate/c2c/c2c_options.h"
 #include "aggregate/filter.h"
 #include "aggregate/selection.h"
-#include "aggregate/view_options.h"
+#include "aggregate/views/view_options.h"
 #include "reader/input.h"
 #include "symbolize/symbolizer.h"
 #include "writer/output.h"

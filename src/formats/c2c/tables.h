@@ -1,7 +1,7 @@
 /* The cache-line report as tables, for `--format c2c` and the HTML page. */
 #pragma once
 
-#include "aggregate/cache_lines.h"
+#include "aggregate/c2c/cache_lines.h"
 #include "formats/format.h"
 #include "writer/grid.h"
 

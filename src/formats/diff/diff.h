@@ -1,7 +1,7 @@
 /* The formats of a comparison. Each is one row of the table in diff.c. */
 #pragma once
 
-#include "aggregate/comparison.h"
+#include "aggregate/diff/comparison.h"
 #include "writer/grid.h"
 
 struct diff_job {

@@ -1,7 +1,7 @@
 /* Rows and graphs as text, for the report and the terminal browser. */
 #pragma once
 
-#include "aggregate/graph.h"
+#include "aggregate/views/graph.h"
 #include "formats/format.h"
 
 enum { LEVEL_INDENT = 3 }; /* of a row in a hierarchy */

@@ -1,8 +1,8 @@
 /* A flame graph with its colours, of one event or of a comparison. */
 #pragma once
 
-#include "aggregate/comparison.h"
-#include "aggregate/flame.h"
+#include "aggregate/diff/comparison.h"
+#include "aggregate/views/flame.h"
 #include "formats/format.h"
 #include "formats/web/json.h"
 

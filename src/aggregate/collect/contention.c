@@ -1,6 +1,6 @@
-#include "aggregate/contention.h"
+#include "aggregate/collect/contention.h"
 
-#include "aggregate/access_collector.h"
+#include "aggregate/collect/access_collector.h"
 
 enum { WINDOW = 1000 * 1000, LEAST_PAIRS = 5 };
 

@@ -1,4 +1,4 @@
-#include "aggregate/comparison.h"
+#include "aggregate/diff/comparison.h"
 
 #include <inttypes.h>
 #include <math.h>

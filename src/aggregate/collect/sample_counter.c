@@ -1,4 +1,4 @@
-#include "aggregate/sample_counter.h"
+#include "aggregate/collect/sample_counter.h"
 
 #include "base/parallel.h"
 #include "base/queue.h"

@@ -1,8 +1,8 @@
-#include "aggregate/access_collector.h"
+#include "aggregate/collect/access_collector.h"
 
 #include <stdio.h>
 
-#include "aggregate/contention.h"
+#include "aggregate/collect/contention.h"
 #include "base/ranges.h"
 
 struct source_line {

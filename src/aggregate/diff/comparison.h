@@ -1,7 +1,7 @@
 /* Runs of a base and a new build, compared by function. */
 #pragma once
 
-#include "aggregate/estimate.h"
+#include "aggregate/diff/estimate.h"
 #include "aggregate/selection.h"
 
 struct comparison_options {

@@ -1,9 +1,9 @@
 /* A profile's memory samples by cache line: which lines are shared, how, and by what code. */
 #pragma once
 
-#include "aggregate/c2c_options.h"
+#include "aggregate/c2c/c2c_options.h"
+#include "aggregate/c2c/memory_tally.h"
 #include "aggregate/labels.h"
-#include "aggregate/memory_tally.h"
 
 /* One entry that has an access. */
 struct touch {

@@ -1,8 +1,8 @@
-#include "aggregate/cache_lines.h"
+#include "aggregate/c2c/cache_lines.h"
 
 #include <math.h>
 
-#include "aggregate/access_collector.h"
+#include "aggregate/collect/access_collector.h"
 #include "base/sort.h"
 
 enum { DEFAULT_TOP = 20 };

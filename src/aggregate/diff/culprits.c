@@ -1,5 +1,5 @@
 /* Which callers account for the growth of a function's own samples. */
-#include "aggregate/comparison.h"
+#include "aggregate/diff/comparison.h"
 
 /* What the samples at one node add to a function's change. In fixed point, so order is moot. */
 struct share {

@@ -1,4 +1,4 @@
-#include "aggregate/borrower.h"
+#include "aggregate/collect/borrower.h"
 
 /* Past this many bytes, the oldest sample makes do with the lender before it. */
 enum { MOST_HELD = 256 << 20 };

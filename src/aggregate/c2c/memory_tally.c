@@ -1,4 +1,4 @@
-#include "aggregate/memory_tally.h"
+#include "aggregate/c2c/memory_tally.h"
 
 static tally_set when(uint64_t condition, tally_set set) {
     return condition ? set : 0;

@@ -1,4 +1,4 @@
-#include "aggregate/graph.h"
+#include "aggregate/views/graph.h"
 
 #include <math.h>
 

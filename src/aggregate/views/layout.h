@@ -1,7 +1,7 @@
 /* --sort and --fields -> the keys that tell rows apart, their order, and the columns. */
 #pragma once
 
-#include "aggregate/view_options.h"
+#include "aggregate/views/view_options.h"
 #include "base/error.h"
 
 enum field {

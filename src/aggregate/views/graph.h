@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "aggregate/rows.h"
+#include "aggregate/views/rows.h"
 
 /* A run of frames with no fork in it. */
 struct branch {

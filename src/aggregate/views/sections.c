@@ -1,4 +1,4 @@
-#include "aggregate/rows.h"
+#include "aggregate/views/rows.h"
 
 static bool share_section(const struct event *a, const struct event *b, enum choice group) {
     return a == b || group == CHOICE_YES ||

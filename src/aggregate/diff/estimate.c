@@ -1,4 +1,4 @@
-#include "aggregate/estimate.h"
+#include "aggregate/diff/estimate.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "aggregate/layout.h"
+#include "aggregate/views/layout.h"
 
 static const struct {
     const char *name, *alias, *title;

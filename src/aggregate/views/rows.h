@@ -2,7 +2,7 @@
 #pragma once
 
 #include "aggregate/call_tree.h"
-#include "aggregate/layout.h"
+#include "aggregate/views/layout.h"
 
 struct row {
     /* By field; 0 for those of deeper levels. Names are ids in rows.labels->strings. */

@@ -1,5 +1,5 @@
 /* Which rows are shown, and in what order. */
-#include "aggregate/rows.h"
+#include "aggregate/views/rows.h"
 
 static uint64_t figure(const struct row_weight *weight, enum field field) {
     return field == FIELD_CHILDREN  ? weight->total.period

@@ -1,5 +1,5 @@
 /* The verdict on a cache line, from the bytes that each thread was seen to use. */
-#include "aggregate/cache_lines.h"
+#include "aggregate/c2c/cache_lines.h"
 
 struct thread_use {
     int32_t tid, cpu; /* the idle threads share tid 0, so the CPU tells them apart */

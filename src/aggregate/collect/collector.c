@@ -1,11 +1,11 @@
-#include "aggregate/collector.h"
+#include "aggregate/collect/collector.h"
 
 #include <inttypes.h>
 #include <time.h>
 
-#include "aggregate/access_collector.h"
-#include "aggregate/borrower.h"
-#include "aggregate/sample_counter.h"
+#include "aggregate/collect/access_collector.h"
+#include "aggregate/collect/borrower.h"
+#include "aggregate/collect/sample_counter.h"
 
 enum { MISC_DROPPED_BY_FILTER = 1 << 15 };
 

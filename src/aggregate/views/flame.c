@@ -1,4 +1,4 @@
-#include "aggregate/flame.h"
+#include "aggregate/views/flame.h"
 
 enum { STEP_BITS = 4, BINS = 64 << STEP_BITS };
 

@@ -1,4 +1,4 @@
-#include "aggregate/rows.h"
+#include "aggregate/views/rows.h"
 
 #include <regex.h>
 

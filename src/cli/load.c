@@ -1,0 +1,131 @@
+#include "cli/load.h"
+
+#include "aggregate/merge.h"
+#include "aggregate/views/layout.h"
+#include "reader/capture.h"
+
+static enum detail wanted_detail(const struct settings *settings) {
+    struct layout layout;
+    struct error ignored; /* the settings have been checked */
+    layout_init(&layout, &settings->format.view, true, &ignored);
+    if (layout_needs_lines(&layout, &settings->format.view))
+        return DETAIL_LINES;
+    return settings->format.labels.no_inline ? DETAIL_SYMBOLS : DETAIL_INLINES;
+}
+
+static bool has_what_options_need(const struct errand *errand, const struct profile *stored,
+                                  struct error *error) {
+    const struct settings *settings = errand->settings;
+    bool lends = false, lacks_stacks = false, has_cpus = !stored->contexts.count;
+    vector_each (event, &stored->events)
+        *(event->flags & EVENT_HAS_STACKS ? &lends : &lacks_stacks) = true;
+    vector_each (context, &stored->contexts)
+        has_cpus |= context->cpu != NO_ID;
+    if (settings->times.count)
+        return fail(error, "--time needs sample times, which only a capture has");
+    if (settings->time_quantum &&
+        (!stored->time_quantum || settings->time_quantum % stored->time_quantum))
+        return fail(
+            error,
+            "it has no sample times in steps that fit; write the archive with this --time-quantum");
+    if (wanted_detail(settings) == DETAIL_LINES && stored->detail != DETAIL_LINES)
+        return fail(error, "it has no source lines; write the archive with --lines");
+    if (settings->inline_frames == CHOICE_YES && stored->detail == DETAIL_SYMBOLS)
+        return fail(error, "it has no inline frames, since it was written with --no-inline");
+    if (settings->format.header && !stored->facts.count)
+        return fail(error, "it has no header; write the archive with --header");
+    if (settings->borrow_stacks && lends && lacks_stacks)
+        return fail(
+            error,
+            "borrowing stacks needs sample times; write the archive with --show-ref-call-graph");
+    return has_cpus || !settings->format.filter.cpus.count ||
+           fail(error, "--cpu needs samples that say their CPU");
+}
+
+static enum exit_status read_stored(struct errand *errand, const struct input *input,
+                                    struct profile *profile) {
+    profile_reader *read = is_xml(input->bytes)      ? read_xml
+                           : is_folded(input->bytes) ? read_folded
+                                                     : NULL;
+    if (!read) {
+        error_set(&errand->error, "%s",
+                  *input->damage.message ? input->damage.message
+                  : input->bytes.size
+                      ? "it is not a perf.data capture, an XML archive or folded stacks"
+                      : "it is empty");
+        return STATUS_UNUSABLE;
+    }
+    for (size_t i = 0; i < errand->delivery_count; i++) {
+        if (errand->deliveries[i].format->stream) {
+            error_set(&errand->error, "format %s needs single samples, which only a capture has",
+                      errand->deliveries[i].format->name);
+            return STATUS_UNUSABLE;
+        }
+    }
+    profile->detail = DETAIL_INLINES;
+    profile->time_quantum = 0;
+    bool is_whole = read(input, profile, &errand->error);
+    if (*input->damage.message)
+        errand->error = input->damage;
+    else if (is_whole && profile->damaged)
+        error_set(&errand->error, "it was made from a damaged input");
+    if ((!is_whole && !profile->entries.count) ||
+        !has_what_options_need(errand, profile, &errand->error))
+        return STATUS_UNUSABLE;
+    return is_whole && !profile->damaged && !*input->damage.message ? STATUS_DONE : STATUS_DAMAGED;
+}
+
+/* Leaves what a capture read with the same options would have given. */
+static void apply_options(const struct errand *errand, struct profile *profile) {
+    const struct settings *settings = errand->settings;
+    struct rewrite rewrite = {
+        .filter = filter_is_set(&settings->format.filter) ? &settings->format.filter : NULL,
+        .labels = settings->format.labels,
+        .max_stack = settings->max_stack,
+        .stable = settings->format.stable,
+        .drop_facts = !settings->format.header && profile->facts.count,
+        .drop_accesses = !errand->wants_accesses && profile->accesses.count};
+    enum detail detail =
+        wanted_detail(settings) < profile->detail ? wanted_detail(settings) : profile->detail;
+    if (!rewrite.filter && !rewrite.max_stack && !rewrite.stable && !rewrite.drop_facts &&
+        !rewrite.drop_accesses && detail == profile->detail &&
+        settings->time_quantum == profile->time_quantum)
+        return;
+    struct profile old = *profile;
+    profile_init(profile, detail, settings->time_quantum);
+    profile_import(profile, &old, &rewrite);
+    profile_deinit(&old);
+}
+
+static enum exit_status load_input(struct errand *errand, const char *path,
+                                   struct profile *profile) {
+    struct input input;
+    enum exit_status status = STATUS_UNUSABLE;
+    profile_init(profile, wanted_detail(errand->settings), errand->settings->time_quantum);
+    if (input_open(&input, path, &errand->error))
+        status = is_capture(input.bytes) ? run_pipeline(errand, &input, profile)
+                                         : read_stored(errand, &input, profile);
+    input_close(&input);
+    profile->damaged = status == STATUS_DAMAGED;
+    if (status != STATUS_UNUSABLE)
+        apply_options(errand, profile);
+    if (!errand->settings->quiet)
+        print_notes(input.name, &errand->notes);
+    notes_deinit(&errand->notes);
+    if (status != STATUS_DONE)
+        complain("%s: %s%s", input.name, errand->error.message,
+                 status == STATUS_DAMAGED ? "; what was intact has been read" : "");
+    return status;
+}
+
+enum exit_status load_inputs(struct errand *errand, const char *const *paths, size_t count,
+                             struct profile *profile) {
+    enum exit_status status = load_input(errand, paths[0], profile);
+    for (size_t i = 1; i < count && status != STATUS_UNUSABLE; i++) {
+        struct profile added;
+        status = worse_status(status, load_input(errand, paths[i], &added));
+        profile_merge(profile, &added);
+        profile_deinit(&added);
+    }
+    return status;
+}
