@@ -1,28 +1,8 @@
 """Event syntax and the choice of memory events, on sysfs trees as the kernel's ABI describes them."""
-import re
-
-from harness import Case
-
-INTEL_FORMAT = {"format/event": "config:0-7", "format/umask": "config:8-15", "format/ldlat": "config1:0-15",
-                "format/split": "config:32-35,40-43", "format/inv": "config:23"}
-INTEL_EVENTS = {"events/mem-loads": "event=0xcd,umask=0x1,ldlat=3", "events/mem-stores": "event=0xd0,umask=0x82"}
+from sysfs import INTEL_EVENTS, INTEL_FORMAT, SysfsCase
 
 
-class Events(Case):
-    def pmu(self, name, number, files):
-        for path, text in {"type": number, **files}.items():
-            self.write(f"sys/bus/event_source/devices/{name}/{path}", f"{text}\n")
-
-    def dry_run(self, *words, **options):
-        return self.profconv("record", "--dry-run", *words, "true", env=dict(SYSFS_PATH=str(self.folder / "sys")), **options)
-
-    def attributes(self, *words):
-        return [{key: int(value, 0) for key, value in re.findall(r" (\w+)=(\w+)", line)}
-                for line in self.dry_run(*words).stdout.splitlines()]
-
-    def pick(self, keys, *words):
-        return [tuple(event[key] for key in keys.split()) for event in self.attributes(*words)]
-
+class Events(SysfsCase):
     def test_generic_cache_and_raw_events(self):
         self.assertEqual(self.pick("type config", "-e", "instructions,LLC-store-misses,r1a8", "-e", "cs"),
                          [(0, 1), (3, 0x10102), (4, 0x1a8), (1, 3)])

@@ -2,9 +2,12 @@
 import os
 import pathlib
 import re
+import struct
 import sys
 
+from capture import ADDR, CPU, DATA_SRC, IP, TID, TIME
 from harness import PROFCONV, ROOT, Case, needs_perf
+from sysfs import INTEL_EVENTS, INTEL_FORMAT, SysfsCase
 
 SHARED = pathlib.Path(os.environ["SHARED"]).resolve()
 CAPTURES = sorted(SHARED.glob("corpus/*.data"))
@@ -39,3 +42,21 @@ class Corpus(Case):
         count = os.environ.get("DAMAGED_COPIES", "1000")
         done = self.command(sys.executable, ROOT / "tests/fuzz/damage.py", "--copies", count, *PROFCONV, *CAPTURES)
         self.assertEqual(re.match(r"\d+", done.stdout)[0], count)
+
+
+class MemoryEvents(SysfsCase):
+    def check_first_event(self, name, *options):
+        content = (SHARED / "corpus" / name).read_bytes()
+        (at,) = struct.unpack_from("<Q", content, 24)
+        kind, config, fields, config1 = struct.unpack_from("<I4xQ8xQ24xQ", content, at)
+        ours, needed = self.attributes("--c2c", *options)[0], IP | TID | TIME | ADDR | CPU | DATA_SRC
+        self.assertEqual((ours["type"], ours["config"], ours["config1"], ours["sample_type"] & needed),
+                         (kind, config, config1, fields & needed))
+
+    def test_intel(self):
+        self.pmu("cpu", 4, {**INTEL_FORMAT, **INTEL_EVENTS})
+        self.check_first_event("mem-intel-weight-struct-numa2-5.17.data", "--ldlat=64")
+
+    def test_amd(self):
+        self.pmu("ibs_op", 11, {})
+        self.check_first_event("c2c-amd-ibs-ring-6.8.data")
