@@ -9,11 +9,11 @@ import subprocess
 import time
 import unittest
 
-from harness import PROFCONV, Case, needs, needs_recording, under
+from harness import PROFCONV, Case, needs, needs_recording, succeeds, under
 from truth import TREE
 
 FAULTS = "page-faults/period=1/u"
-needs_root = unittest.skipUnless(os.geteuid() == 0, "needs root")
+needs_namespaces = unittest.skipUnless(succeeds("unshare", "-m", "-p", "-f", "true"), "needs the right to make namespaces")
 
 
 def share_under(stacks, ending):
@@ -143,14 +143,14 @@ class Defaults(Recording):
         for number in errno.EPERM, errno.ENOSYS:
             self.assertIn("seccomp", self.command("./program", number, *PROFCONV, "record", "true", status=125).stderr)
 
-    @needs_root
+    @needs_namespaces
     def test_a_strict_paranoid_setting_is_named(self):
         self.write("three", "3\n")
         script = f'mount --bind three /proc/sys/kernel/perf_event_paranoid && exec {self.compile("forbid.c")} {errno.EACCES} "$@"'
         done = self.command("unshare", "-m", "sh", "-c", script, "sh", *PROFCONV, "record", "true", status=125)
         self.assertRegex(done.stderr, "perf_event_paranoid is 3.*sysctl")
 
-    @needs_root
+    @needs_namespaces
     def test_a_workload_in_other_namespaces(self):
         self.compile("spin.c", "-O2")
         script = "mkdir private && mount -t tmpfs none private && mv program private && private/program 400"
@@ -179,7 +179,8 @@ class Targets(Recording):
             self.assertGreater(share_under(self.folded(), "program;_start;"), 0.9)
             self.assertGreater(share_under(self.folded(), "main;mid;leaf"), 0.8)
 
-    @needs_root
+    @unittest.skipUnless(succeeds(*PROFCONV, "record", "-a", "-e", "dummy", "--call-graph=no", "-o", "/dev/null", "true"),
+                         "needs the right to record all CPUs")
     def test_all_cpus(self):
         pid = self.running()
         os.sched_setaffinity(pid, [cpu := min(os.sched_getaffinity(0))])

@@ -27,19 +27,17 @@ def needs(*programs):
 
 
 @functools.cache
-def perf_can_record():
-    command = ["perf", "record", "-q", "-N", "-e", "page-faults:u", "-o", "-", "true"]
-    return bool(shutil.which("perf")) and not subprocess.run(command, capture_output=True).returncode
+def succeeds(*words):
+    return bool(shutil.which(words[0])) and not subprocess.run(words, capture_output=True).returncode
 
 
 def needs_perf(test):
-    return unittest.skipUnless(perf_can_record(), "needs a perf that may record")(test)
+    can_record = succeeds("perf", "record", "-q", "-N", "-e", "page-faults:u", "-o", "-", "true")
+    return unittest.skipUnless(can_record, "needs a perf that may record")(test)
 
 
-@functools.cache
 def may_record():
-    command = [*PROFCONV, "record", "-q", "-e", "page-faults:u", "-o", "-", "true"]
-    return not subprocess.run(command, capture_output=True).returncode
+    return succeeds(*PROFCONV, "record", "-q", "-e", "page-faults:u", "-o", "-", "true")
 
 
 def needs_recording(test):
