@@ -112,8 +112,9 @@ static void print_bash_completion(void) {
     fputs("    'report '*) [ \"$COMP_CWORD\" = 1 ] && words='", stdout);
     EACH_COMMAND (command)
         printf(" %s", (*command)->name);
-    puts("' ;;\n    esac\n    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- "
-         "\"$word\")\n}\ncomplete -o default -F _profconv profconv");
+    puts("' ;;\n    esac\n"
+         "    read -rd '' -a COMPREPLY <<<\"$(compgen -W \"$words\" -- \"$word\")\"\n"
+         "}\ncomplete -o default -F _profconv profconv");
 }
 
 static void print_zsh_arguments(const struct command *command) {

@@ -1,6 +1,7 @@
 """Outputs appear whole or not at all, and limits are refused quickly."""
 import os
 import resource
+import signal
 import subprocess
 import unittest
 
@@ -60,8 +61,10 @@ class Outputs(Case):
         for name in "stdio", "xml", "html":
             whole = self.profconv("--format", name, "-j1").stdout
             for allowed in range(0, 900, 3):
-                done = self.profconv("--format", name, "-j1", "-o", "out.txt", status=(0, 2),
+                done = self.profconv("--format", name, "-j1", "-o", "out.txt", status=(0, 2, -signal.SIGABRT),
                                      env=dict(LD_PRELOAD=str(library), ALLOWED_ALLOCATIONS=str(allowed)))
+                # From 2.14 on, libxml2 aborts if its own first allocation fails.
+                self.assertEqual(done.returncode < 0, done.stderr.startswith("libxml2: Failed to allocate globals"))
                 self.assertIn(self.before.read_text(), [whole, "before"] if done.returncode else [whole], (name, allowed))
                 self.before.write_text("before")
                 refusals += done.returncode == 2

@@ -166,6 +166,7 @@ class Defaults(Recording):
 
 
 @needs_recording
+@unittest.skipUnless(os.path.exists("/proc/self"), "needs /proc")
 class Targets(Recording):
     def running(self):
         workload = self.start(self.compile("spin.c", "-O2"), 100000, "started")

@@ -3,6 +3,7 @@ import os
 import shlex
 import signal
 import time
+import unittest
 
 from capture import Event, capture_of
 from harness import PROFCONV, Case, needs
@@ -11,6 +12,7 @@ STACKS = {"main;parse;lookup": 50, "main;emit;lookup": 20, "main;näme\033[2J": 
 
 
 @needs("tmux")
+@unittest.skipUnless(os.path.exists("/dev/pts/ptmx"), "needs pseudo-terminals")
 class Browser(Case):
     def tmux(self, *words):
         return self.command("tmux", "-u", "-f", "/dev/null", "-S", self.folder / "socket", *words, env=dict(LC_ALL="C.UTF-8")).stdout
