@@ -25,8 +25,8 @@ static inline void convert_bytes(const uint8_t *data, size_t size) {
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
     write_fully(file, data, size);
     report_command.run(&report_command,
-                       (char *[]){path, "-q", "-j1", "--symfs=/dev/null", "--format",
-                                  (char *)formats[size % count].name, views[size % COUNT_OF(views)],
-                                  "-o", "/dev/null", NULL});
+                       (char *[]){path, "-q", "-j1", "--symfs=/dev/null", "--kallsyms=kallsyms",
+                                  "--format", (char *)formats[size % count].name,
+                                  views[size % COUNT_OF(views)], "-o", "/dev/null", NULL});
     close(file);
 }

@@ -58,6 +58,7 @@ def seeds():
 def fuzz(program, seconds):
     folder = program.with_suffix(".work")
     files = {f"corpus/seed{i}": seed for i, seed in enumerate(seeds()[program.name.removeprefix("fuzz_")])}
+    files["kallsyms"] = b"ffffffff81000000 T _text\nffffffff81000100 T _etext\n"
     pmu = {"type": b"4", "format/event": b"config:0-7,32-35", "events/loads": b"event=0xcd"}
     files.update({f"sys/bus/event_source/devices/cpu/{name}": text for name, text in pmu.items()})
     for name, content in files.items():
