@@ -7,8 +7,8 @@ enum { MOST_OBJECTS_NAMED = 3 };
 static const char *const cut_explanations[CUT_CAUSES] = {
     [CUT_DEPTH_LIMIT] =
         "at the limit on frames; raise kernel.perf_event_max_stack, or use `profconv record`",
-    [CUT_COPY_TOO_SMALL] = "where the stack copy ends; build with frame pointers, or use `profconv "
-                           "record --call-graph unwind,65528`",
+    [CUT_COPY_TOO_SMALL] =
+        "where the stack copy ends; try frame pointers, or profconv's --call-graph unwind,65528",
     [CUT_NO_BINARY] = "in a binary that is not here; give it with --symfs",
     [CUT_NO_RULE] = "in code with neither unwind tables nor frame pointers",
     [CUT_BAD_FRAME] = "where the unwind tables lead to no caller",

@@ -105,13 +105,16 @@ class HardStacks(Case):
     def test_recursion_1000_deep(self):
         self.assertEqual(self.stacks("recursion", "dwarf,32768"), {"run;" + "recurse;" * 1000 + "leaf": 10})
 
-    def test_prologues_plt_stubs_and_the_vdso(self):
+    def test_plt_stubs_with_and_without_ibt(self):
         for flags in [], ["-fcf-protection=full", "-Wl,-z,ibtplt"], ["-Wl,-z,lazy"]:
-            self.perf_record(self.compile("hard_stacks.c", "-O2", "-fno-builtin", *flags), "clock", event="cpu-clock/freq=4000/u")
-            stacks = self.folded("--no-inline", "--focus", "short_calls|^abs|clock_gettime")
-            self.assertIn("run;short_calls;abs@plt", under(stacks, "run"))
-            self.assertEqual([stack for stack in stacks if ";main;run;" not in stack], [])
-            self.assertGreater(len(self.folded("--dsos", "[vdso]")), 0)
+            self.perf_record(self.compile("hard_stacks.c", "-O2", "-fno-builtin", *flags), "plt")
+            self.assertEqual(under(self.folded(), "run")["run;calls_stub;abs@plt"], 1, flags)
+
+    def test_prologues_epilogues_and_the_vdso(self):
+        self.perf_record(self.compile("hard_stacks.c", "-O2", "-fno-builtin"), "clock", event="cpu-clock/freq=4000/u")
+        stacks = self.folded("--no-inline", "--focus", "short_calls|^abs|clock_gettime")
+        self.assertEqual([stack for stack in stacks if ";main;run;" not in stack], [])
+        self.assertTrue(any(stack.endswith("__vdso_clock_gettime") for stack in self.folded("--dsos", "[vdso]")))
 
 
 @needs_perf

@@ -1,4 +1,4 @@
-/* Stacks that are hard to unwind. The argument picks one; each ends in 10 faults in leaf. */
+/* Stacks that are hard to unwind. The argument picks one; most end in 10 faults in leaf. */
 #include <signal.h>
 #include <stdlib.h>
 #include <time.h>
@@ -62,6 +62,17 @@ FUNCTION void short_calls(void) {
         i = abs(i);
 }
 
+/* Drops the page that has the PLT, which is not this one, so that the call faults in its stub. */
+FUNCTION __attribute__((aligned(4096))) int calls_stub(int number) {
+    extern char _init[];
+    long result = 28; /* madvise */
+    __asm__ volatile("syscall"
+                     : "+a"(result)
+                     : "D"((long)_init & -4096), "S"(4096L), "d"((long)MADV_DONTNEED)
+                     : "rcx", "r11", "memory");
+    return abs(number) + 1;
+}
+
 FUNCTION void run(char kind) {
     if (kind == 's')
         interrupted();
@@ -71,6 +82,8 @@ FUNCTION void run(char kind) {
         big_frame();
     if (kind == 'r')
         recurse(999);
+    if (kind == 'p')
+        kind += calls_stub(kind) < 0;
     if (kind == 'a')
         no_tables();
     while (kind == 'c' && clock() < CLOCKS_PER_SEC / 2)
