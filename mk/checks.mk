@@ -29,3 +29,5 @@ fuzz:
 
 run-fuzzers: $(FUZZ_TARGETS:%=$(BUILD)/tests/fuzz/fuzz_%)
 	@python3 tests/fuzz/run.py --seconds $(FUZZ_SECONDS) $(filter %$(ONLY),$^)
+
+-include $(FUZZ_TARGETS:%=$(BUILD)/tests/fuzz/fuzz_%.d)

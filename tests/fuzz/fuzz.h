@@ -11,8 +11,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-/* Runs the report command on the bytes, in a format that their number picks. No binary is opened.
- */
+/* Reports on the bytes, in a format that their number picks, beside the files of run.py. */
 static inline void convert_bytes(const uint8_t *data, size_t size) {
     static char *const views[] = {"--children", "--hierarchy",           "--lines",
                                   "--stable",   "--show-ref-call-graph", "--max-stack=3",
