@@ -18,6 +18,7 @@ struct framer {
     const struct region *region, *regions_end;
     struct framing framing;
     struct cursor rest; /* of the region */
+    size_t swept;       /* of the region */
     uint64_t size_done, size_in_all;
     struct framer_findings findings;
 
@@ -189,10 +190,20 @@ static struct block frame_unpacked(struct framer *framer) {
     return block;
 }
 
+/* A fault also maps the pages around it, and so brings back some of a block that was released. */
+static void sweep_behind(struct framer *framer) {
+    enum { LAG = 64 << 20, STEP = 16 << 20 };
+    const struct region *region = framer->region;
+    for (; region->mapped && region->bytes.size - framer->rest.left > framer->swept + STEP + LAG;
+         framer->swept += STEP)
+        release_pages((struct bytes){region->bytes.data + framer->swept, STEP});
+}
+
 static bool frame_block(struct framer *framer, struct block *block) {
     while (framer->region < framer->regions_end) {
         if (framer->rest.left || framer->stream_has_more) {
             *block = framer->stream ? frame_unpacked(framer) : frame_plain(framer);
+            sweep_behind(framer);
             block->progress =
                 (double)(framer->size_done + framer->region->bytes.size - framer->rest.left) /
                 (double)framer->size_in_all;
@@ -201,6 +212,7 @@ static bool frame_block(struct framer *framer, struct block *block) {
         ZSTD_freeDCtx(framer->stream);
         framer->stream = NULL;
         framer->size_done += framer->region->bytes.size;
+        framer->swept = 0;
         if (++framer->region < framer->regions_end)
             framer->rest = cursor_over(framer->region->bytes, framer->framing.swapped);
     }
