@@ -9,7 +9,7 @@ import time
 BENCH = pathlib.Path(__file__).resolve().parent
 PROGRAMS = BENCH.parent / "tests/programs"
 PROFCONV, PERF = os.environ["PROFCONV"], os.environ["PERF"]
-COMPILING = ["sh", "-c", f"for i in 1 2 3; do g++ -O2 -c '{BENCH}/compile_me.cpp' -o /dev/null; done"]
+COMPILING = ["g++", "-O2", "-c", BENCH / "compile_me.cpp", "-o", "/dev/null"]
 
 Cost = collections.namedtuple("Cost", "seconds megabytes")
 
