@@ -9,7 +9,7 @@ import subprocess
 import time
 import unittest
 
-from harness import PROFCONV, Case, needs, needs_recording, succeeds, under
+from harness import INSTRUMENTED, PROFCONV, Case, needs, needs_recording, succeeds, under
 from truth import TREE
 
 FAULTS = "page-faults/period=1/u"
@@ -46,6 +46,10 @@ class Recording(Case):
 
 @needs_recording
 class Counts(Recording):
+    def record(self, *words, **options):
+        """A sanitizer slows the emptying of buffers, which a stack copy at each fault fills fast."""
+        return super().record(*["-m", "64M"] * INSTRUMENTED, *words, **options)
+
     def test_known_faults_in_each_stack_mode(self):
         self.compile("tree.c", "-O0")
         for options in [], ["--call-graph=fp"], ["--call-graph=dwarf"], ["--no-compress"], ["-z", "9"], ["-g", "-d", "-k", "realtime"]:
