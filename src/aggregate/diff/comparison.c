@@ -62,10 +62,6 @@ static void guess_counts(struct comparison *comparison, struct notes *notes) {
     total->samples += !total->samples;
 }
 
-static bool is_clock(const char *name) {
-    return !strcmp(name, "cpu-clock") || !strcmp(name, "task-clock");
-}
-
 static bool is_from_folded(const struct profile *profile) {
     return profile->events.count == 1 && profile->events.items->flags & EVENT_NO_COUNTS;
 }
@@ -83,7 +79,7 @@ static bool select_run(struct comparison *comparison, struct selection *selectio
     }
     char *plain = event_base_name(comparison->event);
     bool found = select_event(selection, profile, comparison->event, notes, error) ||
-                 (is_clock(plain) &&
+                 (counts_nanoseconds(plain) &&
                   select_event(selection, profile, *plain == 'c' ? "task-clock" : "cpu-clock",
                                notes, error)) ||
                  select_event(selection, profile, plain, notes, error);
