@@ -29,7 +29,7 @@ int main(int count, char **arguments) {
     for (long round = 0; round < rounds; round++) {
         parse(steps);
         plan(steps);
-        suspect(steps * atol(arguments[count - 2]) / 100);
+        suspect((long)((double)steps * atof(arguments[count - 2]) / 100));
         encode(steps);
         store(steps);
     }

@@ -1,7 +1,9 @@
 """What the benchmarks share."""
 import collections
+import contextlib
 import os
 import pathlib
+import signal
 import subprocess
 import sys
 import time
@@ -46,3 +48,16 @@ def print_titles(*titles):
 
 def shown(measured):
     return f"{measured.seconds:.2f} s, {measured.megabytes:.0f} MB"
+
+
+@contextlib.contextmanager
+def busy_machine():
+    """Keeps a compiler running for each core."""
+    loop = ["sh", "-c", 'while "$@"; do :; done', "sh", *map(str, COMPILING)]
+    loads = [subprocess.Popen(loop, start_new_session=True) for _ in os.sched_getaffinity(0)]
+    try:
+        yield
+    finally:
+        for load in loads:
+            os.killpg(load.pid, signal.SIGTERM)
+            load.wait()

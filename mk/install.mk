@@ -4,7 +4,7 @@ ROOT = $(DESTDIR)$(PREFIX)
 DATA_FILES := $(BUILD)/help.man:share/man/man1/profconv.1 \
 	$(BUILD)/help.bash:share/bash-completion/completions/profconv \
 	$(BUILD)/help.zsh:share/zsh/$(if $(filter /usr,$(PREFIX)),vendor-completions,site-functions)/_profconv \
-	schemas/profconv-1.xsd:share/profconv/profconv-1.xsd
+	$(foreach schema,$(wildcard schemas/*),$(schema):share/profconv/$(notdir $(schema)))
 
 .PHONY: install uninstall deb dist
 

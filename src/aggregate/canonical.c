@@ -24,12 +24,25 @@ static int compare_texts(const struct profile *profile, const string_id (*pairs)
     return 0;
 }
 
+static int order_runs(const void *a, const void *b, void *context) {
+    const struct profile *profile = ((const struct ordering *)context)->profile;
+    const struct run *x = &profile->runs.items[ID(a)], *y = &profile->runs.items[ID(b)];
+    const string_id texts[][2] = {
+        {x->labels, y->labels}, {x->cpu_model, y->cpu_model}, {x->kernel, y->kernel}};
+    const uint64_t numbers[][2] = {
+        {x->cores, y->cores}, {x->status, y->status}, {x->flags, y->flags}, {x->id, y->id}};
+    int order = compare_texts(profile, texts, COUNT_OF(texts));
+    return order ? order : compare_pairs(numbers, COUNT_OF(numbers));
+}
+
 static int order_contexts(const void *a, const void *b, void *context) {
+    const uint32_t *runs = ((const struct ordering *)context)->canonical->runs.number;
     const struct profile *profile = ((const struct ordering *)context)->profile;
     const struct context *x = &profile->contexts.items[ID(a)], *y = &profile->contexts.items[ID(b)];
     const string_id texts[][2] = {
         {x->comm, y->comm}, {x->thread_name, y->thread_name}, {x->process_name, y->process_name}};
-    const uint64_t numbers[][2] = {{x->pid, y->pid}, {x->tid, y->tid}, {x->cpu, y->cpu}};
+    const uint64_t numbers[][2] = {
+        {x->pid, y->pid}, {x->tid, y->tid}, {x->cpu, y->cpu}, {runs[x->run], runs[y->run]}};
     int order = compare_texts(profile, texts, COUNT_OF(texts));
     return order ? order : compare_pairs(numbers, COUNT_OF(numbers));
 }
@@ -162,6 +175,7 @@ static struct numbering numbering_for(size_t count) {
 
 void canonical_init(struct canonical *canonical, const struct profile *profile) {
     *canonical = (struct canonical){.events = numbering_for(profile->events.count),
+                                    .runs = numbering_for(profile->runs.count),
                                     .contexts = numbering_for(profile->contexts.count),
                                     .objects = numbering_for(profile->locations.objects.count),
                                     .frames = numbering_for(profile->locations.frames.count),
@@ -175,6 +189,9 @@ void canonical_init(struct canonical *canonical, const struct profile *profile) 
     uint8_t *ways = allocate(profile->stacks.nodes.count, 1);
     struct ordering ordering = {profile, canonical};
     find_used(canonical, profile, ways);
+    for (run_id id = 0; id < profile->runs.count; id++)
+        use(&canonical->runs, id);
+    renumber(&canonical->runs, order_runs, &ordering);
     renumber(&canonical->contexts, order_contexts, &ordering);
     renumber(&canonical->accesses, order_accesses, &ordering);
     renumber(&canonical->objects, order_objects, &ordering);
@@ -196,7 +213,7 @@ void canonical_init(struct canonical *canonical, const struct profile *profile) 
 void canonical_deinit(struct canonical *canonical) {
     struct numbering *all[] = {&canonical->events, &canonical->contexts,  &canonical->objects,
                                &canonical->frames, &canonical->locations, &canonical->accesses,
-                               &canonical->stacks};
+                               &canonical->stacks, &canonical->runs};
     for (size_t i = 0; i < COUNT_OF(all); i++) {
         vector_deinit(&all[i]->ids);
         free(all[i]->number);

@@ -9,7 +9,7 @@ struct numbering {
 };
 
 struct canonical {
-    struct numbering events, contexts, objects, frames, locations, accesses;
+    struct numbering events, runs, contexts, objects, frames, locations, accesses;
     /* Only stacks that an entry has or that fork. A stack or frame follows the one it extends. */
     struct numbering stacks;
     VECTOR(struct entry) entries; /* in order, with numbers for ids */

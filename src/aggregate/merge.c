@@ -1,5 +1,6 @@
 #include "aggregate/merge.h"
 
+#include "aggregate/runs.h"
 #include "aggregate/stable.h"
 #include "base/text.h"
 
@@ -9,6 +10,7 @@ struct import {
     const struct profile *source;
     const struct rewrite *rewrite;
     uint32_t *strings, *objects, *locations, *stacks, *contexts;
+    run_id *runs; /* all are there, with nothing added to the id */
     VECTOR(uint32_t) pending, pending_frames;
     struct stable_ranks ranks;
 };
@@ -106,6 +108,7 @@ static context_id import_context(struct import *import, context_id id) {
         context.comm = import_name(import, context.comm);
         context.thread_name = import_name(import, context.thread_name);
         context.process_name = import_name(import, context.process_name);
+        context.run = import->runs[context.run];
         if (import->rewrite->stable)
             make_context_stable(&import->ranks, &context);
         import->contexts[id] = profile_add_context(import->target, context) + 1;
@@ -128,13 +131,8 @@ static uint32_t import_access(struct import *import, uint32_t number) {
 
 static event_id *import_events(struct import *import) {
     event_id *events = allocate(import->source->events.count, sizeof *events);
-    const bool *joined = import->rewrite->as_one_event;
-    struct event fresh = {.twin = (uint32_t)import->target->events.count};
-    for (event_id id = 0; id < import->source->events.count; id++) {
-        if (joined) {
-            events[id] = joined[id] ? profile_add_event(import->target, fresh) : NOT_FOUND;
-            continue;
-        }
+    for (event_id id = 0; id < import->source->events.count && !import->rewrite->event_of_run;
+         id++) {
         struct event event = import->source->events.items[id];
         event.name = import_string(import, event.name);
         event.definition = import_string(import, event.definition);
@@ -145,19 +143,40 @@ static event_id *import_events(struct import *import) {
     return events;
 }
 
+static void import_runs(struct import *import) {
+    const struct rewrite *rewrite = import->rewrite;
+    import->runs = allocate(import->source->runs.count, sizeof *import->runs);
+    for (run_id id = 0; id < import->source->runs.count && !rewrite->event_of_run; id++) {
+        struct run run = import->source->runs.items[id];
+        if (rewrite->stable)
+            run = (struct run){.labels = run.labels,
+                               .status = run.status,
+                               .flags = run.flags & ~(uint32_t)RUN_MEASURED,
+                               .count = run.count};
+        run.cpu_model = import_string(import, run.cpu_model);
+        run.kernel = import_string(import, run.kernel);
+        run.labels = import_string(import, run.labels);
+        run.flags |= rewrite->filter ? RUN_FILTERED : 0;
+        import->runs[id] = profile_add_run(import->target, rewrite->pool_runs ? pooled(run) : run);
+    }
+}
+
 static void import_entries(struct import *import, const event_id *events, const bool *kept) {
     const struct profile *source = import->source;
+    const struct rewrite *rewrite = import->rewrite;
     uint64_t quantum = import->target->time_quantum;
     vector_each (old, &source->entries) {
-        if (events[old->event] == NOT_FOUND)
+        const struct context *context = &source->contexts.items[old->context];
+        if (rewrite->chosen_events && !rewrite->chosen_events[old->event])
             continue;
+        event_id event =
+            rewrite->event_of_run ? rewrite->event_of_run[context->run] : events[old->event];
         if (kept && !kept[old - source->entries.items]) {
-            if (ranges_have(&import->rewrite->filter->cpus,
-                            (uint64_t)source->contexts.items[old->context].cpu))
-                weight_add(&import->target->events.items[events[old->event]].excluded, old->weight);
+            if (ranges_have(&rewrite->filter->cpus, (uint64_t)context->cpu))
+                weight_add(&import->target->events.items[event].excluded, old->weight);
             continue;
         }
-        struct entry entry = {.event = events[old->event],
+        struct entry entry = {.event = event,
                               .context = import_context(import, old->context),
                               .time = quantum ? old->time - old->time % quantum : 0,
                               .weight = old->weight};
@@ -189,6 +208,7 @@ void profile_import(struct profile *target, const struct profile *source,
     if (rewrite->stable && !rewrite->drop_accesses)
         stable_ranks_init(&import.ranks, source);
     event_id *events = import_events(&import);
+    import_runs(&import);
     import_entries(&import, events, kept);
     vector_each (fact, &source->facts)
         if (!rewrite->drop_facts && !rewrite->stable)
@@ -203,6 +223,7 @@ void profile_import(struct profile *target, const struct profile *source,
     free(import.locations);
     free(import.stacks);
     free(import.contexts);
+    free(import.runs);
     vector_deinit(&import.pending);
     vector_deinit(&import.pending_frames);
 }
@@ -210,11 +231,14 @@ void profile_import(struct profile *target, const struct profile *source,
 void profile_merge(struct profile *target, const struct profile *source) {
     enum detail detail = source->detail < target->detail ? source->detail : target->detail;
     uint64_t quantum = source->time_quantum == target->time_quantum ? target->time_quantum : 0;
-    if (detail != target->detail || quantum != target->time_quantum) {
+    uint64_t runs = count_runs(target);
+    struct rewrite rewrite = {.pool_runs = runs + count_runs(source) > MOST_RUNS_APART};
+    if (detail != target->detail || quantum != target->time_quantum ||
+        (rewrite.pool_runs && runs <= MOST_RUNS_APART)) {
         struct profile old = *target;
         profile_init(target, detail, quantum);
-        profile_import(target, &old, &(struct rewrite){0});
+        profile_import(target, &old, &rewrite);
         profile_deinit(&old);
     }
-    profile_import(target, source, &(struct rewrite){0});
+    profile_import(target, source, &rewrite);
 }

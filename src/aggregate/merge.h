@@ -9,8 +9,11 @@ struct rewrite {
     struct label_options labels;         /* how the filter reads names */
     unsigned max_stack;                  /* keeps the innermost frames */
     bool stable;                         /* leaves out ids, CPUs, runtime addresses and folders */
-    bool drop_facts, drop_accesses;
-    const bool *as_one_event; /* by event id: only these are copied, into a new event; or NULL */
+    bool drop_facts, drop_accesses, pool_runs;
+    /* With both of these, only the chosen events are copied, and each run's into one of the target.
+     */
+    const bool *chosen_events;
+    const event_id *event_of_run;
 };
 
 /* The target must not have more detail or finer times than the source. */

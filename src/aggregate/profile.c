@@ -10,6 +10,7 @@ void profile_deinit(struct profile *profile) {
     locations_deinit(&profile->locations);
     prefix_tree_deinit(&profile->stacks);
     table_deinit(&profile->events);
+    table_deinit(&profile->runs);
     table_deinit(&profile->contexts);
     table_deinit(&profile->entries);
     table_deinit(&profile->accesses);
@@ -35,6 +36,24 @@ event_id profile_add_event(struct profile *profile, struct event event) {
     for (size_t cause = 0; cause < CUT_CAUSES; cause++)
         merged->cut[cause] += event.cut[cause];
     weight_add(&merged->excluded, event.excluded);
+    return id;
+}
+
+void run_add(struct run *sum, const struct run *added) {
+    sum->count += added->count;
+    sum->usage.elapsed += added->usage.elapsed;
+    sum->usage.user += added->usage.user;
+    sum->usage.system += added->usage.system;
+    sum->usage.cpu_wait += added->usage.cpu_wait;
+    if (added->usage.peak_memory > sum->usage.peak_memory)
+        sum->usage.peak_memory = added->usage.peak_memory;
+}
+
+run_id profile_add_run(struct profile *profile, struct run run) {
+    size_t known = profile->runs.count;
+    run_id id = table_intern(&profile->runs, &run, offsetof(struct run, count));
+    if (id < known)
+        run_add(&profile->runs.items[id], &run);
     return id;
 }
 

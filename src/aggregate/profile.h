@@ -1,15 +1,16 @@
 /*
  * The one profile. Every input becomes this, and every aggregate output is made from it alone.
  * Ids depend on the order of arrival, so they never reach an output: order comes from content.
- * Each field that is not part of a key merges by a sum, a union or a minimum.
+ * Each field that is not part of a key merges by a sum, a union or an extreme.
  */
 #pragma once
 
 #include "base/prefix_tree.h"
+#include "model/run.h"
 #include "symbolize/sample.h"
 #include "symbolize/source_frame.h"
 
-typedef uint32_t event_id, context_id, stack_id;
+typedef uint32_t event_id, run_id, context_id, stack_id;
 
 struct weight {
     uint64_t samples, period;
@@ -48,11 +49,24 @@ struct event {
     struct weight excluded;   /* filtered out, but still in the total that percentages are of */
 };
 
+struct run {
+    /* The key. */
+    uint64_t id; /* tells it from other runs; see identify_run */
+    string_id cpu_model, kernel;
+    string_id labels; /* a line "KEY=VALUE" for each, in order */
+    uint32_t cores;
+    uint32_t status;        /* as a shell gives it */
+    uint32_t flags;         /* enum run_flag bits */
+    uint64_t count;         /* of the recordings that it stands for */
+    struct run_usage usage; /* their sums, but the highest peak of memory */
+};
+
 struct context {
     string_id comm;         /* the thread's name when sampled; empty if the input has none */
     string_id thread_name;  /* its last name */
     string_id process_name; /* the last name of its process's main thread */
     int32_t pid, tid, cpu;
+    run_id run;
 };
 
 enum access_flag {
@@ -96,6 +110,7 @@ struct profile {
     struct locations locations; /* its strings serve the whole profile */
     struct prefix_tree stacks;  /* labels are location ids; outermost first */
     TABLE(struct event) events;
+    TABLE(struct run) runs;
     TABLE(struct context) contexts;
     TABLE(struct entry) entries;
     TABLE(struct access) accesses;
@@ -105,11 +120,14 @@ struct profile {
     bool damaged;             /* an input was cut short or broken */
 };
 
+void run_add(struct run *sum, const struct run *added);
+
 void profile_init(struct profile *profile, enum detail detail, uint64_t time_quantum);
 void profile_deinit(struct profile *profile);
 
 /* Each of these merges its argument into the item with the same key. */
 event_id profile_add_event(struct profile *profile, struct event event);
+run_id profile_add_run(struct profile *profile, struct run run);
 context_id profile_add_context(struct profile *profile, struct context context);
 uint32_t profile_add_access(struct profile *profile, struct access access);
 void profile_add_entry(struct profile *profile, struct entry entry);

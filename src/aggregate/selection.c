@@ -150,6 +150,14 @@ bool counts_nanoseconds(const char *event_name) {
     return is_clock;
 }
 
+bool follows_cpu_time(const char *event_name) {
+    char *base = event_base_name(event_name);
+    bool is_cycles =
+        !strcmp(base, "cycles") || !strcmp(base, "cpu-cycles") || !strcmp(base, "ref-cycles");
+    free(base);
+    return is_cycles || counts_nanoseconds(event_name);
+}
+
 void selections_destroy(struct selection *selections, size_t count) {
     for (size_t i = 0; i < count; i++)
         selection_deinit(&selections[i]);

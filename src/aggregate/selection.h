@@ -30,3 +30,5 @@ struct classifier by_command(struct selection *selection);
 /* "cycles" for "cpu_core/cycles,period=9/u" or "cycles:ppp". Release with free(). */
 char *event_base_name(const char *name);
 bool counts_nanoseconds(const char *event_name);
+/* True for the clocks and for cycles. */
+bool follows_cpu_time(const char *event_name);

@@ -109,6 +109,8 @@ void trust_init(struct trust *trust, const struct profile *profile) {
              trust->lost_percent, lost);
     remark_on_names(trust, profile);
     for (size_t cause = 1; cause < CUT_CAUSES; cause++)
+        trust->cut_percent += percent_of(cut[cause], samples);
+    for (size_t cause = 1; cause < CUT_CAUSES; cause++)
         if (cut[cause] && samples)
             note(&trust->remarks, "%.2f%% of the stacks (%" PRIu64 ") are cut short %s",
                  percent_of(cut[cause], samples > cut[cause] ? samples : cut[cause]), cut[cause],

@@ -36,10 +36,13 @@ void release_pages(struct bytes mapped) {
         madvise((void *)(mapped.data - into_page), mapped.size + into_page, MADV_DONTNEED);
 }
 
-int open_scratch_file(struct error *error) {
+const char *scratch_folder(void) {
     const char *folder = getenv("TMPDIR");
-    if (!folder || !*folder)
-        folder = "/tmp";
+    return folder && *folder ? folder : "/tmp";
+}
+
+int open_scratch_file(struct error *error) {
+    const char *folder = scratch_folder();
     char *path = format_text("%s/profconv-XXXXXX", folder);
     int descriptor = mkostemp(path, O_CLOEXEC);
     if (descriptor < 0)

@@ -14,6 +14,8 @@ void unmap_file(struct bytes bytes);
 /* Lets the kernel take back the pages of a mapped file. They stay readable. */
 void release_pages(struct bytes mapped);
 
+/* TMPDIR, or its default. */
+const char *scratch_folder(void);
 /* A nameless file in TMPDIR, or -1. */
 int open_scratch_file(struct error *error);
 /* False with errno set. */

@@ -1,6 +1,8 @@
 #include "base/parallel.h"
 
+#include <sched.h>
 #include <stdatomic.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 
@@ -56,4 +58,10 @@ void parallel_for(unsigned threads, size_t count,
     for (unsigned i = 0; i < threads; i++)
         task_wait(&workers[i].task);
     free(workers);
+}
+
+unsigned usable_cpus(void) {
+    cpu_set_t cpus;
+    return (unsigned)(sched_getaffinity(0, sizeof cpus, &cpus) ? sysconf(_SC_NPROCESSORS_ONLN)
+                                                               : CPU_COUNT(&cpus));
 }

@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* How many CPUs this process may run on. */
+unsigned usable_cpus(void);
+
 /* Calls `job` for each index below `count`, in rising order of start. `worker` < `threads`. */
 void parallel_for(unsigned threads, size_t count,
                   void (*job)(void *context, size_t index, unsigned worker), void *context);

@@ -87,4 +87,10 @@ enum feature {
     FEATURE_SIMPLEPERF_FILE2 = 132,
     FEATURE_SIMPLEPERF_INITIAL_MAPS = 134,
     FEATURE_PROFCONV = 240,
+    FEATURE_RUN = 241,
 };
+
+enum { RUN_SECTION_VERSION = 1 };
+
+/* Kinds of RECORD_TYPE_EVENT_UPDATE. perf passes over a kind that it does not know. */
+enum { UPDATE_NAME = 2, UPDATE_RUN = FEATURE_RUN };

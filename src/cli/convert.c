@@ -14,7 +14,9 @@ enum exit_status judge_profile(const struct settings *settings, const char *subj
         note(&trust.remarks, filter_is_set(&settings->format.filter) || settings->times.count
                                  ? "no samples pass the filters"
                                  : "there are no samples");
-    if (!settings->quiet)
+    bool is_trifling = settings->hides_trifles && profile->entries.count &&
+                       trust.lost_percent + trust.unresolved_percent + trust.cut_percent < 1;
+    if (!settings->quiet && !is_trifling)
         print_notes(subject, &trust.remarks);
     bool too_many_lost = trust.lost_percent > settings->max_lost;
     bool too_many_unresolved = trust.unresolved_percent > settings->max_unresolved;

@@ -15,9 +15,11 @@ _Noreturn void out_of_memory(void) {
 }
 
 enum exit_status worse_status(enum exit_status a, enum exit_status b) {
-    if (a == STATUS_UNUSABLE || b == STATUS_UNUSABLE)
-        return STATUS_UNUSABLE;
-    return a > b ? a : b;
+    static const int ranks[] = {[STATUS_CANNOT_TELL] = 1,
+                                [STATUS_GATE_FAILED] = 2,
+                                [STATUS_DAMAGED] = 3,
+                                [STATUS_UNUSABLE] = 4};
+    return ranks[a] > ranks[b] ? a : b;
 }
 
 void complain(const char *format, ...) {

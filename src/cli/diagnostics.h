@@ -7,10 +7,11 @@ enum exit_status {
     STATUS_DONE = 0,
     STATUS_GATE_FAILED = 1,
     STATUS_UNUSABLE = 2, /* bad usage, an unreadable input or an unwritable output */
-    STATUS_DAMAGED = 3   /* all that was intact is in the output */
+    STATUS_DAMAGED = 3,  /* all that was intact is in the output */
+    STATUS_CANNOT_TELL = 4
 };
 
-/* Unusable is worse than damaged, which is worse than a failed gate. */
+/* From the worst: unusable, damaged, a failed gate, a gate that cannot tell. */
 enum exit_status worse_status(enum exit_status a, enum exit_status b);
 
 /* One line, "profconv: ...", with unprintable bytes escaped. */

@@ -65,7 +65,8 @@ static void print_manual(void) {
     }
     puts(".SH EXIT STATUS\n.TP\n0\nDone.\n.TP\n1\nA gate that was asked for failed.\n"
          ".TP\n2\nBad usage, an input that cannot be read, or an output that cannot be written.\n"
-         ".TP\n3\nAn input is damaged or unfinished; all that was intact is in the output.\n.PP\n"
+         ".TP\n3\nAn input is damaged or unfinished; all that was intact is in the output.\n"
+         ".TP\n4\nA gate could not tell, or a command of \\fBcompare\\fR failed.\n.PP\n"
          "\\fBrecord\\fR exits as its workload does (128+N for signal N), with 125 if it fails "
          "itself,\n"
          "126 if the command cannot run, and 127 if it is not found.\n.SH SEE ALSO\n.BR perf (1)");
@@ -73,9 +74,8 @@ static void print_manual(void) {
 
 /* The values that an option takes, each after a space. False, printing nothing, if they are not
  * listed. */
-static bool print_values(const struct command *command, const struct option_spec *option,
-                         const char *before, const char *after) {
-    bool is_format = !strcmp(option->name, "format") && command != &diff_command;
+static bool print_values(const struct option_spec *option, const char *before, const char *after) {
+    bool is_format = !strcmp(option->name, "format") && !strchr(option->argument, '|');
     if (!is_format && !(option->argument && strchr(option->argument, '|')))
         return false;
     fputs(before, stdout);
@@ -101,7 +101,7 @@ static void print_bash_completion(void) {
         EACH_OPTION (option, *command) {
             char *before = format_text("    '%s --%s '*) words='", (*command)->name, option->name);
             if (needs_value(option))
-                print_values(*command, option, before, "' ;;\n");
+                print_values(option, before, "' ;;\n");
             free(before);
         }
         printf("    '%s '*' -'*) words='", (*command)->name);
@@ -126,7 +126,7 @@ static void print_zsh_arguments(const struct command *command) {
                                      : "=-");
         print_escaped(option->help, "[]:$\"`");
         putchar(']');
-        if (option->argument && !print_values(command, option, ":value:(", ")"))
+        if (option->argument && !print_values(option, ":value:(", ")"))
             fputs(strstr(option->argument, "FILE") || strstr(option->argument, "DIR")
                       ? ":path:_files"
                       : ":value: ",

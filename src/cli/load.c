@@ -4,11 +4,15 @@
 #include "aggregate/views/layout.h"
 #include "reader/capture.h"
 
-static enum detail wanted_detail(const struct settings *settings) {
+static bool needs_lines(const struct settings *settings) {
     struct layout layout;
     struct error ignored; /* the settings have been checked */
     layout_init(&layout, &settings->format.view, true, &ignored);
-    if (layout_needs_lines(&layout, &settings->format.view))
+    return layout_needs_lines(&layout, &settings->format.view);
+}
+
+static enum detail wanted_detail(const struct settings *settings) {
+    if (settings->takes_lines || needs_lines(settings))
         return DETAIL_LINES;
     return settings->format.labels.no_inline ? DETAIL_SYMBOLS : DETAIL_INLINES;
 }
@@ -28,7 +32,7 @@ static bool has_what_options_need(const struct errand *errand, const struct prof
         return fail(
             error,
             "it has no sample times in steps that fit; write the archive with this --time-quantum");
-    if (wanted_detail(settings) == DETAIL_LINES && stored->detail != DETAIL_LINES)
+    if (needs_lines(settings) && stored->detail != DETAIL_LINES)
         return fail(error, "it has no source lines; write the archive with --lines");
     if (settings->inline_frames == CHOICE_YES && stored->detail == DETAIL_SYMBOLS)
         return fail(error, "it has no inline frames, since it was written with --no-inline");

@@ -18,8 +18,7 @@ int main(int count, char **arguments) {
             break;
         }
     }
-    /* A recorder first starts its workload, as that would start anywhere. */
-    if (command != &record_command) {
+    if (!command->starts_workloads) {
         prepare_process();
         prepare_heap();
     }

@@ -9,6 +9,7 @@
 #include "aggregate/views/view_options.h"
 #include "base/ranges.h"
 #include "cli/diagnostics.h"
+#include "model/run.h"
 
 struct parser {
     const struct command *command;
@@ -208,6 +209,21 @@ bool option_texts(void *field, const char *text, struct error *error) {
     text_list *list = field;
     vector_push(list, text);
     return *text || fail(error, "the value is empty");
+}
+
+bool option_label(void *field, const char *text, struct error *error) {
+    enum { MOST_LABEL_BYTES = 32 << 10 }; /* so that a pipe's record has room for them */
+    text_list *labels = field;
+    size_t key_length = strcspn(text, "="), size = strlen(text) + 1;
+    if (!is_label(text))
+        return fail(error, "'%s' is not KEY=VALUE on one line", text);
+    vector_each (label, labels) {
+        if (!strncmp(*label, text, key_length + 1))
+            return fail(error, "the key %.*s is given twice", (int)key_length, text);
+        size += strlen(*label) + 1;
+    }
+    vector_push(labels, text);
+    return size <= MOST_LABEL_BYTES || fail(error, "the labels take more than 32 KB");
 }
 
 bool option_unsigned(void *field, const char *text, struct error *error) {

@@ -41,7 +41,8 @@ struct command {
     const char *usage, *summary;
     const struct option_group *groups;
     bool options_end_at_operand; /* the first operand starts another program's command line */
-    const char *const *refused;  /* perf's options that it lacks, as "--name" or "-x"; or NULL */
+    bool starts_workloads; /* so it calls prepare_process itself, which they must not inherit */
+    const char *const *refused; /* perf's options that it lacks, as "--name" or "-x"; or NULL */
     /* `arguments` follow the command's name and end with NULL. Returns the exit status. */
     int (*run)(const struct command *command, char **arguments);
 };
@@ -62,6 +63,7 @@ option_parser option_pattern;  /* const char *: an extended regular expression *
 option_parser option_ignored;  /* for perf's options that ask for what is always so here */
 option_parser option_text;     /* const char * */
 option_parser option_texts;    /* text_list: one item for each use */
+option_parser option_label;    /* text_list: one KEY=VALUE for each key */
 option_parser option_unsigned; /* unsigned */
 option_parser option_positive; /* unsigned, at least 1 */
 option_parser option_percent;  /* double, 0 or more, with or without a % sign */

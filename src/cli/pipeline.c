@@ -114,7 +114,8 @@ static bool start_stages(struct pipeline *pipeline, struct profile *profile) {
         pipeline->collector = collector_create(
             profile, info, pipeline->symbolizer,
             &(struct collector_options){errand->wants_accesses, settings->format.header,
-                                        settings->borrow_stacks, errand->threads > 1});
+                                        settings->borrow_stacks, errand->threads > 1,
+                                        settings->times.count});
     struct stream_source source = {info,
                                    &pipeline->symbolizer_options,
                                    pipeline->symbolizer,

@@ -85,6 +85,8 @@ static const struct option_spec target_option_specs[] = {
      OWN(options.no_inherit)},
     {"delay", 'D', "MS", "start sampling after this many milliseconds", option_unsigned,
      OWN(options.delay)},
+    {"stable", 0, NULL, "fix the command's addresses and hash seeds, and count page faults",
+     option_on, OWN(options.is_repeatable)},
     {0}};
 
 static const struct option_spec event_option_specs[] = {
@@ -114,6 +116,8 @@ static const struct option_spec event_option_specs[] = {
 static const struct option_spec output_option_specs[] = {
     {"output", 'o', "FILE", "write here (perf.data); - is a pipe", option_text,
      OWN(options.output)},
+    {"label", 0, "KEY=VALUE", "store this with the run; may be repeated", option_label,
+     OWN(options.labels)},
     {"compression-level", 'z', "LEVEL", "of zstd, up to 22 (3)", option_level, OWN(options.level),
      OPTION_OPTIONAL_NUMBER},
     {"no-compress", 0, NULL, "write plain records", option_no_level, OWN(options.level)},
@@ -183,6 +187,8 @@ static bool check_options(const struct record_settings *settings, struct error *
         return fail(error, "give either --all-user or --all-kernel");
     if (options->system_wide && (options->pids.count || options->tids.count))
         return fail(error, "give either -a, or -p and -t");
+    if (options->is_repeatable && !follows_workload(options))
+        return fail(error, "--stable starts the command itself, so it takes no -p, -t, -a or -C");
     return options->workload || settings->dry_run || !follows_workload(options) ||
            fail(error, "record needs a command, or -p, -t, -a or -C");
 }
@@ -198,7 +204,10 @@ static int record(const struct record_settings *settings) {
         bool writes_stdout =
             !strcmp(options->output, "-") || !strcmp(options->output, "/dev/stdout");
         done = !options->workload ||
-               workload_fork(&recorder.workload, options->workload, writes_stdout, &recorder.error);
+               workload_fork(&recorder.workload,
+                             (struct workload_options){options->workload, writes_stdout,
+                                                       options->is_repeatable},
+                             &recorder.error);
         prepare_process();
         done = done && recorder_open(&recorder);
         if (done && !settings->quiet)
@@ -236,6 +245,7 @@ static int run_record(const struct command *command, char **arguments) {
                                           : record(&settings);
     vector_deinit(&words);
     vector_deinit(&options->event_texts);
+    vector_deinit(&options->labels);
     vector_deinit(&options->pids);
     vector_deinit(&options->tids);
     vector_deinit(&options->cpus);
@@ -288,5 +298,6 @@ const struct command record_command = {.name = "record",
                                            "With -p, -t, -a or -C, the command only sets how long.",
                                        .groups = groups,
                                        .options_end_at_operand = true,
+                                       .starts_workloads = true,
                                        .refused = refused,
                                        .run = run_record};

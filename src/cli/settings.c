@@ -1,23 +1,20 @@
 #include "cli/settings.h"
 
 #include <math.h>
-#include <sched.h>
 #include <unistd.h>
 
 #include "aggregate/views/layout.h"
+#include "base/parallel.h"
 
 enum { MOST_THREADS = 256, MOST_THREADS_BY_DEFAULT = 8, DEFAULT_TIME_QUANTUM = 100 * 1000 * 1000 };
 
 void settings_init(struct settings *settings) {
-    cpu_set_t cpus;
-    int count =
-        sched_getaffinity(0, sizeof cpus, &cpus) ? MOST_THREADS_BY_DEFAULT : CPU_COUNT(&cpus);
-    *settings = (struct settings){.format.threads = count < MOST_THREADS_BY_DEFAULT
-                                                        ? (unsigned)count
-                                                        : MOST_THREADS_BY_DEFAULT,
-                                  .format.view.graph.threshold = 0.5,
-                                  .max_lost = INFINITY,
-                                  .max_unresolved = INFINITY};
+    unsigned cpus = usable_cpus();
+    *settings = (struct settings){
+        .format.threads = cpus < MOST_THREADS_BY_DEFAULT ? cpus : MOST_THREADS_BY_DEFAULT,
+        .format.view.graph.threshold = 0.5,
+        .max_lost = INFINITY,
+        .max_unresolved = INFINITY};
     if (getenv("HOME"))
         settings->search.build_id_cache = settings->build_id_cache =
             format_text("%s/.debug", getenv("HOME"));

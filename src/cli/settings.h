@@ -1,4 +1,4 @@
-/* What the options of the report, batch and diff commands say. */
+/* What the options of the commands that read profiles say. */
 #pragma once
 
 #include "aggregate/collect/collector.h"
@@ -21,6 +21,8 @@ struct settings {
     unsigned max_stack;
     enum choice inline_frames, color;
     bool borrow_stacks, exclude_other, quiet;
+    bool takes_lines;   /* from the inputs that have them */
+    bool hides_trifles; /* says nothing of what is wrong with under 1% of the samples */
     double max_lost, max_unresolved;
     char *build_id_cache;
 };

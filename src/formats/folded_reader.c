@@ -1,6 +1,7 @@
 /* Folded stacks from any tool -> a profile of bare names. */
 #include <iconv.h>
 
+#include "aggregate/runs.h"
 #include "formats/format.h"
 
 struct folded_reader {
@@ -156,6 +157,8 @@ bool read_folded(const struct input *input, struct profile *profile, struct erro
     }
     if (bad_lines > 1)
         error_set(error, "%s; %zu lines are skipped in all", error->message, bad_lines);
+    profile_add_run(profile, (struct run){.count = 1});
+    identify_run(profile);
     free((void *)converted.data);
     vector_deinit(&reader.location_of_name);
     return !bad_lines;

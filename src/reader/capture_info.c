@@ -29,6 +29,7 @@ void capture_info_deinit(struct capture_info *info) {
     vector_deinit(&info->carried_files);
     vector_deinit(&info->events);
     vector_deinit(&info->nodes);
+    vector_deinit(&info->run.labels);
     vector_deinit(&info->split_record);
     vector_deinit(&info->build_ids);
     table_deinit(&info->ids);

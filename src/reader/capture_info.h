@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "model/run.h"
 #include "reader/record.h"
 
 enum { MAX_EVENTS = 4096 };
@@ -47,6 +48,13 @@ struct carried_file {
     VECTOR(struct carried_symbol) symbols;
 };
 
+/* What profconv's recorder stores of a run. */
+struct recorded_run {
+    uint32_t flags, status;
+    struct run_usage usage;
+    text_list labels;
+};
+
 /* Zeroed is empty. Strings are NULL and numbers 0 where the capture is silent. */
 struct capture_info {
     bool swapped, pipe_mode;
@@ -63,6 +71,8 @@ struct capture_info {
     /* Wall-clock nanoseconds: from the capture's own clock data, else from its file's date. */
     uint64_t began, ended;
     bool began_is_stored;
+    bool has_run;
+    struct recorded_run run;
 
     VECTOR(struct recorded_build_id) build_ids;
     VECTOR(struct carried_file) carried_files;

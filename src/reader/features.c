@@ -120,6 +120,26 @@ static void read_nodes(struct capture_info *info, struct cursor *cursor) {
     }
 }
 
+/* Later versions only add fields at the end. */
+static bool read_run(struct capture_info *info, struct cursor cursor) {
+    struct recorded_run *run = &info->run;
+    uint64_t *usage[] = {&run->usage.elapsed, &run->usage.user, &run->usage.system,
+                         &run->usage.cpu_wait, &run->usage.peak_memory};
+    cursor_varint(&cursor);
+    run->flags = cursor_varint(&cursor) & (RUN_MEASURED | RUN_PARTIAL);
+    run->status = (uint32_t)cursor_varint(&cursor);
+    for (size_t i = 0; i < COUNT_OF(usage); i++)
+        *usage[i] = cursor_varint(&cursor);
+    run->labels.count = 0;
+    for (uint64_t count = cursor_varint(&cursor); count && !cursor.failed; count--) {
+        const char *label = cursor_text(&cursor);
+        if (!is_label(label))
+            cursor_fail(&cursor);
+        vector_push(&run->labels, label);
+    }
+    return info->has_run = !cursor.failed;
+}
+
 static const char **text_field(struct capture_info *info, uint64_t feature) {
     switch (feature) {
     case FEATURE_HOSTNAME:
@@ -146,6 +166,8 @@ static bool parse_feature(struct capture_info *info, uint64_t feature, struct cu
         return read_tracing_data(info, cursor);
     case FEATURE_BUILD_ID:
         return read_build_ids(info, cursor);
+    case FEATURE_RUN:
+        return read_run(info, cursor);
     case FEATURE_CPU_COUNT:
         info->cpus_available = cursor_u32(&cursor);
         info->cpus_online = cursor_u32(&cursor);
@@ -209,11 +231,12 @@ static void read_id_index(struct capture_info *info, struct cursor *body) {
     }
 }
 
-static void read_event_update(struct capture_info *info, struct cursor *body) {
-    enum { UPDATE_NAME = 2 };
+static void read_event_update(struct capture_info *info, struct cursor *body, struct notes *notes) {
     uint64_t kind = cursor_u64(body), id = cursor_u64(body);
     if (kind == UPDATE_NAME)
         capture_info_name_event(info, event_with_id(info, id), cursor_text(body));
+    else if (kind == UPDATE_RUN)
+        keep_feature(info, FEATURE_RUN, *body, notes);
 }
 
 void keep_feature(struct capture_info *info, uint64_t feature, struct cursor body,
@@ -242,7 +265,7 @@ bool read_tool_record(struct capture_info *info, struct bytes record, struct not
     } else if (type == RECORD_TYPE_ID_INDEX) {
         read_id_index(info, &body);
     } else if (type == RECORD_TYPE_EVENT_UPDATE) {
-        read_event_update(info, &body);
+        read_event_update(info, &body, notes);
     } else if (type == RECORD_TYPE_FEATURE) {
         uint64_t feature = cursor_u64(&body);
         keep_feature(info, feature, body, notes);

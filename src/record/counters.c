@@ -17,7 +17,7 @@ enum {
 struct opening {
     struct counters *counters;
     struct plan *plan;
-    struct event_request tracker;
+    struct event_request tracker, switches;
     bool *has_opened; /* by event: its attribute is settled */
     int *descriptors; /* by event, for the task and CPU at hand */
     struct notes *notes;
@@ -58,8 +58,10 @@ static bool open_on(struct opening *opening, int tid, int cpu) {
             !open_one(opening, event, (struct event_place){tid, cpu, group}, sample_ring))
             return false;
     }
-    return open_one(opening, &opening->tracker, (struct event_place){tid, cpu, -1},
-                    sample_ring - 1);
+    struct event_place alone = {tid, cpu, -1};
+    return open_one(opening, &opening->tracker, alone, sample_ring - 1) &&
+           (!opening->switches.attr.size ||
+            open_one(opening, &opening->switches, alone, sample_ring));
 }
 
 static bool open_all(struct opening *opening, const struct record_options *options,
@@ -139,13 +141,15 @@ bool counters_open(struct counters *counters, struct plan *plan,
                    const struct record_options *options, const task_list *tasks,
                    struct notes *notes, struct error *error) {
     uint32_t count = (uint32_t)plan->events.count;
-    struct opening opening = {counters,
-                              plan,
-                              {.attr = plan->tracker, .name = "dummy", .place = count},
-                              allocate(count + 1, sizeof(bool)),
-                              allocate(count + 1, sizeof(int)),
-                              notes,
-                              error};
+    struct opening opening = {
+        counters,
+        plan,
+        {.attr = plan->tracker, .name = "dummy", .place = tracker_place(plan)},
+        {.attr = plan->switches, .name = "dummy", .place = switches_place(plan)},
+        allocate(switches_place(plan) + 1, sizeof(bool)),
+        allocate(switches_place(plan) + 1, sizeof(int)),
+        notes,
+        error};
     *counters = (struct counters){0};
     bool done =
         open_all(&opening, options, tasks) && map_largest_rings(counters, options, notes, error);

@@ -6,7 +6,7 @@
 
 struct counter_file {
     int descriptor;
-    uint32_t event; /* its place in the plan; the tracker comes after the last */
+    uint32_t event; /* its place in the plan */
     uint32_t ring;
     uint64_t id;
 };

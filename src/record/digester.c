@@ -29,6 +29,7 @@ struct digester {
     bool *keeps_stack_copy;
     struct repacker *repacker;
     struct sorter *sorter;
+    struct run_clock *clock;
     struct estimator estimator;
     uint64_t lost, rounds;
     bool met_32_bit_code;
@@ -45,6 +46,10 @@ static void take_in_order(struct digester *digester) {
     struct record record;
     for (uint64_t time; sorter_next(digester->sorter, &raw, &time);) {
         if (!decode_record(digester->info, raw, &record))
+            continue;
+        if (digester->plan->switches.size)
+            run_clock_take(digester->clock, &record);
+        if (record.type == PERF_RECORD_SWITCH)
             continue;
         if (record.type == PERF_RECORD_LOST)
             digester->lost += record.lost;
@@ -74,6 +79,8 @@ static void take_batch(struct digester *digester, struct batch batch) {
     if (!sorter_end_block(digester->sorter, &digester->failure))
         digester->has_failed = true;
     take_in_order(digester);
+    if (batch.ends_round)
+        run_clock_read_totals(digester->clock);
     if (batch.ends_round && ++digester->rounds % ROUNDS_IN_A_FLUSH == 0 &&
         !repacker_flush(digester->repacker))
         digester->has_failed = true;
@@ -105,12 +112,13 @@ static void digest_all(void *context) {
 
 struct digester *digester_start(const struct capture_info *info, const struct plan *plan,
                                 const struct record_options *options, int descriptor,
-                                bool pipe_mode, struct notes *notes) {
+                                bool pipe_mode, struct run_clock *clock, struct notes *notes) {
     struct digester *digester = allocate(1, sizeof *digester);
     *digester = (struct digester){.info = info,
                                   .plan = plan,
                                   .options = options,
                                   .notes = notes,
+                                  .clock = clock,
                                   .sorter = sorter_create(info, 0),
                                   .keeps_stack_copy = allocate(plan->events.count, sizeof(bool))};
     vector_each (event, &plan->events)
@@ -145,13 +153,17 @@ bool digester_has_failed(const struct digester *digester) {
     return digester->has_failed;
 }
 
-bool digester_finish(struct digester *digester, struct digest *digest, struct error *error) {
+void digester_catch_up(struct digester *digester) {
     queue_close(&digester->batches);
     task_wait(&digester->task);
+}
+
+bool digester_finish(struct digester *digester, const struct recorded_run *run,
+                     struct digest *digest, struct error *error) {
     if (digester->met_32_bit_code)
         note(digester->notes, "32-bit code is not unwound, so its stacks come from frame pointers");
     digest->lost = digester->lost;
-    if (!repacker_finish(digester->repacker, &digest->written))
+    if (!repacker_finish(digester->repacker, run, &digest->written))
         error_set(&digester->failure, "cannot write the capture: %m; what was written can be read");
     bool done = !*digester->failure.message || fail(error, "%s", digester->failure.message);
     queue_deinit(&digester->batches);

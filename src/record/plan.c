@@ -132,7 +132,9 @@ static bool choose_events(struct plan *plan, const struct record_options *option
         if (!parse_events(*text, options->sysfs, &plan->events, error))
             return false;
     if (plan->events.count || !options->for_c2c)
-        return plan->events.count || parse_events("cycles", options->sysfs, &plan->events, error);
+        return plan->events.count ||
+               parse_events(options->is_repeatable ? "page-faults/period=1/u" : "cycles",
+                            options->sysfs, &plan->events, error);
     char *devices = format_text("%s/" PMU_FOLDER, options->sysfs),
          *events = x86_memory_events(devices, options->least_latency);
     plan->estimates_accesses = !events;
@@ -169,18 +171,19 @@ bool plan_init(struct plan *plan, const struct record_options *options, struct n
         .inherit = has_tasks && !options->no_inherit && !options->tids.count,
         .exclude_kernel = true,
         .exclude_hv = true,
-        .mmap = true,
-        .mmap2 = true,
-        .build_id = true,
-        .mmap_data = options->with_data || options->for_c2c,
-        .comm = true,
-        .comm_exec = true,
-        .task = true,
         .sample_id_all = true,
         .use_clockid = true,
-        .clockid = options->clock,
-        .watermark = true,
-        .wakeup_watermark = 1};
+        .clockid = options->clock};
+    if (follows_workload(options)) {
+        plan->switches = plan->tracker;
+        plan->switches.read_format = 0;
+        plan->switches.context_switch = true;
+    }
+    struct perf_event_attr *tracker = &plan->tracker;
+    tracker->mmap = tracker->mmap2 = tracker->build_id = true;
+    tracker->comm = tracker->comm_exec = tracker->task = tracker->watermark = true;
+    tracker->mmap_data = options->with_data || options->for_c2c;
+    tracker->wakeup_watermark = 1;
     vector_each (event, &plan->events) {
         plan_event(event, plan, options, notes);
         if (!plan_stacks(event, options, notes, error))

@@ -4,7 +4,7 @@
 #include "record/event_syntax.h"
 
 struct record_options {
-    text_list event_texts;
+    text_list event_texts, labels;
     range_list pids, tids, cpus;
     bool system_wide;
     unsigned frequency, period; /* 0 where not given */
@@ -14,6 +14,7 @@ struct record_options {
     struct stack_request stacks;
     bool with_data, with_cpu, for_c2c;
     bool user_only, kernel_only, user_chains_only, no_inherit;
+    bool is_repeatable; /* the workload gets the same addresses and hash seeds each time */
     unsigned least_latency;
     unsigned level; /* of zstd; 0 for none */
     const char *output, *sysfs;
@@ -22,11 +23,21 @@ struct record_options {
 
 struct plan {
     event_list events;
-    /* Reports maps, names and forks, through buffers of its own: promptly, and past any overflow.
-     */
+    /* Reports maps, names and forks, in buffers of its own: promptly, and past any overflow. */
     struct perf_event_attr tracker;
+    /* Reports when the workload's threads run. Its size is 0 if no workload is followed. */
+    struct perf_event_attr switches;
     bool estimates_accesses;
 };
+
+/* The places of the two side events come after those of the sampled ones. */
+static inline uint32_t tracker_place(const struct plan *plan) {
+    return (uint32_t)plan->events.count;
+}
+
+static inline uint32_t switches_place(const struct plan *plan) {
+    return tracker_place(plan) + 1;
+}
 
 /* True if the events follow the workload, and not CPUs or tasks that are already running. */
 bool follows_workload(const struct record_options *options);

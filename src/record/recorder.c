@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/parallel.h"
 #include "record/description.h"
 #include "record/guard.h"
 #include "record/running.h"
@@ -23,6 +24,8 @@ struct watch {
     struct guard *guards;        /* by ring */
     VECTOR(struct pollfd) files; /* in the order above */
     size_t live_counters;
+    uint64_t length; /* in milliseconds */
+    int signal;      /* that ended it, or 0 */
 };
 
 bool recorder_open(struct recorder *recorder) {
@@ -79,6 +82,7 @@ static bool wait_for_news(struct watch *watch) {
         /* What a terminal sends has reached the workload too. */
         if (signal.ssi_signo != SIGCHLD && workload->pid && signal.ssi_code != SI_KERNEL)
             kill(workload->pid, (int)signal.ssi_signo);
+        watch->signal = signal.ssi_signo == SIGCHLD ? 0 : (int)signal.ssi_signo;
         return false;
     }
     return (watch->live_counters || workload->pid) && !digester_has_failed(watch->digester);
@@ -99,7 +103,8 @@ static void watch_until_the_end(struct watch *watch) {
         drain(watch, ends_round, false);
         round_began = ends_round ? milliseconds() : round_began;
     }
-    counters_switch(&recorder->counters, 0, event_count + 1, false);
+    counters_switch(&recorder->counters, 0, switches_place(&recorder->plan) + 1, false);
+    watch->length = milliseconds() - began;
     drain(watch, true, true);
 }
 
@@ -121,6 +126,24 @@ static void add_losses(struct recorder *recorder, struct digester *digester) {
     digester_give(digester, &records, false);
 }
 
+static struct recorded_run describe_run(const struct watch *watch, struct run_clock *clock) {
+    const struct record_options *options = watch->recorder->options;
+    const struct workload *workload = &watch->recorder->workload;
+    struct recorded_run run = {RUN_PARTIAL, .usage.elapsed = watch->length * 1000000,
+                               .labels = options->labels};
+    if (!follows_workload(options))
+        return run;
+    if (workload->pid) { /* it was interrupted, and has yet to end */
+        run.status = watch->signal ? KILLED_BASE + (uint32_t)watch->signal : 0;
+        return run;
+    }
+    run.flags = RUN_MEASURED | (options->delay || options->no_inherit ? RUN_PARTIAL : 0);
+    run.status = (uint32_t)workload->status;
+    run.usage = workload->usage;
+    run_clock_finish(clock, workload->cpu_wait, &run.usage);
+    return run;
+}
+
 static bool record_with(struct recorder *recorder, struct guard *guards, int signals) {
     const struct record_options *options = recorder->options;
     uint32_t event_count = (uint32_t)recorder->plan.events.count;
@@ -132,11 +155,12 @@ static bool record_with(struct recorder *recorder, struct guard *guards, int sig
                     strerror(recorder->exec_failure));
     if (!capture_file_install(&recorder->file, &recorder->error))
         return false;
+    struct run_clock clock = {recorder->workload.pid, options->clock, usable_cpus()};
     struct watch watch = {.recorder = recorder,
                           .guards = guards,
-                          .digester = digester_start(&recorder->info, &recorder->plan, options,
-                                                     recorder->file.descriptor,
-                                                     recorder->file.is_pipe, &recorder->notes)};
+                          .digester = digester_start(
+                              &recorder->info, &recorder->plan, options, recorder->file.descriptor,
+                              recorder->file.is_pipe, &clock, &recorder->notes)};
     vector_push(&watch.files, (struct pollfd){signals, POLLIN, 0});
     vector_push(&watch.files, (struct pollfd){guards->bells.saved, POLLIN, 0});
     vector_each (file, &recorder->counters.files)
@@ -146,7 +170,10 @@ static bool record_with(struct recorder *recorder, struct guard *guards, int sig
     watch_until_the_end(&watch);
     vector_deinit(&watch.files);
     add_losses(recorder, watch.digester);
-    bool done = digester_finish(watch.digester, &recorder->digest, &recorder->error);
+    digester_catch_up(watch.digester);
+    struct recorded_run run = describe_run(&watch, &clock);
+    run_clock_deinit(&clock);
+    bool done = digester_finish(watch.digester, &run, &recorder->digest, &recorder->error);
     if (!recorder->lost_samples && !recorder->lost_tracking)
         recorder->lost_samples = recorder->digest.lost;
     return done;

@@ -4,16 +4,25 @@
 #include <sys/types.h>
 
 #include "base/error.h"
+#include "model/run.h"
+
+enum { KILLED_BASE = 128 }; /* a shell adds the signal's number to it */
 
 struct workload {
     pid_t pid;   /* 0 if there is none, or once it has been reaped */
     int channel; /* a byte to it lets it go on; it answers with an errno, or by closing */
     int status;  /* as a shell gives it */
+    struct run_usage usage; /* what the kernel counted: CPU time and memory */
+    uint64_t cpu_wait;      /* of its first thread */
 };
 
-/* With `spares_stdout`, what it prints goes to standard error instead. */
-bool workload_fork(struct workload *workload, char **words, bool spares_stdout,
-                   struct error *error);
+struct workload_options {
+    char **words;
+    bool spares_stdout; /* what it prints goes to standard error instead */
+    bool is_repeatable;
+};
+
+bool workload_fork(struct workload *workload, struct workload_options options, struct error *error);
 /* Lets it exec. Returns 0, or the errno of why it could not. */
 int workload_release(struct workload *workload);
 /* True if it has ended, or never was. One that was not released ends without running. */

@@ -101,16 +101,21 @@ static void put_file_start(byte_list *list, struct file_header *header,
     memcpy(list->items, header, sizeof *header);
 }
 
-/* Names come early as records too, for a file that never gets its features. */
-static void put_event_name(byte_list *list, const struct stored_event *event) {
-    enum { UPDATE_NAME = 2 };
-    if (!event->ids.count || strlen(event->name) > LARGEST_PAYLOAD - 32)
+static void put_update(byte_list *list, uint64_t kind, uint64_t id, struct bytes body) {
+    if (!body.size || body.size > LARGEST_PAYLOAD - 32)
         return;
     size_t start = begin_record(list, RECORD_TYPE_EVENT_UPDATE, 0);
-    put_u64(list, UPDATE_NAME);
-    put_u64(list, event->ids.items[0]);
-    put_padded_text(list, event->name, 8);
+    put_u64(list, kind);
+    put_u64(list, id);
+    put_aligned(list, body);
     end_record(list, start);
+}
+
+/* Names come early as records too, for a file that never gets its features. */
+static void put_event_name(byte_list *list, const struct stored_event *event) {
+    if (event->ids.count)
+        put_update(list, UPDATE_NAME, event->ids.items[0],
+                   (struct bytes){(const uint8_t *)event->name, strlen(event->name) + 1});
 }
 
 void container_begin(struct container *container, const struct stored_event *events, size_t count,
@@ -119,6 +124,7 @@ void container_begin(struct container *container, const struct stored_event *eve
         put_pipe_start(&container->packed, events, count, features);
     else
         put_file_start(&container->packed, &container->header, events, count);
+    container->first_id = count && events->ids.count ? events->ids.items[0] : 0;
     for (size_t i = 0; i < count; i++)
         put_event_name(&container->packed, &events[i]);
     end_record(&container->packed, begin_record(&container->packed, RECORD_TYPE_FINISHED_ROUND, 0));
@@ -186,8 +192,12 @@ static void write_features(struct container *container, const struct bytes *feat
 
 bool container_finish(struct container *container, const struct bytes *features) {
     container_flush(container);
-    if (!container->pipe_mode && !container->failure)
+    if (container->pipe_mode) {
+        put_update(&container->packed, UPDATE_RUN, container->first_id, features[FEATURE_RUN]);
+        emit(container, &container->packed);
+    } else if (!container->failure) {
         write_features(container, features);
+    }
     ZSTD_freeCCtx(container->stream);
     vector_deinit(&container->records);
     vector_deinit(&container->packed);

@@ -21,7 +21,7 @@ struct container {
     bool pipe_mode;
     int level;   /* of zstd; 0 for none */
     int failure; /* the errno of the first failed write; nothing is written after it */
-    uint64_t size;
+    uint64_t size, first_id;
     struct file_header header;
     byte_list records, packed;
     struct ZSTD_CCtx_s *stream;
@@ -33,7 +33,8 @@ void container_begin(struct container *container, const struct stored_event *eve
 /* Call after putting a whole record in `records`. Records come in time order. */
 void container_added(struct container *container);
 void container_flush(struct container *container);
-/* A file gets its features here. Releases the container. False with errno set. */
+/* A file gets its features here, and a pipe its run. Releases the container. False with errno set.
+ */
 bool container_finish(struct container *container, const struct bytes *features);
 
 /* Returns what end_record needs to fill in the size. */

@@ -85,11 +85,8 @@ void output_make_room(struct output *output, size_t size) {
 }
 
 static inline void output_digits(struct output *output, uint64_t value, unsigned base) {
-    char digits[20], *end = digits + sizeof digits, *first = end;
-    do
-        *--first = "0123456789abcdef"[value % base];
-    while (value /= base);
-    output_bytes(output, first, (size_t)(end - first));
+    char digits[MOST_DIGITS], *first = format_digits(digits + sizeof digits, value, base);
+    output_bytes(output, first, (size_t)(digits + sizeof digits - first));
 }
 
 void output_decimal(struct output *output, uint64_t value) {

@@ -3,7 +3,7 @@ import re
 
 from harness import ROOT, Case, needs
 
-COMMANDS = "report", "record", "diff", "batch"
+COMMANDS = "report", "record", "diff", "compare", "batch"
 
 
 class Options(Case):

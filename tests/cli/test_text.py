@@ -28,7 +28,7 @@ class Text(Case):
     def outputs(self):
         for name in "stdio", "folded", "xml", "svg", "html", "script":
             yield self.profconv("--format", name).stdout
-        for name in "stdio", "markdown", "junit", "folded", "svg", "html":
+        for name in "stdio", "markdown", "json", "junit", "folded", "svg", "html":
             yield self.profconv("diff", "base.data", "perf.data", "--format", name).stdout
 
     def test_nothing_acts_on_a_terminal(self):

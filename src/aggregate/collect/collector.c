@@ -6,6 +6,7 @@
 #include "aggregate/collect/access_collector.h"
 #include "aggregate/collect/borrower.h"
 #include "aggregate/collect/sample_counter.h"
+#include "aggregate/runs.h"
 
 enum { MISC_DROPPED_BY_FILTER = 1 << 15 };
 
@@ -125,6 +126,40 @@ static void add_events(struct collector *collector) {
         add_event(collector, place, counts_own_losses);
 }
 
+/* perf opens the events of a command so that they start with it, and follow its children. */
+static bool covers_a_command(const struct capture_info *info) {
+    vector_each (event, &info->events) {
+        const struct perf_event_attr *attr = &event->attr;
+        bool is_dummy = attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_DUMMY;
+        if (!is_dummy && attr->disabled && !(attr->enable_on_exec && attr->inherit))
+            return false;
+    }
+    return true;
+}
+
+static void add_run(struct collector *collector) {
+    const struct capture_info *info = collector->info;
+    struct interner *strings = &collector->profile->locations.strings;
+    struct run run = {.count = 1};
+    if (info->has_run) {
+        text_list labels = {0};
+        vector_append(&labels, info->run.labels.items, info->run.labels.count);
+        run = (struct run){.cpu_model = intern(strings, info->cpu_description),
+                           .kernel = intern(strings, info->os_release),
+                           .labels = intern_labels(strings, &labels),
+                           .cores = info->cpus_online,
+                           .status = info->run.status,
+                           .flags = info->run.flags,
+                           .count = 1,
+                           .usage = info->run.usage};
+        vector_deinit(&labels);
+    }
+    if (collector->options.is_time_slice || !covers_a_command(info))
+        run.flags |= RUN_PARTIAL;
+    profile_add_run(collector->profile, run);
+    identify_run(collector->profile);
+}
+
 /* Frees `value`. */
 static void add_owned_fact(struct profile *profile, const char *name, char *value) {
     profile_add_fact(profile, name, value);
@@ -180,6 +215,7 @@ void collector_finish(struct collector *collector) {
         entry->context = contexts[entry->context];
         profile_add_entry(profile, *entry);
     }
+    add_run(collector);
     free(contexts);
     table_deinit(&collector->counts.contexts);
     table_deinit(&collector->counts.entries);

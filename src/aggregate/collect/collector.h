@@ -9,6 +9,7 @@ struct collector_options {
     bool with_facts;
     bool borrow_for_all; /* not only events recorded with call-graph=ref borrow stacks */
     bool use_thread;
+    bool is_time_slice; /* it is given only the samples of some times */
 };
 
 /* The symbolizer adds to the profile's locations. All arguments must outlive the collector. */

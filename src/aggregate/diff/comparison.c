@@ -1,204 +1,125 @@
-#include "aggregate/diff/comparison.h"
-
-#include <inttypes.h>
 #include <math.h>
 
-#include "aggregate/merge.h"
-#include "base/sort.h"
+#include "aggregate/diff/steps.h"
+#include "aggregate/selection.h"
 
-void comparison_init(struct comparison *comparison, const struct comparison_options *options) {
-    *comparison = (struct comparison){.options = *options, .trial.absolute = options->absolute};
-    comparison->options.labels.grouping = GROUP_ACROSS_BUILDS;
-    comparison->options.labels.lines = false; /* they move with every edit */
-    profile_init(&comparison->profile, DETAIL_INLINES, 0);
-}
+/* With fewer samples than this no change could stand out, so it costs the others nothing. */
+enum { LEAST_TELLING_SAMPLES = 8, USUAL_SAMPLE_NANOSECONDS = 1000 * 1000 };
 
-void comparison_deinit(struct comparison *comparison) {
-    call_tree_deinit(&comparison->tree);
-    labels_deinit(&comparison->labels);
-    profile_deinit(&comparison->profile);
-    vector_deinit(&comparison->totals);
-    vector_deinit(&comparison->changes);
-    free(comparison->event);
-}
-
-/*
- * Folded stacks have weights that may be counts or periods. Periods taken for counts would make
- * every change look certain, so this errs towards a heavy sample.
- */
-static uint64_t guess_sample_weight(const struct profile *profile, event_id event, uint64_t total) {
-    enum { SHORTEST_PERIOD = 100 * 1000, MOST_SAMPLES = 100 * 1000 * 1000 };
-    VECTOR(uint64_t) weights = {0};
-    uint64_t divisor = 0;
-    vector_each (entry, &profile->entries) {
-        if (entry->event != event)
-            continue;
-        vector_push(&weights, entry->weight.period);
-        for (uint64_t other = entry->weight.period, rest; other; divisor = other, other = rest)
-            rest = divisor % other;
+/* Cycles become time at one rate for all runs, so that a change of clock speed still cancels. */
+static double nanoseconds_in_a_cycle(const struct trial *trial) {
+    double cycles = 0, time = 0;
+    vector_each (run, &trial->runs) {
+        cycles += (double)run->total.period;
+        time +=
+            (double)run->run.usage.user + (run->samples_kernel ? (double)run->run.usage.system : 0);
     }
-    vector_sort_by_key(&weights);
-    uint64_t guess = divisor >= SHORTEST_PERIOD ? divisor : 1;
-    if (total / guess > MOST_SAMPLES && weights.count && weights.items[weights.count / 2])
-        guess = weights.items[weights.count / 2];
-    vector_deinit(&weights);
-    return guess;
+    return cycles && time ? time / cycles : 1;
 }
 
-static void guess_counts(struct comparison *comparison, struct notes *notes) {
-    event_id run = (event_id)comparison->totals.count - 1;
-    struct weight *total = &comparison->totals.items[run];
-    uint64_t unit = guess_sample_weight(&comparison->profile, run, total->period);
-    if (unit == 1)
-        return;
-    note(notes,
-         "its weights look like periods, so %" PRIu64
-         " counts as one sample; captures and archives have true counts",
-         unit);
-    total->samples /= unit;
-    vector_each (entry, &comparison->profile.entries)
-        if (entry->event == run)
-            entry->weight.samples /= unit;
-    total->samples += !total->samples;
+static void settle_units(struct comparison *comparison, struct sides *sides) {
+    struct trial *trial = &sides->trial;
+    bool is_clock = sides->event && counts_nanoseconds(sides->event);
+    trial->by_shares = comparison->options.by_shares;
+    comparison->has_usage = !trial->by_shares && sides->event && follows_cpu_time(sides->event);
+    for (enum side side = 0; side < SIDES; side++)
+        comparison->has_usage &= !sides->faults[side].lacks_usage &&
+                                 !(sides->faults[side].flags & (RUN_PARTIAL | RUN_FILTERED));
+    comparison->counts_time = comparison->has_usage || (is_clock && !trial->by_shares);
+    trial->scale = comparison->has_usage && !is_clock ? nanoseconds_in_a_cycle(trial) : 1;
+    trial_settle(trial);
+    if (!trial->one_sample)
+        trial->one_sample = comparison->counts_time ? USUAL_SAMPLE_NANOSECONDS : 1;
+    comparison->trial = trial;
 }
 
-static bool is_from_folded(const struct profile *profile) {
-    return profile->events.count == 1 && profile->events.items->flags & EVENT_NO_COUNTS;
-}
-
-/* Later runs are asked for the event that the first one gave. */
-static bool select_run(struct comparison *comparison, struct selection *selection,
-                       const struct profile *profile, const char *wanted, struct notes *notes,
-                       struct error *error) {
-    bool has_names = !is_from_folded(profile);
-    if (!has_names || !comparison->event) {
-        if (!select_event(selection, profile, has_names ? wanted : NULL, notes, error))
-            return false;
-        comparison->event = has_names ? copy_text(selection->name) : comparison->event;
-        return true;
-    }
-    char *plain = event_base_name(comparison->event);
-    bool found = select_event(selection, profile, comparison->event, notes, error) ||
-                 (counts_nanoseconds(plain) &&
-                  select_event(selection, profile, *plain == 'c' ? "task-clock" : "cpu-clock",
-                               notes, error)) ||
-                 select_event(selection, profile, plain, notes, error);
-    free(plain);
-    return found || fail(error, "it cannot be compared with the base: %s", error->message);
-}
-
-bool comparison_add_run(struct comparison *comparison, enum side side,
-                        const struct profile *profile, const char *wanted, struct notes *notes,
-                        struct error *error) {
-    struct selection selection;
-    /* Their commands and inlined functions look like any other, and their unit is unknown. */
-    if (comparison->totals.count && is_from_folded(profile) == (comparison->event != NULL))
-        return fail(error, "folded stacks can be compared only with folded stacks; write the other "
-                           "inputs with --format folded");
-    if (!select_run(comparison, &selection, profile, wanted, notes, error))
-        return false;
-    bool has_samples = selection.total.period && selection.total.samples;
-    if (has_samples) {
-        /* A function must not seem new because only one side knows what was inlined. */
-        comparison->options.labels.no_inline |= profile->detail == DETAIL_SYMBOLS;
-        profile_import(&comparison->profile, profile,
-                       &(struct rewrite){.stable = true,
-                                         .drop_accesses = true,
-                                         .as_one_event = selection.chosen});
-        vector_push(&comparison->totals, selection.total);
-        comparison->trial.runs[side]++;
-        if (!selection.has_counts)
-            guess_counts(comparison, notes);
-    }
-    selection_deinit(&selection);
-    return has_samples || fail(error, "it has no samples to compare");
-}
-
-struct commands {
-    const struct comparison *comparison;
-    string_id sole[SIDES]; /* NOT_FOUND if a side has several */
-};
-
-/* Two builds of one program often differ in name, and folded stacks may have none. */
-static uint32_t matched_command(void *context, const struct entry *entry) {
-    const struct commands *commands = context;
-    if (commands->sole[SIDE_BASE] != NOT_FOUND && commands->sole[SIDE_NEW] != NOT_FOUND)
-        return commands->sole[SIDE_NEW];
-    return commands->comparison->profile.contexts.items[entry->context].comm;
-}
-
-static void build_tree(struct comparison *comparison) {
-    struct commands commands = {comparison};
-    bool is_seen[SIDES] = {false};
-    vector_each (entry, &comparison->profile.entries) {
-        enum side side = comparison_side(comparison, entry);
-        string_id comm = comparison->profile.contexts.items[entry->context].comm;
-        commands.sole[side] = !is_seen[side] || commands.sole[side] == comm ? comm : NOT_FOUND;
-        is_seen[side] = true;
-    }
-    call_tree_init(&comparison->tree, &comparison->labels,
-                   (struct classifier){matched_command, &commands});
-}
-
-static enum verdict verdict_on(struct estimate self, double gate) {
-    if (self.change + self.margin < 0)
-        return VERDICT_SHRANK;
-    if (self.change - self.margin <= 0)
-        return self.change > gate ? VERDICT_UNDECIDED : VERDICT_SAME;
-    return self.change > gate || isinf(gate) ? VERDICT_REGRESSION : VERDICT_GREW;
+static void settle_confidence(struct comparison *comparison, const struct account *accounts) {
+    const struct trial *trial = comparison->trial;
+    for (function_id id = 0; id < comparison->ledger.rest; id++)
+        comparison->tested += (trial->by_shares ? accounts[id].self : accounts[id].own).samples >=
+                              LEAST_TELLING_SAMPLES;
+    comparison->tested += !comparison->tested;
+    double tail = trial->by_shares ? 0.025 : FALSE_ALARMS * (1 - EARLY_SHARE);
+    comparison->lax = confidence_for(trial, 0.025);
+    comparison->strict = confidence_for(trial, tail / (double)comparison->tested);
+    comparison->usual = trial->by_shares ? comparison->strict : confidence_for(trial, tail);
 }
 
 static int compare_changes(const void *left, const void *right, void *labels) {
     const struct change *a = left, *b = right;
-    int order = COMPARE(b->verdict == VERDICT_REGRESSION, a->verdict == VERDICT_REGRESSION);
-    if (!order)
-        order = COMPARE(fabs(b->self.change), fabs(a->self.change));
-    if (!order)
-        order = COMPARE(fabs(b->total.change), fabs(a->total.change));
-    if (!order)
-        order = COMPARE(b->self.percent[SIDE_NEW], a->self.percent[SIDE_NEW]);
+    int order = COMPARE(b->kind == CHANGED_CAUSE, a->kind == CHANGED_CAUSE);
+    /* Sums of many runs differ in their last bits with the order of the inputs. */
+    const float keys[][2] = {{fabsf((float)b->self.change), fabsf((float)a->self.change)},
+                             {fabsf((float)b->total.change), fabsf((float)a->total.change)},
+                             {(float)b->self.mean[SIDE_NEW], (float)a->self.mean[SIDE_NEW]}};
+    for (size_t i = 0; i < COUNT_OF(keys) && !order; i++)
+        order = COMPARE(keys[i][0], keys[i][1]);
     return order ? order : compare_functions(labels, a->function, b->function);
 }
 
-/* With fewer samples than this no change could stand out, so it costs the others nothing. */
-enum { LEAST_TELLING_SAMPLES = 8 };
+static void mark_causes(struct comparison *comparison, const cause_list *causes,
+                        enum change_kind kind) {
+    vector_each (cause, causes)
+        if (cause->function != NOT_FOUND)
+            comparison->changes.items[cause->function].kind = kind;
+}
 
-void comparison_finish(struct comparison *comparison) {
-    struct labels *labels = &comparison->labels;
-    labels_init(labels, &comparison->profile, &comparison->options.labels);
-    size_t runs = comparison->totals.count, functions = labels->functions.count, telling = 0;
-    struct weight *selves = allocate(functions * runs, sizeof *selves),
-                  *totals = allocate(functions * runs, sizeof *totals);
-    for (event_id run = 0; run < runs; run++) {
-        struct call_tree tree;
-        call_tree_init(&tree, labels, of_one_event(&run));
-        struct function_weight *weights = call_tree_functions(&tree, labels);
-        for (function_id id = 0; id < functions; id++) {
-            selves[id * runs + run] = weights[id].self;
-            totals[id * runs + run] = weights[id].total;
-        }
-        free(weights);
-        call_tree_deinit(&tree);
-    }
-    for (function_id id = 0; id < functions; id++) {
-        uint64_t samples = 0;
-        for (size_t run = 0; run < runs; run++)
-            samples += selves[id * runs + run].samples;
-        telling += samples >= LEAST_TELLING_SAMPLES;
-    }
-    comparison->trial.totals = comparison->totals.items;
-    comparison->trial.quantile = quantile_for(telling);
-    for (function_id id = 0; id < functions; id++) {
-        struct change change = {id, estimate_change(&comparison->trial, &selves[id * runs]),
-                                estimate_change(&comparison->trial, &totals[id * runs])};
-        change.verdict = verdict_on(change.self, comparison->options.fail_above);
-        comparison->verdicts[change.verdict]++;
-        comparison->widest_margin = fmax(comparison->widest_margin, change.self.margin);
+static void list_changes(struct comparison *comparison, const struct account *accounts) {
+    for (function_id id = 0; id < comparison->ledger.rest; id++) {
+        struct change change = {id, estimate_of(comparison, &accounts[id].self),
+                                estimate_of(comparison, &accounts[id].total)};
+        change.kind = has_grown(change.self, comparison->strict)    ? CHANGED_UP
+                      : has_shrunk(change.self, comparison->strict) ? CHANGED_DOWN
+                                                                    : CHANGED_NOT;
         vector_push(&comparison->changes, change);
     }
+    vector_each (move, &comparison->moves) {
+        comparison->changes.items[move->to].kind = CHANGED_PLACE;
+        if (move->kind != MOVE_WITHIN)
+            comparison->changes.items[move->from].kind = CHANGED_PLACE;
+    }
+    mark_causes(comparison, &comparison->accepted, CHANGED_ACCEPTED);
+    mark_causes(comparison, &comparison->causes, CHANGED_CAUSE);
+    vector_sort(&comparison->changes, compare_changes, &comparison->ledger.labels);
+}
+
+static int compare_moves(const void *left, const void *right, void *labels) {
+    const struct move *a = left, *b = right;
+    int order = COMPARE((float)b->cost, (float)a->cost);
+    order = order ? order : compare_functions(labels, a->to, b->to);
+    return order ? order : compare_functions(labels, a->from, b->from);
+}
+
+void comparison_init(struct comparison *comparison, struct sides *sides,
+                     const struct comparison_options *options) {
+    *comparison = (struct comparison){*options};
+    settle_units(comparison, sides);
+    ledger_init(&comparison->ledger, sides, options->labels);
+    function_id *selves = charge_to_selves(&comparison->ledger);
+    struct account *accounts = ledger_accounts(&comparison->ledger, selves, NULL);
+    settle_confidence(comparison, accounts);
+    comparison->base =
+        estimate_of(comparison, &accounts[comparison->ledger.rest].total).mean[SIDE_BASE];
+    find_moves(comparison, accounts);
+    measure_costs(comparison);
+    if (options->by_shares)
+        find_grown_shares(comparison);
+    reach_verdict(comparison);
+    if (!options->by_shares)
+        find_causes(comparison);
+    vector_sort(&comparison->moves, compare_moves, &comparison->ledger.labels);
+    list_changes(comparison, accounts);
+    free(accounts);
     free(selves);
-    free(totals);
-    vector_sort(&comparison->changes, compare_changes, labels);
-    build_tree(comparison);
-    comparison_find_culprits(comparison);
+}
+
+void comparison_deinit(struct comparison *comparison) {
+    ledger_deinit(&comparison->ledger);
+    free(comparison->charging);
+    free(comparison->is_shifted);
+    free(comparison->is_judged);
+    vector_deinit(&comparison->moves);
+    vector_deinit(&comparison->causes);
+    vector_deinit(&comparison->accepted);
+    vector_deinit(&comparison->changes);
 }

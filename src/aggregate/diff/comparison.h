@@ -1,70 +1,146 @@
-/* Runs of a base and a new build, compared by function. */
+/* Did a new build get slower than its base, and where? docs/diff.md has the rules. */
 #pragma once
 
-#include "aggregate/diff/estimate.h"
-#include "aggregate/selection.h"
+#include "aggregate/diff/ledger.h"
 
 struct comparison_options {
     struct label_options labels;
-    double fail_above; /* INFINITY without a gate */
-    bool absolute;
+    double threshold;   /* the growth that counts as slower: percent, or points of share */
+    text_list accepted; /* patterns of functions whose growth is left out */
+    bool by_shares;
 };
 
-enum verdict {
-    VERDICT_SAME,      /* the interval holds zero */
-    VERDICT_UNDECIDED, /* so too, but the estimate is above the gate */
-    VERDICT_SHRANK,
-    VERDICT_GREW,      /* but not past the gate */
-    VERDICT_REGRESSION /* grew past the gate, or at all if there is none */
+enum verdict { VERDICT_SAME, VERDICT_FASTER, VERDICT_SLOWER, VERDICT_UNKNOWN };
+
+/* Why a verdict is unknown. */
+enum doubt {
+    DOUBT_NONE,
+    DOUBT_NOISE,
+    DOUBT_FAILED_RUN,
+    DOUBT_DAMAGE,
+    DOUBT_PARTIAL_RUN,
+    DOUBT_UNCOUNTED_RUNS,
+    DOUBT_MACHINES,
+    DOUBT_LOST_SAMPLES,
+    DOUBT_TOO_LONG,
+    DOUBT_INTERRUPTED
 };
 
-/* A chain of callers, the nearest first, and the growth that came through it. */
-struct culprit {
+/* In percent of the base's cost, or in points of share. */
+struct growth {
+    double amount, margin;
+};
+
+/* One kind of cost that is judged: the event's, or elapsed time. */
+struct measure {
+    double base;           /* its mean before */
+    struct estimate total; /* less what is accepted */
+    struct estimate moved; /* the sum of the parts that changed beyond their own noise */
+    bool has_moved;
+};
+
+enum cause_kind {
+    CAUSE_OWN,          /* a function's own code, with any unnamed code that it calls */
+    CAUSE_WITH_CALLEES, /* and all that it calls, but for other causes */
+    CAUSE_KERNEL,       /* CPU time that no sample covers */
+    CAUSE_WAITING       /* elapsed time that CPU time does not explain */
+};
+
+#define KERNEL_CAUSE_NAME "[kernel]"
+#define WAITING_CAUSE_NAME "[waiting]"
+
+/* Callers, the nearest first, and the growth that came through them. */
+struct caller_chain {
     function_id callers[6];
     unsigned depth;
     double change;
 };
 
+/* Texts are printable, and NULL where unknown. */
+struct cause {
+    enum cause_kind kind;
+    function_id function; /* NOT_FOUND for the kernel and for waiting */
+    const char *name, *former_name;
+    struct estimate cost;
+    const char *unnamed_object; /* where most of the growth is in code without names */
+    const char *file;
+    uint32_t line;
+    struct caller_chain chains[3]; /* the largest first */
+    unsigned chain_count;
+};
+
+typedef VECTOR(struct cause) cause_list;
+
+enum move_kind { MOVE_RENAMED, MOVE_INLINED, MOVE_OUTLINED, MOVE_SHIFTED, MOVE_WITHIN };
+
+/* Cost that left one function for another; for MOVE_WITHIN, that came from elsewhere under `from`.
+ */
+struct move {
+    enum move_kind kind;
+    function_id from, to;
+    double cost;
+};
+
+enum change_kind {
+    CHANGED_NOT,
+    CHANGED_DOWN,
+    CHANGED_UP,
+    CHANGED_PLACE,
+    CHANGED_ACCEPTED,
+    CHANGED_CAUSE
+};
+
 struct change {
     function_id function;
     struct estimate self, total;
-    enum verdict verdict;       /* on self */
-    struct culprit culprits[3]; /* of a regression, largest first */
-    unsigned culprit_count;
+    enum change_kind kind;
 };
 
 struct comparison {
     struct comparison_options options;
-    struct profile profile; /* event i is run i */
-    char *event;            /* printable */
-    VECTOR(struct weight) totals;
-    struct trial trial;
-    /* From comparison_finish on. */
-    struct labels labels;
-    struct call_tree tree;         /* of all runs; the roots are commands */
-    VECTOR(struct change) changes; /* regressions first, then by the size of the change */
-    size_t verdicts[VERDICT_REGRESSION + 1];
-    double widest_margin; /* of a self change */
+    struct ledger ledger;
+    const struct trial *trial;
+    bool counts_time; /* costs are nanoseconds */
+    bool has_usage;   /* so CPU time that was not sampled, and elapsed time, count too */
+    size_t tested;    /* functions that have enough samples to stand out */
+    /* For a hint; for one estimate; and for any of the tested functions. */
+    struct confidence lax, usual, strict;
+    double base; /* the mean cost of a base run */
+
+    function_id *charging; /* that undoes renaming and inlining; see ledger.h */
+    bool *is_shifted;      /* by function: its change is matched by another's */
+    bool *is_judged;       /* by posting: it is not accepted */
+    VECTOR(struct move) moves;
+
+    struct measure cost, elapsed;
+    struct estimate kernel, waiting;
+    enum verdict verdict;
+    enum doubt doubt;
+    enum side doubted_side;
+    bool is_of_elapsed; /* `growth` is */
+    struct growth growth;
+    double unseen; /* the largest slowdown that may have been missed */
+
+    cause_list causes, accepted;   /* by what they add */
+    struct cause unnamed;          /* growth that no named function is above, if it has an object */
+    VECTOR(struct change) changes; /* by size */
 };
 
-void comparison_init(struct comparison *comparison, const struct comparison_options *options);
+/* Each side must have a run. `sides` is settled here, and must outlive the comparison. */
+void comparison_init(struct comparison *comparison, struct sides *sides,
+                     const struct comparison_options *options);
 void comparison_deinit(struct comparison *comparison);
-/* Copies one event of the profile. The base's runs come first. `wanted` may be NULL. */
-bool comparison_add_run(struct comparison *comparison, enum side side,
-                        const struct profile *profile, const char *wanted, struct notes *notes,
-                        struct error *error);
-/* Each side must have a run. */
-void comparison_finish(struct comparison *comparison);
 
-static inline enum side comparison_side(const struct comparison *comparison,
-                                        const struct entry *entry) {
-    return entry->event < comparison->trial.runs[SIDE_BASE] ? SIDE_BASE : SIDE_NEW;
+/* Makes the verdict unknown, for a reason that the runs do not show. */
+void comparison_doubt(struct comparison *comparison, enum doubt doubt, enum side side);
+
+/*
+ * For one who adds runs and compares again: may the verdict of look number `look`, from 1, stand?
+ * A pass stands once no slowdown above `resolution` percent can have been missed.
+ */
+bool comparison_is_clear(const struct comparison *comparison, unsigned look, double resolution);
+
+/* A cost as a percentage of the base's. */
+static inline double percent_of_base(const struct comparison *comparison, double cost) {
+    return comparison->base ? 100 * cost / comparison->base : 0;
 }
-
-static inline const char *comparison_name(const struct comparison *comparison,
-                                          function_id function) {
-    return labels_text(&comparison->labels, comparison->labels.functions.items[function].name);
-}
-
-/* A step of comparison_finish: fills in the culprits of the regressions. */
-void comparison_find_culprits(struct comparison *comparison);

@@ -2,65 +2,145 @@
 
 #include <math.h>
 
-double quantile_for(size_t intervals) {
-    double tail = 0.05 / (double)(intervals ? intervals : 1), low = 0, high = 10;
+/*
+ * A few runs can agree by luck. So each side's spread is taken as if two more runs had shown that
+ * costs vary by 1.5%, which also gives single runs a margin.
+ */
+#define ASSUMED_RUNS 2.0
+#define ASSUMED_NOISE 0.015
+
+static double normal_quantile(double tail) {
+    double low = 0, high = 10;
     while (high - low > 1e-6) {
         double middle = (low + high) / 2;
-        *(erfc(middle / M_SQRT2) > tail ? &low : &high) = middle;
+        *(erfc(middle / M_SQRT2) / 2 > tail ? &low : &high) = middle;
     }
     return high;
 }
 
-static enum side side_of(const struct trial *trial, size_t run) {
-    return run < trial->runs[SIDE_BASE] ? SIDE_BASE : SIDE_NEW;
+/* With t = sqrt(freedom) / tan(angle), Student's density is a power of the angle's sine. */
+static double student_quantile(double tail, double freedom) {
+    enum { STEPS = 2048 };
+    double step = M_PI_2 / STEPS, areas[STEPS + 1] = {0};
+    for (int i = 0; i < STEPS; i++)
+        areas[i + 1] = areas[i] + pow(sin((i + 0.5) * step), freedom - 1);
+    double wanted = 2 * tail * areas[STEPS];
+    int i = 0;
+    while (areas[i + 1] < wanted)
+        i++;
+    return sqrt(freedom) / tan((i + (wanted - areas[i]) / (areas[i + 1] - areas[i])) * step);
 }
 
-static double whole_of(const struct trial *trial, size_t run) {
-    if (!trial->absolute)
-        return (double)trial->totals[run].period;
-    double sum = 0;
-    for (size_t base = 0; base < trial->runs[SIDE_BASE]; base++)
-        sum += (double)trial->totals[base].period;
-    return sum / (double)trial->runs[SIDE_BASE];
+static double freedom_of(const struct trial *trial, enum side side) {
+    return ASSUMED_RUNS + trial->apart[side] - 1;
 }
 
-double percent_per_period(const struct trial *trial, size_t run) {
-    return 100 / whole_of(trial, run) / (double)trial->runs[side_of(trial, run)];
+struct confidence confidence_for(const struct trial *trial, double tail) {
+    double sum = 0, squares = 0; /* Satterthwaite's rule, for runs that vary alike */
+    for (enum side side = 0; side < SIDES; side++) {
+        sum += 1 / trial->count[side];
+        squares += 1 / pow(trial->count[side], 2) / freedom_of(trial, side);
+    }
+    return (struct confidence){normal_quantile(tail),
+                               student_quantile(tail, fmin(sum * sum / squares, 1000))};
 }
 
 /*
- * Of one run's fraction. A sample is added to each count, so that none and all are not certain.
- * Where periods vary, a function's few heavy samples decide its share, which widens this.
+ * A sample is added to each count, so that none and all are not certain. Where periods vary, a
+ * function's few heavy samples decide its share, which widens this.
  */
-static double sampling_variance(const struct trial *trial, size_t run, struct weight part) {
-    struct weight all = trial->totals[run];
-    double inside = (double)part.samples + 1, outside = (double)(all.samples - part.samples) + 1;
-    double fraction = (double)part.period / whole_of(trial, run);
-    if (trial->absolute) {
-        double one_sample = (double)all.period / (double)all.samples / whole_of(trial, run);
-        return fmax(inside * one_sample * one_sample, fraction * fraction / inside);
-    }
-    double by_counts = inside * outside / pow(inside + outside, 3);
-    return fmax(by_counts, pow(fraction * (1 - fraction), 2) * (1 / inside + 1 / outside));
+static struct cost share_of(const struct trial_run *run, struct weight part) {
+    double inside = (double)part.samples + 1,
+           outside = fmax(0, (double)run->total.samples - (double)part.samples) + 1,
+           fraction = percent_of(part.period, run->total.period) / 100,
+           whole = 100 * (double)run->run.count;
+    return (struct cost){whole * fraction,
+                         whole * whole *
+                             fmax(inside * outside / pow(inside + outside, 3),
+                                  pow(fraction * (1 - fraction), 2) * (1 / inside + 1 / outside))};
 }
 
-struct estimate estimate_change(const struct trial *trial, const struct weight *weights) {
-    size_t runs = trial->runs[SIDE_BASE] + trial->runs[SIDE_NEW];
-    double means[SIDES] = {0}, sampling = 0, squares = 0;
-    for (size_t run = 0; run < runs; run++) {
-        double count = (double)trial->runs[side_of(trial, run)];
-        means[side_of(trial, run)] += (double)weights[run].period / whole_of(trial, run) / count;
-        sampling += sampling_variance(trial, run, weights[run]) / (count * count);
+struct cost cost_of(const struct trial *trial, size_t run, struct weight weight) {
+    if (trial->by_shares) {
+        struct cost share = share_of(&trial->runs.items[run], weight);
+        share.variance -= share_of(&trial->runs.items[run], (struct weight){0}).variance;
+        return share;
     }
-    for (size_t run = 0; run < runs; run++)
-        squares +=
-            pow((double)weights[run].period / whole_of(trial, run) - means[side_of(trial, run)], 2);
-    double spread =
-        runs > SIDES ? squares / (double)(runs - SIDES) *
-                           (1 / (double)trial->runs[SIDE_BASE] + 1 / (double)trial->runs[SIDE_NEW])
-                     : 0;
-    return (struct estimate){.percent = {100 * means[SIDE_BASE], 100 * means[SIDE_NEW]},
-                             .change = 100 * (means[SIDE_NEW] - means[SIDE_BASE]),
-                             .margin =
-                                 100 * trial->quantile * sqrt(sampling + fmax(sampling, spread))};
+    double sum = (double)weight.period * trial->scale;
+    return (struct cost){sum, weight.samples ? sum * sum / (double)weight.samples : 0};
+}
+
+void trial_settle(struct trial *trial) {
+    double samples = 0, period = 0;
+    for (enum side side = 0; side < SIDES; side++)
+        trial->count[side] = trial->apart[side] = trial->sampling_of_none[side] = 0;
+    vector_each (run, &trial->runs) {
+        trial->count[run->side] += (double)run->run.count;
+        trial->apart[run->side]++;
+        trial->sampling_of_none[run->side] += share_of(run, (struct weight){0}).variance;
+        samples += (double)run->total.samples;
+        period += (double)run->total.period;
+    }
+    trial->one_sample = samples ? period * trial->scale / samples : 0;
+}
+
+void tally_add(struct cost_tally *tally, const struct trial *trial, size_t run, struct cost cost) {
+    const struct trial_run *item = &trial->runs.items[run];
+    tally->sum[item->side] += cost.sum;
+    tally->squares[item->side] += cost.sum * cost.sum / (double)item->run.count;
+    tally->sampling[item->side] += cost.variance;
+}
+
+static double deviations_of(const struct trial *trial, const struct cost_tally *tally,
+                            enum side side) {
+    return fmax(0, tally->squares[side] - pow(tally->sum[side], 2) / trial->count[side]);
+}
+
+/* Shares of unequal work vary more than sampling says, so that counts at least twice. */
+static double variance_of_shares(const struct trial *trial, const struct cost_tally *tally) {
+    double sampling = 0, deviations = 0, reciprocals = 0, freedom = 0;
+    for (enum side side = 0; side < SIDES; side++) {
+        sampling +=
+            (tally->sampling[side] + trial->sampling_of_none[side]) / pow(trial->count[side], 2);
+        deviations += deviations_of(trial, tally, side);
+        reciprocals += 1 / trial->count[side];
+        freedom += trial->apart[side] - 1;
+    }
+    return sampling + fmax(sampling, freedom ? deviations / freedom * reciprocals : 0);
+}
+
+struct estimate estimate_tally(const struct trial *trial, const struct cost_tally *tally) {
+    struct estimate estimate = {.mean = {tally->sum[SIDE_BASE] / trial->count[SIDE_BASE],
+                                         tally->sum[SIDE_NEW] / trial->count[SIDE_NEW]}};
+    estimate.change = estimate.mean[SIDE_NEW] - estimate.mean[SIDE_BASE];
+    if (trial->by_shares) {
+        estimate.sampling = variance_of_shares(trial, tally);
+        estimate.seen = INFINITY;
+        return estimate;
+    }
+    for (enum side side = 0; side < SIDES; side++) {
+        double count = trial->count[side], deviations = deviations_of(trial, tally, side),
+               sampling = (tally->sampling[side] + pow(trial->one_sample, 2)) / count,
+               assumed = ASSUMED_RUNS * pow(ASSUMED_NOISE * estimate.mean[side], 2),
+               divisor = freedom_of(trial, side) * count;
+        estimate.sampling += sampling / count;
+        estimate.excess +=
+            (assumed + fmax(0, deviations - (trial->apart[side] - 1) * sampling)) / divisor;
+        estimate.seen += (assumed + ASSUMED_RUNS * sampling + deviations) / divisor;
+    }
+    return estimate;
+}
+
+struct estimate estimate_costs(const struct trial *trial, const struct cost *costs) {
+    struct cost_tally tally = {0};
+    for (size_t run = 0; run < trial->runs.count; run++)
+        tally_add(&tally, trial, run, costs[run]);
+    return estimate_tally(trial, &tally);
+}
+
+/* Regular sampling often varies less than counting would, which only many runs can show. */
+double margin_of(struct estimate estimate, struct confidence confidence) {
+    return sqrt(fmin(pow(confidence.known, 2) * estimate.sampling +
+                         pow(confidence.seen, 2) * estimate.excess,
+                     pow(confidence.seen, 2) * estimate.seen));
 }

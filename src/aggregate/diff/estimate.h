@@ -1,26 +1,68 @@
-/* How much a function changed between two sets of runs, and how sure that is. See docs/diff.md. */
+/* How much a cost changed between two sets of runs, and how sure that is. See docs/diff.md. */
 #pragma once
 
 #include "aggregate/profile.h"
 
 enum side { SIDE_BASE, SIDE_NEW, SIDES };
 
-/* The runs of both sides, the base's first. */
+/* One run, or a pool of them, on one side. */
+struct trial_run {
+    uint64_t side, id; /* the key */
+    struct run run;    /* only its count, flags and usage */
+    struct weight total;
+    uint64_t counts_in_a_sample; /* 1, unless its entries have weights for counts */
+    bool samples_kernel;
+};
+
+/* Standard errors in a margin: for a variance that is known, and for one seen between runs. */
+struct confidence {
+    double known, seen;
+};
+
 struct trial {
-    const struct weight *totals; /* by run; none is empty */
-    size_t runs[SIDES];
-    bool absolute;   /* compares weights, as percentages of the base's total, instead of shares */
-    double quantile; /* standard errors on either side of an interval */
+    TABLE(struct trial_run) runs;
+    bool by_shares; /* costs are then percentages of each run's total */
+    double scale;   /* else: the cost of one unit of period */
+    /* From trial_settle on. */
+    double count[SIDES];            /* of recordings */
+    double apart[SIDES];            /* of trial runs */
+    double one_sample;              /* its usual cost */
+    double sampling_of_none[SIDES]; /* of shares: the variance of having no samples */
+};
+
+/* Of all the recordings of one trial run. The variance is what sampling alone gives. */
+struct cost {
+    double sum, variance;
+};
+
+/* The costs of one thing in all runs. A run in which it cost nothing need not be added. */
+struct cost_tally {
+    double sum[SIDES], squares[SIDES], sampling[SIDES];
+    uint64_t samples;
 };
 
 struct estimate {
-    double percent[SIDES]; /* the mean of a side's runs */
-    double change, margin; /* the interval is change - margin to change + margin */
+    double mean[SIDES], change; /* for one run */
+    /* Variances of the change. Sampling and the excess over it, or else all as seen. */
+    double sampling, excess, seen;
 };
 
-/* The quantile at which all of so many intervals hold together 95 times in 100. */
-double quantile_for(size_t intervals);
-/* `weights` are one function's, by run. */
-struct estimate estimate_change(const struct trial *trial, const struct weight *weights);
-/* What one unit of period in this run adds to its side's percentage. */
-double percent_per_period(const struct trial *trial, size_t run);
+void trial_settle(struct trial *trial);
+/* Chance takes an estimate past one end of its margin with probability `tail`. */
+struct confidence confidence_for(const struct trial *trial, double tail);
+
+struct cost cost_of(const struct trial *trial, size_t run, struct weight weight);
+void tally_add(struct cost_tally *tally, const struct trial *trial, size_t run, struct cost cost);
+struct estimate estimate_tally(const struct trial *trial, const struct cost_tally *tally);
+/* `costs` are by run. */
+struct estimate estimate_costs(const struct trial *trial, const struct cost *costs);
+
+double margin_of(struct estimate estimate, struct confidence confidence);
+
+static inline bool has_grown(struct estimate estimate, struct confidence confidence) {
+    return estimate.change > margin_of(estimate, confidence);
+}
+
+static inline bool has_shrunk(struct estimate estimate, struct confidence confidence) {
+    return -estimate.change > margin_of(estimate, confidence);
+}

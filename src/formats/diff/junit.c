@@ -1,61 +1,50 @@
-/* A comparison as test results: a case for each listed function, failed if it regressed. */
-#include "formats/diff/diff.h"
+/* A comparison as one test result, whose name is the same every time so that it has a history. */
+#include "formats/diff/wording.h"
 #include "formats/xml/markup.h"
 
-static void write_case(const struct comparison *comparison, const struct change *change,
-                       struct markup *markup) {
-    markup_open(markup, "testcase");
-    markup_attribute(markup, "classname", "profconv.diff");
-    markup_attribute(markup, "name", comparison_name(comparison, change->function));
-    if (change->verdict == VERDICT_REGRESSION || change->verdict == VERDICT_UNDECIDED) {
-        markup_open(markup, change->verdict == VERDICT_REGRESSION ? "failure" : "skipped");
-        output_text(&markup->value, change->verdict == VERDICT_REGRESSION
-                                        ? "self "
-                                        : "too few samples to tell: self ");
-        write_estimate(change->self, &markup->value);
-        markup_value(markup, "message");
-        struct output details = {0};
-        output_text(&details, "total ");
-        write_estimate(change->total, &details);
-        for (unsigned i = 0; i < change->culprit_count; i++) {
-            output_char(&details, '\n');
-            write_culprit(comparison, &change->culprits[i], output_text, &details);
-        }
-        output_char(&details, 0);
-        markup_content(markup, details.buffer);
-        output_discard(&details);
-        markup_close(markup);
-    }
+static void write_text_of(struct markup *markup, const char *element, const char *message,
+                          struct output *text) {
+    markup_open(markup, element);
+    if (message)
+        markup_attribute(markup, "message", message);
+    output_char(text, 0);
+    markup_content(markup, text->buffer);
     markup_close(markup);
-}
-
-static bool is_listed(const struct diff_job *job, const struct change *change) {
-    return (size_t)(change - job->comparison->changes.items) < job->top ||
-           change->verdict == VERDICT_REGRESSION || change->verdict == VERDICT_UNDECIDED;
+    output_discard(text);
 }
 
 void write_diff_junit(const struct diff_job *job) {
     const struct comparison *comparison = job->comparison;
-    size_t cases = 0;
-    vector_each (change, &comparison->changes)
-        cases += is_listed(job, change);
+    bool has_failed = comparison->verdict == VERDICT_SLOWER,
+         is_unknown = comparison->verdict == VERDICT_UNKNOWN;
+    char *verdict = plain_words(comparison, say_verdict);
     struct markup markup;
     markup_begin(&markup, job->output);
     markup_open(&markup, "testsuites");
     markup_open(&markup, "testsuite");
-    markup_attribute(&markup, "name", "profconv diff");
-    markup_number(&markup, "tests", cases);
-    markup_number(&markup, "failures", comparison->verdicts[VERDICT_REGRESSION]);
-    markup_number(&markup, "errors", 0);
-    markup_number(&markup, "skipped", comparison->verdicts[VERDICT_UNDECIDED]);
-    vector_each (change, &comparison->changes)
-        if (is_listed(job, change))
-            write_case(comparison, change, &markup);
-    markup_open(&markup, "system-out");
-    write_diff_outcome(comparison, &markup.value);
-    output_char(&markup.value, ' ');
-    write_diff_scope(comparison, &markup.value);
-    output_char(&markup.value, 0);
-    markup_content(&markup, markup.value.buffer);
+    markup_attribute(&markup, "name", "profconv");
+    markup_number(&markup, "tests", 1);
+    markup_number(&markup, "failures", has_failed);
+    markup_number(&markup, "errors", is_unknown);
+    markup_number(&markup, "skipped", 0);
+    markup_open(&markup, "properties");
+    markup_open(&markup, "property");
+    markup_attribute(&markup, "name", "verdict");
+    markup_attribute(&markup, "value", verdict);
+    markup_close(&markup);
+    markup_close(&markup);
+    markup_open(&markup, "testcase");
+    markup_attribute(&markup, "classname", "profconv.diff");
+    markup_attribute(&markup, "name",
+                     comparison->options.by_shares ? "no share grew" : "no slower");
+    struct output text = {0};
+    if (has_failed || is_unknown) {
+        output_format(&text, "%s\n", verdict);
+        write_findings(comparison, &text);
+        write_text_of(&markup, has_failed ? "failure" : "error", verdict, &text);
+    }
+    write_diff_stdio(&(struct diff_job){comparison, &text, job->top});
+    write_text_of(&markup, "system-out", NULL, &text);
     markup_end(&markup);
+    free(verdict);
 }

@@ -11,6 +11,7 @@ enum { LEVEL = 3, CHUNK_SIZE = 1 << 20 };
 
 struct repacking {
     struct format_job job;
+    const struct capture_info *info;
     struct repacker *repacker;
     int scratch;
 };
@@ -32,8 +33,8 @@ static void *begin(const struct stream_source *source, const struct format_job *
     if (repack.descriptor < 0)
         return NULL;
     struct repacking *repacking = allocate(1, sizeof *repacking);
-    *repacking = (struct repacking){*job, repacker_create(source->info, &repack, job->notes),
-                                    repack.descriptor};
+    *repacking = (struct repacking){
+        *job, source->info, repacker_create(source->info, &repack, job->notes), repack.descriptor};
     return repacking;
 }
 
@@ -45,7 +46,8 @@ static bool end(void *state) {
     struct repacking *repacking = state;
     struct repack_result result;
     struct bytes capture = {0};
-    bool done = repacker_finish(repacking->repacker, &result) &&
+    const struct capture_info *info = repacking->info;
+    bool done = repacker_finish(repacking->repacker, info->has_run ? &info->run : NULL, &result) &&
                 map_file(repacking->scratch, result.size, &capture);
     if (!done)
         error_set(repacking->job.error, "%s: %m",

@@ -177,7 +177,8 @@ bool repacker_flush(struct repacker *repacker) {
     return !repacker->container.failure;
 }
 
-bool repacker_finish(struct repacker *repacker, struct repack_result *result) {
+bool repacker_finish(struct repacker *repacker, const struct recorded_run *run,
+                     struct repack_result *result) {
     struct modules *modules = symbolizer_modules(repacker->symbolizer);
     symbolizer_flush(repacker->symbolizer);
     if (repacker_flush(repacker) && !repacker->options.pipe_mode) {
@@ -186,6 +187,8 @@ bool repacker_finish(struct repacker *repacker, struct repack_result *result) {
         sections_out_complete(&repacker->sections, modules, &repacker->cuts, repacker->first_time,
                               repacker->last_time);
     }
+    if (run)
+        sections_out_add_run(&repacker->sections, run);
     container_finish(&repacker->container, repacker->sections.all);
     int failure = repacker->container.failure;
     *result = repacker->result;

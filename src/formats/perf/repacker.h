@@ -28,5 +28,6 @@ struct symbolizer *repacker_symbolizer(struct repacker *repacker);
 void repacker_take(struct repacker *repacker, const struct record *record);
 /* False once a write has failed. */
 bool repacker_flush(struct repacker *repacker);
-/* Releases the repacker. False with errno set. */
-bool repacker_finish(struct repacker *repacker, struct repack_result *result);
+/* Releases the repacker. `run` may be NULL. False with errno set. */
+bool repacker_finish(struct repacker *repacker, const struct recorded_run *run,
+                     struct repack_result *result);

@@ -68,6 +68,19 @@ void sections_out_complete(struct sections_out *sections, struct modules *module
     publish(sections);
 }
 
+void sections_out_add_run(struct sections_out *sections, const struct recorded_run *run) {
+    byte_list *list = &sections->made[FEATURE_RUN];
+    const uint64_t fields[] = {
+        RUN_SECTION_VERSION, run->flags,        run->status,         run->usage.elapsed,
+        run->usage.user,     run->usage.system, run->usage.cpu_wait, run->usage.peak_memory,
+        run->labels.count};
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        put_varint(list, fields[i]);
+    vector_each (label, &run->labels)
+        put_padded_text(list, *label, 1);
+    publish(sections);
+}
+
 void sections_out_deinit(struct sections_out *sections) {
     for (size_t feature = 0; feature < FEATURE_BITS; feature++)
         vector_deinit(&sections->made[feature]);

@@ -16,4 +16,5 @@ void sections_out_init(struct sections_out *sections, const struct capture_info 
 /* Those that are known after the last: names, build ids and times. */
 void sections_out_complete(struct sections_out *sections, struct modules *modules,
                            const cut_counts *cuts, uint64_t first_time, uint64_t last_time);
+void sections_out_add_run(struct sections_out *sections, const struct recorded_run *run);
 void sections_out_deinit(struct sections_out *sections);

@@ -2,7 +2,7 @@
 #include "aggregate/trust.h"
 #include "base/text.h"
 #include "formats/c2c/tables.h"
-#include "formats/diff/diff.h"
+#include "formats/diff/wording.h"
 #include "formats/web/assets.h"
 #include "formats/web/picture.h"
 
@@ -18,7 +18,7 @@ enum {
 struct page {
     const struct format_options *options;
     struct labels labels;
-    struct json json;
+    struct page_data data;
     size_t shares; /* into which the limits are divided */
 };
 
@@ -52,19 +52,19 @@ static uint32_t *write_functions(struct page *page, const struct call_tree *tree
     uint64_t least = least_to_keep(totals, labels->functions.count, sizeof *weights,
                                    MOST_FUNCTIONS / page->shares);
     uint32_t *numbers = allocate(labels->functions.count, sizeof *numbers), count = 0;
-    json_open(&page->json, "functions", '[');
+    json_open_array(&page->data.json, "functions");
     vector_each (id, &functions) {
         if (format_weight(page->options, weights[*id].total) < least)
             continue;
         numbers[*id] = ++count;
-        json_name(&page->json, labels->functions.items[*id].name);
-        json_name(&page->json, labels->functions.items[*id].object);
-        json_number(&page->json, NULL, labels->functions.items[*id].inlined);
-        json_number(&page->json, NULL, format_weight(page->options, weights[*id].self));
-        json_number(&page->json, NULL, format_weight(page->options, weights[*id].total));
+        page_data_name(&page->data, labels->functions.items[*id].name);
+        page_data_name(&page->data, labels->functions.items[*id].object);
+        json_number(&page->data.json, NULL, labels->functions.items[*id].inlined);
+        json_number(&page->data.json, NULL, format_weight(page->options, weights[*id].self));
+        json_number(&page->data.json, NULL, format_weight(page->options, weights[*id].total));
     }
-    json_close(&page->json, ']');
-    json_number(&page->json, "droppedFunctions", functions.count - count);
+    json_close_array(&page->data.json);
+    json_number(&page->data.json, "droppedFunctions", functions.count - count);
     vector_deinit(&functions);
     free(weights);
     return numbers;
@@ -95,17 +95,17 @@ static void write_calls(struct page *page, const struct picture *picture, const 
     }
     uint64_t least = least_pair(&calls, MOST_CALLS / page->shares), dropped = 0;
     vector_sort(&calls, compare_numbers, NULL);
-    json_open(&page->json, "calls", '[');
+    json_open_array(&page->data.json, "calls");
     vector_each (call, &calls) {
         dropped += call->weight < least;
         if (call->weight < least)
             continue;
-        json_number(&page->json, NULL, call->first);
-        json_number(&page->json, NULL, call->second);
-        json_number(&page->json, NULL, call->weight);
+        json_number(&page->data.json, NULL, call->first);
+        json_number(&page->data.json, NULL, call->second);
+        json_number(&page->data.json, NULL, call->weight);
     }
-    json_close(&page->json, ']');
-    json_number(&page->json, "droppedCalls", dropped);
+    json_close_array(&page->data.json);
+    json_number(&page->data.json, "droppedCalls", dropped);
     table_deinit(&calls);
 }
 
@@ -143,14 +143,14 @@ static void write_hierarchy(struct page *page, const struct call_tree *tree) {
         table_get(&leaves, &key, offsetof(struct leaf, weight))->weight += self->weight;
     }
     vector_sort(&leaves, compare_leaves, &labels->strings);
-    json_open(&page->json, "hierarchy", '[');
+    json_open_array(&page->data.json, "hierarchy");
     vector_each (leaf, &leaves) {
-        json_name(&page->json, leaf->command);
-        json_name(&page->json, leaf->object);
-        json_name(&page->json, leaf->name);
-        json_number(&page->json, NULL, leaf->weight);
+        page_data_name(&page->data, leaf->command);
+        page_data_name(&page->data, leaf->object);
+        page_data_name(&page->data, leaf->name);
+        json_number(&page->data.json, NULL, leaf->weight);
     }
-    json_close(&page->json, ']');
+    json_close_array(&page->data.json);
     table_deinit(&selves);
     table_deinit(&leaves);
 }
@@ -161,14 +161,14 @@ static void write_event(struct page *page, struct selection *selection) {
     call_tree_init(&tree, &page->labels, by_command(selection));
     picture_of_event(&picture, &tree, &page->labels, selection, page->options,
                      MOST_FRAMES / page->shares);
-    json_open(&page->json, NULL, '{');
-    json_text(&page->json, "name", selection->name);
-    json_number(&page->json, "samples", selection->has_counts ? selection->total.samples : 0);
-    json_picture(&page->json, &picture);
+    json_open_object(&page->data.json, NULL);
+    json_text(&page->data.json, "name", selection->name);
+    json_number(&page->data.json, "samples", selection->has_counts ? selection->total.samples : 0);
+    page_data_picture(&page->data, &picture);
     uint32_t *numbers = write_functions(page, &tree);
     write_calls(page, &picture, numbers);
     write_hierarchy(page, &tree);
-    json_close(&page->json, '}');
+    json_close_object(&page->data.json);
     free(numbers);
     picture_deinit(&picture);
     call_tree_deinit(&tree);
@@ -177,7 +177,7 @@ static void write_event(struct page *page, struct selection *selection) {
 static void write_trust(struct json *json, const struct profile *profile) {
     struct trust trust;
     trust_init(&trust, profile);
-    json_open(json, "remarks", '[');
+    json_open_array(json, "remarks");
     if (profile->damaged)
         json_text(json, NULL, "An input was damaged or unfinished; this is what was intact.");
     vector_each (remark, &trust.remarks.lines.strings) {
@@ -190,27 +190,28 @@ static void write_trust(struct json *json, const struct profile *profile) {
                   profile->entries.count
                       ? "No samples were lost, and few or none are unnamed or cut short."
                       : "There are no samples.");
-    json_close(json, ']');
+    json_close_array(json);
     trust_deinit(&trust);
 }
 
-static void begin_page(struct json *json, struct output *output, const struct interner *strings) {
+static void begin_page(struct page_data *data, struct output *output,
+                       const struct interner *strings) {
     output_format(output, "%s<style>\n%s%s</style>\n<script id=\"data\" type=\"application/json\">",
                   page_html, flame_css, page_css);
-    json_begin(json, output, strings);
+    page_data_begin(data, output, strings);
 }
 
-static void end_page(struct json *json, const char *title, grid_list *tables) {
-    json_text(json, "tablesTitle", title);
-    json_open(json, "tables", '[');
+static void end_page(struct page_data *data, const char *title, grid_list *tables) {
+    json_text(&data->json, "tablesTitle", title);
+    json_open_array(&data->json, "tables");
     vector_each (table, tables) {
-        json_grid(json, table);
+        page_data_grid(data, table);
         grid_deinit(table);
     }
-    json_close(json, ']');
-    json_end(json);
+    json_close_array(&data->json);
+    page_data_end(data);
     vector_deinit(tables);
-    output_format(json->output, "</script>\n<script>\n%s%s</script>\n", flame_js, page_js);
+    output_format(data->json.output, "</script>\n<script>\n%s%s</script>\n", flame_js, page_js);
 }
 
 bool write_html(const struct profile *profile, const struct format_job *job) {
@@ -222,45 +223,52 @@ bool write_html(const struct profile *profile, const struct format_job *job) {
     struct label_options options = job->options->labels;
     options.grouping = GROUP_BY_NAME_AND_OBJECT;
     labels_init(&page.labels, profile, &options);
-    begin_page(&page.json, job->output, &page.labels.strings);
-    write_trust(&page.json, profile);
-    json_open(&page.json, "events", '[');
+    begin_page(&page.data, job->output, &page.labels.strings);
+    write_trust(&page.data.json, profile);
+    json_open_array(&page.data.json, "events");
     for (size_t i = 0; i < count; i++)
         write_event(&page, &events[i]);
-    json_close(&page.json, ']');
+    json_close_array(&page.data.json);
     grid_list tables = {0};
     add_c2c_tables(&tables, profile, job->options);
-    end_page(&page.json, "Cache lines", &tables);
+    end_page(&page.data, "Cache lines", &tables);
     labels_deinit(&page.labels);
     selections_destroy(events, count);
     return true;
 }
 
+static void write_said(struct json *json, const char *key, char *text) {
+    json_text(json, key, text);
+    free(text);
+}
+
 void write_diff_html(const struct diff_job *job) {
-    static void (*const remarks[])(const struct comparison *,
-                                   struct output *) = {write_diff_outcome, write_diff_scope};
     const struct comparison *comparison = job->comparison;
-    struct json json;
+    const char *event = comparison->ledger.sides->event;
+    struct page_data data;
+    struct json *json = &data.json;
     struct picture picture;
-    begin_page(&json, job->output, &comparison->labels.strings);
-    json_open(&json, "remarks", '[');
-    for (size_t i = 0; i < COUNT_OF(remarks); i++) {
-        struct output text = {0};
-        remarks[i](comparison, &text);
-        output_char(&text, 0);
-        json_text(&json, NULL, text.buffer);
-        output_discard(&text);
-    }
-    json_close(&json, ']');
-    json_open(&json, "events", '[');
-    json_open(&json, NULL, '{');
-    json_text(&json, "name", comparison->event ? comparison->event : "Comparison");
+    struct output findings = {0};
+    begin_page(&data, job->output, &comparison->ledger.labels.strings);
+    write_said(json, "verdict", plain_words(comparison, say_verdict));
+    write_findings(comparison, &findings);
+    output_char(&findings, 0);
+    write_said(json, "findings", findings.buffer);
+    json_open_array(json, "remarks");
+    write_said(json, NULL, plain_words(comparison, say_scope));
+    json_close_array(json);
+    json_open_array(json, "events");
+    json_open_object(json, NULL);
+    json_text(json, "name", event ? event : "Comparison");
     picture_of_comparison(&picture, comparison, MOST_FRAMES);
-    json_picture(&json, &picture);
+    page_data_picture(&data, &picture);
     picture_deinit(&picture);
-    json_close(&json, '}');
-    json_close(&json, ']');
+    json_close_object(json);
+    json_close_array(json);
     grid_list tables = {0};
-    vector_push(&tables, diff_grid(comparison, job->top, true));
-    end_page(&json, "Changes", &tables);
+    vector_push(&tables, changes_grid(comparison, job->top));
+    vector_push(&tables, runs_grid(comparison));
+    if (!vector_last(&tables).rows.count)
+        grid_deinit(&tables.items[--tables.count]);
+    end_page(&data, "Changes", &tables);
 }

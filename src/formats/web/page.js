@@ -201,6 +201,8 @@
   views.forEach((view, i) => {
     view.tab = byId("tabs").appendChild(make("button", { id: `${view.id}-tab`, title: `Key: ${i + 1}`, onclick: () => show(view) }, view.title));
   });
+  for (const id of ["verdict", "findings"]) Object.assign(byId(id), { textContent: data[id]?.trim(), hidden: !data[id] });
+  document.title = data.verdict ?? document.title;
   byId("remarks").append(...data.remarks.map((text) => make("li", {}, text)));
   byId("event").append(...data.events.map(({ name }) => make("option", {}, name)));
   byId("event").onchange = () => {

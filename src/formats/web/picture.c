@@ -3,7 +3,7 @@
 #include <math.h>
 
 enum frame_kind { FRAME_USER, FRAME_INLINED, FRAME_KERNEL, FRAME_JIT, FRAME_COMMAND };
-enum change_kind { CHANGE_SHRANK, CHANGE_NONE, CHANGE_GREW };
+enum direction { CHANGE_SHRANK, CHANGE_NONE, CHANGE_GREW };
 
 static const struct legend_entry kinds[] = {
     [FRAME_USER] = {"user", 0xf4a261},       [FRAME_INLINED] = {"inlined", 0xf3d9a4},
@@ -40,27 +40,21 @@ void picture_of_event(struct picture *picture, const struct call_tree *tree,
 /* Widths come from both sides, so that code that went away can still be seen. */
 void picture_of_comparison(struct picture *picture, const struct comparison *comparison,
                            size_t most_frames) {
-    const struct call_tree *tree = &comparison->tree;
-    size_t count = tree->tree.nodes.count, runs = comparison->totals.count;
-    double *scales = allocate(runs, sizeof *scales);
-    for (size_t run = 0; run < runs; run++)
-        scales[run] = percent_per_period(&comparison->trial, run) * MILLION;
-    *picture =
-        (struct picture){&comparison->labels, tree, .weights = allocate(count, sizeof(uint64_t)),
-                         .before = allocate(count, sizeof(uint64_t)), .unit = ""};
-    vector_each (ending, &tree->endings) {
-        const struct entry *entry = &comparison->profile.entries.items[ending->entry];
-        uint64_t share =
-            (uint64_t)fmin(round((double)entry->weight.period * scales[entry->event]), 1e18);
-        picture->weights[ending->node] += share;
-        picture->before[ending->node] +=
-            comparison_side(comparison, entry) == SIDE_BASE ? share : 0;
+    const struct ledger *ledger = &comparison->ledger;
+    const struct call_tree *tree = &ledger->tree;
+    size_t count = tree->tree.nodes.count;
+    *picture = (struct picture){&ledger->labels, tree, .weights = allocate(count, sizeof(uint64_t)),
+                                .before = allocate(count, sizeof(uint64_t)), .unit = ""};
+    vector_each (posting, &ledger->postings) {
+        double change = percent_of_base(comparison, posted_change(ledger, posting));
+        uint64_t share = (uint64_t)fmin(round(fabs(change) * MILLION), 1e15);
+        picture->weights[posting->node] += share;
+        picture->before[posting->node] += change < 0 ? share : 0;
     }
     for (size_t node = count - 1; node > 0; node--) {
         picture->weights[tree->tree.nodes.items[node].parent] += picture->weights[node];
         picture->before[tree->tree.nodes.items[node].parent] += picture->before[node];
     }
-    free(scales);
     flame_init(&picture->flame, tree, picture->labels, picture->weights, most_frames);
 }
 
@@ -114,37 +108,38 @@ struct look {
     uint32_t colour, kind;
 };
 
-void json_picture(struct json *json, const struct picture *picture) {
+void page_data_picture(struct page_data *data, const struct picture *picture) {
+    struct json *json = &data->json;
     TABLE(struct look) looks = {0};
-    json_open(json, "flame", '{');
+    json_open_object(json, "flame");
     json_text(json, "unit", picture->unit);
     json_number(json, "isComparison", picture->before != NULL);
     json_number(json, "least", picture->flame.least);
     json_number(json, "dropped", picture->flame.dropped);
-    json_open(json, "frames", '[');
+    json_open_array(json, "frames");
     vector_each (frame, &picture->flame.frames) {
         struct look look = {frame_colour(picture, frame),
                             picture->before ? FRAME_USER : kind_of(picture, frame)};
-        json_name(json, frame->name);
+        page_data_name(data, frame->name);
         json_number(json, NULL, frame->depth);
         json_number(json, NULL, table_intern(&looks, &look, sizeof look));
         json_number(json, NULL, picture->weights[frame->node]);
         if (picture->before)
             json_number(json, NULL, picture->before[frame->node]);
     }
-    json_close(json, ']');
-    json_open(json, "looks", '[');
+    json_close_array(json);
+    json_open_array(json, "looks");
     vector_each (look, &looks) {
         json_number(json, NULL, look->colour);
         json_text(json, NULL, look->kind == FRAME_USER ? "" : kinds[look->kind].text);
     }
-    json_close(json, ']');
-    json_open(json, "legend", '[');
+    json_close_array(json);
+    json_open_array(json, "legend");
     for (const struct legend_entry *entry = picture_legend(picture); entry->text; entry++) {
         json_number(json, NULL, entry->colour);
         json_text(json, NULL, entry->text);
     }
-    json_close(json, ']');
-    json_close(json, '}');
+    json_close_array(json);
+    json_close_object(json);
     table_deinit(&looks);
 }

@@ -4,7 +4,7 @@
 #include "aggregate/diff/comparison.h"
 #include "aggregate/views/flame.h"
 #include "formats/format.h"
-#include "formats/web/json.h"
+#include "formats/web/page_data.h"
 
 struct picture {
     const struct labels *labels;
@@ -35,4 +35,4 @@ struct legend_entry {
 const struct legend_entry *picture_legend(const struct picture *picture);
 
 /* The "flame" member, as flame.js reads it. */
-void json_picture(struct json *json, const struct picture *picture);
+void page_data_picture(struct page_data *data, const struct picture *picture);

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "formats/diff/diff.h"
+#include "formats/diff/wording.h"
 #include "formats/web/assets.h"
 #include "formats/web/picture.h"
 
@@ -108,10 +108,10 @@ static void write_picture(const struct picture *picture, const char *title, stru
     draw_heading(picture, title, output);
     draw_frames(picture, output);
     output_text(output, "<script id=\"data\" type=\"application/json\">");
-    struct json json;
-    json_begin(&json, output, &picture->labels->strings);
-    json_picture(&json, picture);
-    json_end(&json);
+    struct page_data data;
+    page_data_begin(&data, output, &picture->labels->strings);
+    page_data_picture(&data, picture);
+    page_data_end(&data);
     output_format(output, "</script>\n<script><![CDATA[\n%s%s]]></script>\n</svg>\n", flame_js,
                   svg_js);
 }
@@ -142,11 +142,9 @@ bool write_svg(const struct profile *profile, const struct format_job *job) {
 
 void write_diff_svg(const struct diff_job *job) {
     struct picture picture;
-    struct output title = {0};
-    write_diff_outcome(job->comparison, &title);
-    output_char(&title, 0);
+    char *title = plain_words(job->comparison, say_verdict);
     picture_of_comparison(&picture, job->comparison, MOST_FRAMES);
-    write_picture(&picture, title.buffer, job->output);
+    write_picture(&picture, title, job->output);
     picture_deinit(&picture);
-    output_discard(&title);
+    free(title);
 }

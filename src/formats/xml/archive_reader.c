@@ -2,12 +2,13 @@
 #include <libxml/SAX2.h>
 #include <libxml/parser.h>
 
+#include "aggregate/runs.h"
 #include "base/file.h"
 #include "formats/format.h"
 #include "formats/xml/attributes.h"
 #include "formats/xml/vocabulary.h"
 
-enum { CHUNK_SIZE = 256 << 10, DEEPEST_ELEMENT = 3, MOST_INLINED = 1024 };
+enum { CHUNK_SIZE = 256 << 10, MOST_INLINED = 1024 };
 
 struct item {
     uint32_t id;    /* in the profile */
@@ -24,7 +25,11 @@ struct archive_reader {
     unsigned depth;
     struct attributes attributes;
     struct weight total;
-    item_list events, contexts, objects, frames, locations, stacks, accesses;
+    uint64_t version;
+    struct run run; /* while its labels are read; else its count is 0 */
+    text_list labels;
+    struct arena label_texts;
+    item_list events, runs, contexts, objects, frames, locations, stacks, accesses;
 };
 
 bool is_xml(struct bytes bytes) {
@@ -82,8 +87,8 @@ static bool is_next(struct archive_reader *reader, const item_list *list) {
 
 static void read_root(struct archive_reader *reader) {
     static const char *const truths[] = {"true", "1", "false", "0", NULL};
-    uint64_t version = number(reader, "version", UINT32_MAX);
-    if (version != ARCHIVE_VERSION) {
+    uint64_t version = reader->version = number(reader, "version", UINT32_MAX);
+    if (!version || version > ARCHIVE_VERSION) {
         char *cause =
             format_text("the archive is of format version %llu, and this profconv reads up to %d",
                         (unsigned long long)version, ARCHIVE_VERSION);
@@ -120,10 +125,56 @@ static void read_event(struct archive_reader *reader) {
         vector_push(&reader->events, (struct item){profile_add_event(reader->profile, event), 1});
 }
 
+static void read_run(struct archive_reader *reader) {
+    struct run run = {
+        .id = number(reader, "hash", UINT64_MAX),
+        .cpu_model = text(reader, "cpu-model"),
+        .kernel = text(reader, "kernel"),
+        .cores = (uint32_t)number(reader, "cores", UINT32_MAX),
+        .status = (uint32_t)number(reader, "status", UINT32_MAX),
+        .flags = attribute_flags(&reader->attributes, "flags", run_flag_words),
+        .count = number(reader, "count", UINT32_MAX),
+        .usage = {number(reader, "elapsed", UINT64_MAX), number(reader, "user", UINT64_MAX),
+                  number(reader, "system", UINT64_MAX), number(reader, "cpu-wait", UINT64_MAX),
+                  number(reader, "peak-memory", UINT64_MAX)}};
+    if (!run.count)
+        reader->attributes.bad = "count";
+    if (is_next(reader, &reader->runs))
+        reader->run = run;
+}
+
+static void read_label(struct archive_reader *reader) {
+    const char *key = profile_text(reader->profile, text(reader, "key")),
+               *value = profile_text(reader->profile, text(reader, "value"));
+    if (!reader->run.count)
+        refuse(reader, "only a run has labels", "");
+    else if (!*key || strpbrk(key, "=\n") || strchr(value, '\n'))
+        reader->attributes.bad = strchr(value, '\n') ? "value" : "key";
+    char *label = format_text("%s=%s", key, value);
+    vector_push(&reader->labels, arena_text(&reader->label_texts, label, strlen(label)));
+    free(label);
+}
+
+static void end_run(struct archive_reader *reader) {
+    reader->run.labels = intern_labels(&reader->profile->locations.strings, &reader->labels);
+    vector_push(&reader->runs, (struct item){profile_add_run(reader->profile, reader->run), 1});
+    reader->labels.count = reader->run.count = 0;
+}
+
+/* Version 1 has no runs. */
+static void add_only_run(struct profile *profile) {
+    profile_add_run(
+        profile,
+        (struct run){.flags = may_hold_several_runs(profile) ? RUN_UNCOUNTED : 0, .count = 1});
+    identify_run(profile);
+}
+
 static void read_context(struct archive_reader *reader) {
     struct context context = {text(reader, "comm"),       text(reader, "thread"),
                               text(reader, "process"),    optional_id(reader, "pid"),
                               optional_id(reader, "tid"), optional_id(reader, "cpu")};
+    if (reader->version > 1)
+        context.run = required(reader, "run", &reader->runs).id;
     if (is_next(reader, &reader->contexts))
         vector_push(&reader->contexts,
                     (struct item){profile_add_context(reader->profile, context), 1});
@@ -221,22 +272,38 @@ static void open_element(void *context, const xmlChar *name, const xmlChar *pref
         const char *name;
         unsigned depth;
         void (*read)(struct archive_reader *reader);
-    } elements[] = {
-        {"stack", 3, read_stack},     {"entry", 3, read_entry},   {"location", 3, read_location},
-        {"frame", 3, read_frame},     {"function", 3, NULL},      {"access", 3, read_access},
-        {"context", 3, read_context}, {"object", 3, read_object}, {"event", 3, read_event},
-        {"fact", 3, read_fact},       {"profile", 1, read_root},  {"header", 2, NULL},
-        {"events", 2, NULL},          {"summary", 2, NULL},       {"contexts", 2, NULL},
-        {"objects", 2, NULL},         {"frames", 2, NULL},        {"locations", 2, NULL},
-        {"stacks", 2, NULL},          {"accesses", 2, NULL},      {"entries", 2, NULL}};
+    } elements[] = {{"stack", 3, read_stack},
+                    {"entry", 3, read_entry},
+                    {"location", 3, read_location},
+                    {"frame", 3, read_frame},
+                    {"function", 3, NULL},
+                    {"access", 3, read_access},
+                    {"context", 3, read_context},
+                    {"object", 3, read_object},
+                    {"event", 3, read_event},
+                    {"fact", 3, read_fact},
+                    {"profile", 1, read_root},
+                    {"header", 2, NULL},
+                    {"events", 2, NULL},
+                    {"summary", 2, NULL},
+                    {"contexts", 2, NULL},
+                    {"objects", 2, NULL},
+                    {"frames", 2, NULL},
+                    {"locations", 2, NULL},
+                    {"stacks", 2, NULL},
+                    {"accesses", 2, NULL},
+                    {"entries", 2, NULL},
+                    {"runs", 2, NULL},
+                    {"run", 3, read_run},
+                    {"label", 4, read_label}};
     (void)prefix, (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted;
     struct archive_reader *reader = context;
     size_t kind = 0;
     while (kind < COUNT_OF(elements) && strcmp(elements[kind].name, (const char *)name) != 0)
         kind++;
+    reader->depth++;
     reader->attributes = (struct attributes){attributes, attribute_count, NULL};
-    if (++reader->depth > DEEPEST_ELEMENT || kind == COUNT_OF(elements) ||
-        elements[kind].depth != reader->depth)
+    if (kind == COUNT_OF(elements) || elements[kind].depth != reader->depth)
         refuse(reader, "a profconv archive has no such element here: ", (const char *)name);
     else if (elements[kind].read)
         elements[kind].read(reader);
@@ -250,6 +317,8 @@ static void close_element(void *context, const xmlChar *name, const xmlChar *pre
                           const xmlChar *uri) {
     (void)name, (void)prefix, (void)uri;
     struct archive_reader *reader = context;
+    if (reader->depth == 3 && reader->run.count)
+        end_run(reader);
     reader->is_complete = !--reader->depth;
 }
 
@@ -299,9 +368,13 @@ bool read_xml(const struct input *input, struct profile *profile, struct error *
     xmlFreeDoc(reader.parser->myDoc);
     xmlFreeParserCtxt(reader.parser);
     xmlSetStructuredErrorFunc(NULL, NULL);
-    item_list *lists[] = {&reader.events,    &reader.contexts, &reader.objects, &reader.frames,
-                          &reader.locations, &reader.stacks,   &reader.accesses};
+    item_list *lists[] = {&reader.events,    &reader.contexts, &reader.objects,  &reader.frames,
+                          &reader.locations, &reader.stacks,   &reader.accesses, &reader.runs};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         vector_deinit(lists[i]);
+    vector_deinit(&reader.labels);
+    arena_deinit(&reader.label_texts);
+    if (!profile->runs.count)
+        add_only_run(profile);
     return reader.is_complete && !reader.failed;
 }

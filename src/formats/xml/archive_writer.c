@@ -13,17 +13,30 @@ struct archive {
 };
 
 /* Unprintable bytes, and the backslash itself, become \xNN. */
-static void put_text(struct archive *archive, const char *name, string_id id) {
-    struct string string = string_of(&archive->profile->locations.strings, id);
-    for (size_t at = 0; at < string.length;) {
-        size_t plain = printable_span(string.text + at, strcspn(string.text + at, "\\"));
-        output_bytes(&archive->markup.value, string.text + at, plain);
-        at += plain;
-        if (at < string.length)
-            output_format(&archive->markup.value, "\\x%02x", (uint8_t)string.text[at++]);
+static void put_escaped(struct archive *archive, const char *name, struct bytes text) {
+    for (size_t at = 0; at < text.size;) {
+        const uint8_t *backslash = memchr(text.data + at, '\\', text.size - at);
+        size_t end = backslash ? (size_t)(backslash - text.data) : text.size;
+        while (at < end) {
+            size_t plain = printable_span((const char *)text.data + at, end - at);
+            output_bytes(&archive->markup.value, text.data + at, plain);
+            if ((at += plain) < end)
+                output_format(&archive->markup.value, "\\x%02x", text.data[at++]);
+        }
+        if (backslash)
+            output_format(&archive->markup.value, "\\x%02x", text.data[at++]);
     }
-    if (id)
+    if (text.size)
         markup_value(&archive->markup, name);
+}
+
+static struct bytes text_bytes(const struct archive *archive, string_id id) {
+    struct string string = string_of(&archive->profile->locations.strings, id);
+    return (struct bytes){(const uint8_t *)string.text, string.length};
+}
+
+static void put_text(struct archive *archive, const char *name, string_id id) {
+    put_escaped(archive, name, text_bytes(archive, id));
 }
 
 static void put_number(struct archive *archive, const char *name, uint64_t number) {
@@ -70,8 +83,32 @@ static void put_event(struct archive *archive, uint32_t id) {
     put_number(archive, "excluded-period", event->excluded.period);
 }
 
+static void put_run(struct archive *archive, uint32_t id) {
+    const struct run *run = &archive->profile->runs.items[id];
+    put_hex(archive, "hash", run->id);
+    put_number(archive, "count", run->count);
+    put_flags(archive, "flags", run_flag_words, run->flags);
+    put_number(archive, "status", run->status);
+    put_number(archive, "elapsed", run->usage.elapsed);
+    put_number(archive, "user", run->usage.user);
+    put_number(archive, "system", run->usage.system);
+    put_number(archive, "cpu-wait", run->usage.cpu_wait);
+    put_number(archive, "peak-memory", run->usage.peak_memory);
+    put_text(archive, "cpu-model", run->cpu_model);
+    put_number(archive, "cores", run->cores);
+    put_text(archive, "kernel", run->kernel);
+    for (struct cursor lines = cursor_over(text_bytes(archive, run->labels), false); lines.left;) {
+        struct cursor line = cursor_over(cursor_line(&lines), false);
+        markup_open(&archive->markup, "label");
+        put_escaped(archive, "key", cursor_until(&line, '='));
+        put_escaped(archive, "value", cursor_bytes(&line, line.left));
+        markup_close(&archive->markup);
+    }
+}
+
 static void put_context(struct archive *archive, uint32_t id) {
     const struct context *context = &archive->profile->contexts.items[id];
+    put_number(archive, "run", archive->canonical.runs.number[context->run]);
     put_text(archive, "comm", context->comm);
     put_text(archive, "thread", context->thread_name);
     put_text(archive, "process", context->process_name);
@@ -222,6 +259,7 @@ bool write_xml(const struct profile *profile, const struct format_job *job) {
     if (profile->facts.count)
         put_facts(&archive);
     put_list(&archive, "events", "event", &canonical->events, put_event);
+    put_list(&archive, "runs", "run", &canonical->runs, put_run);
     struct labels labels;
     labels_init(&labels, profile, &(struct label_options){.grouping = GROUP_BY_NAME});
     vector_each (event, &canonical->events.ids)

@@ -7,6 +7,8 @@ const char *const object_kind_words[] = {
 const char *const problem_words[] = {"missing", "mismatch",   "unverified", "stripped",
                                      "damaged", "restricted", NULL};
 const char *const event_flag_words[] = {"stacks", "no-counts", NULL};
+const char *const run_flag_words[] = {"measured",  "partial", "filtered",
+                                      "uncounted", "pooled",  NULL};
 const char *const cut_words[] = {"whole",
                                  "cut-at-depth-limit",
                                  "cut-at-end-of-copy",

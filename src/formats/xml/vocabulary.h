@@ -1,12 +1,12 @@
-/* The words of schemas/profconv-1.xsd that its writer and reader share. */
+/* The words of schemas/profconv-2.xsd that its writer and reader share. */
 #pragma once
 
 #include "aggregate/profile.h"
 
-enum { ARCHIVE_VERSION = 1 };
+enum { ARCHIVE_VERSION = 2 };
+
+typedef const char *const word_list[];
 
 /* Each list ends with NULL, and is in the order of its enum's values or bits. */
-extern const char *const detail_words[],
-    *const object_kind_words[], *const problem_words[], *const event_flag_words[],
-                                                            *const cut_words[],
-                                                                *const access_flag_words[];
+extern word_list detail_words, object_kind_words, problem_words, event_flag_words, run_flag_words,
+    cut_words, access_flag_words;

@@ -1,0 +1,264 @@
+/* The deepest functions that account for a growth. Each claims its samples from its callers. */
+#include <math.h>
+
+#include "aggregate/diff/steps.h"
+
+/* A cause adds at least this part of the growth. Smaller ones add up to their caller's. */
+enum { MOST_CAUSES = 10, MOST_CALLERS_ASKED = 32 };
+
+struct inquiry {
+    struct comparison *comparison;
+    cause_list *causes;
+    bool *open; /* by posting: no cause has claimed it */
+    double least;
+};
+
+struct object_growth {
+    uint64_t function;
+    double change;
+};
+
+/* Unnamed code counts as the function that calls it, and the cause says so. */
+static void find_unnamed_object(const struct ledger *ledger, const bool *claimed,
+                                struct cause *cause) {
+    TABLE(struct object_growth) objects = {0};
+    vector_each (posting, &ledger->postings) {
+        function_id id = ledger->function_at[posting->node];
+        if (claimed[posting - ledger->postings.items] &&
+            !ledger->labels.functions.items[id].is_named)
+            table_get(&objects, &(struct object_growth){id}, sizeof(uint64_t))->change +=
+                posted_change(ledger, posting);
+    }
+    double most = cause->function == ledger->rest ? 0 : cause->cost.change / 2;
+    vector_each (object, &objects) {
+        if (object->change > most) {
+            most = object->change;
+            cause->unnamed_object = ledger_name(ledger, (function_id)object->function);
+        }
+    }
+    table_deinit(&objects);
+}
+
+/* `charged` is by node. */
+static void claim(struct inquiry *inquiry, struct cause cause, const function_id *charged,
+                  bool by_symbol) {
+    struct comparison *comparison = inquiry->comparison;
+    const struct ledger *ledger = &comparison->ledger;
+    bool *claimed = allocate(ledger->postings.count, sizeof *claimed);
+    for (size_t i = 0; i < ledger->postings.count; i++) {
+        const struct posting *posting = &ledger->postings.items[i];
+        claimed[i] = inquiry->open[i] &&
+                     charged[by_symbol ? posting->symbol_node : posting->node] == cause.function;
+        inquiry->open[i] &= !claimed[i];
+    }
+    find_unnamed_object(ledger, claimed, &cause);
+    if (cause.function != ledger->rest) {
+        cause.name = ledger_name(ledger, cause.function);
+        vector_each (move, &comparison->moves)
+            if (move->kind == MOVE_RENAMED && move->to == cause.function)
+                cause.former_name = ledger_name(ledger, move->from);
+        find_callers(comparison, claimed, &cause);
+        find_line(comparison, claimed, &cause);
+        vector_push(inquiry->causes, cause);
+    } else if (inquiry->causes == &comparison->causes) {
+        comparison->unnamed = cause;
+    }
+    free(claimed);
+}
+
+static bool accounts_for_growth(const struct inquiry *inquiry, struct estimate cost) {
+    return cost.change >= inquiry->least && has_grown(cost, inquiry->comparison->lax);
+}
+
+/* A caller that has not grown, though nearly all of the function's cost is under it; or NOT_FOUND.
+ */
+static function_id unchanged_caller(const struct inquiry *inquiry, const struct account *accounts,
+                                    function_id id, double growth) {
+    const struct comparison *comparison = inquiry->comparison;
+    const struct function_place *places = comparison->ledger.places;
+    for (unsigned asked = 0; asked < MOST_CALLERS_ASKED && places[id].has_one_caller; asked++) {
+        function_id caller = comparison->charging[id = places[id].caller];
+        if (caller == NOT_FOUND)
+            continue;
+        struct estimate total = estimate_of(comparison, &accounts[caller].total);
+        if (total.change < inquiry->least &&
+            total.change + margin_of(total, comparison->lax) < growth)
+            return caller;
+    }
+    return NOT_FOUND;
+}
+
+static int compare_causes(const void *left, const void *right, void *comparison) {
+    const struct cause *a = left, *b = right;
+    const struct ledger *ledger = &((const struct comparison *)comparison)->ledger;
+    int order = COMPARE((float)b->cost.change, (float)a->cost.change);
+    if (order || a->function >= ledger->rest || b->function >= ledger->rest)
+        return order ? order
+                     : COMPARE(a->function == ledger->rest, b->function == ledger->rest) +
+                           2 * COMPARE(a->kind, b->kind);
+    return compare_functions(&ledger->labels, a->function, b->function);
+}
+
+/* Releases the list. */
+static void claim_largest(struct inquiry *inquiry, cause_list *suspects,
+                          const function_id *charging, size_t most, bool by_symbol) {
+    function_id *charged = charged_at_nodes(&inquiry->comparison->ledger, charging);
+    vector_sort(suspects, compare_causes, inquiry->comparison);
+    for (size_t i = 0; i < suspects->count && i < most; i++)
+        claim(inquiry, suspects->items[i], charged, by_symbol);
+    vector_deinit(suspects);
+    free(charged);
+}
+
+static void blame_own_code(struct inquiry *inquiry) {
+    struct comparison *comparison = inquiry->comparison;
+    const struct ledger *ledger = &comparison->ledger;
+    struct account *accounts = ledger_accounts(ledger, comparison->charging, inquiry->open);
+    cause_list suspects = {0};
+    for (function_id id = 0; id <= ledger->rest; id++) {
+        struct estimate own = estimate_of(comparison, &accounts[id].own);
+        if (!accounts_for_growth(inquiry, own))
+            continue;
+        function_id caller =
+            id == ledger->rest ? NOT_FOUND : unchanged_caller(inquiry, accounts, id, own.change);
+        if (caller == NOT_FOUND)
+            vector_push(&suspects, (struct cause){CAUSE_OWN, id, .cost = own});
+        else if (has_grown(own, comparison->strict))
+            vector_push(&comparison->moves, (struct move){MOVE_WITHIN, caller, id, own.change});
+    }
+    claim_largest(inquiry, &suspects, comparison->charging, MOST_CAUSES, false);
+    free(accounts);
+}
+
+/* Of the functions whose totals grew, the deepest is left with the growth when only they are
+ * charged. */
+static bool blame_a_caller(struct inquiry *inquiry) {
+    struct comparison *comparison = inquiry->comparison;
+    const struct ledger *ledger = &comparison->ledger;
+    struct account *accounts = ledger_accounts(ledger, comparison->charging, inquiry->open);
+    function_id *charging = charge_to_selves(ledger);
+    bool any_grew = false;
+    for (function_id id = 0; id < ledger->rest; id++) {
+        if ((charging[id] = comparison->charging[id]) == NOT_FOUND)
+            continue;
+        struct estimate total = estimate_of(comparison, &accounts[charging[id]].total);
+        if (!accounts_for_growth(inquiry, total) ||
+            unchanged_caller(inquiry, accounts, charging[id], total.change) != NOT_FOUND)
+            charging[id] = NOT_FOUND;
+        any_grew |= charging[id] != NOT_FOUND;
+    }
+    cause_list suspects = {0};
+    if (any_grew) {
+        free(accounts);
+        accounts = ledger_accounts(ledger, charging, inquiry->open);
+    }
+    for (function_id id = 0; id < ledger->rest && any_grew; id++) {
+        struct estimate own = estimate_of(comparison, &accounts[id].own);
+        if (own.change >= inquiry->least)
+            vector_push(&suspects, (struct cause){CAUSE_WITH_CALLEES, id, .cost = own});
+    }
+    bool is_found = suspects.count;
+    claim_largest(inquiry, &suspects, charging, 1, false);
+    free(charging);
+    free(accounts);
+    return is_found;
+}
+
+static struct inquiry open_inquiry(struct comparison *comparison, bool of_judged) {
+    const struct ledger *ledger = &comparison->ledger;
+    struct inquiry inquiry = {comparison, of_judged ? &comparison->causes : &comparison->accepted,
+                              allocate(ledger->postings.count, sizeof(bool))};
+    function_id *charged = charged_at_nodes(ledger, comparison->charging);
+    for (size_t i = 0; i < ledger->postings.count; i++) {
+        function_id id = charged[ledger->postings.items[i].node];
+        inquiry.open[i] = comparison->is_judged[i] == of_judged &&
+                          (id == ledger->rest || !comparison->is_shifted[id]);
+    }
+    free(charged);
+    return inquiry;
+}
+
+static void blame_functions(struct inquiry *inquiry, double growth) {
+    inquiry->least = growth / MOST_CAUSES;
+    if (growth > 0) {
+        blame_own_code(inquiry);
+        while (inquiry->causes->count < MOST_CAUSES && blame_a_caller(inquiry))
+            ;
+    }
+    free(inquiry->open);
+}
+
+/* The measure's growth, if it is beyond the noise; else 0. */
+static double growth_in(const struct comparison *comparison, const struct measure *measure) {
+    if (has_grown(measure->total, comparison->usual))
+        return measure->total.change;
+    return measure->has_moved && has_grown(measure->moved, comparison->usual) &&
+                   comparison->verdict == VERDICT_SLOWER
+               ? measure->moved.change
+               : 0;
+}
+
+static void blame_part(struct comparison *comparison, struct cause cause, double growth) {
+    bool is_left_out = is_accepted(comparison, cause.name);
+    cause.function = NOT_FOUND;
+    if ((is_left_out || (growth && cause.cost.change >= growth / MOST_CAUSES)) &&
+        has_grown(cause.cost, comparison->usual))
+        vector_push(is_left_out ? &comparison->accepted : &comparison->causes, cause);
+}
+
+void find_causes(struct comparison *comparison) {
+    if (comparison->doubt > DOUBT_NOISE)
+        return;
+    double growth = growth_in(comparison, &comparison->cost),
+           delay = comparison->has_usage ? growth_in(comparison, &comparison->elapsed) : 0;
+    struct inquiry judged = open_inquiry(comparison, true),
+                   accepted = open_inquiry(comparison, false);
+    struct cost *costs = ledger_costs(&comparison->ledger, accepted.open);
+    struct estimate allowed = estimate_costs(comparison->trial, costs);
+    free(costs);
+    blame_functions(&judged, growth ? fmax(growth, delay) : 0);
+    blame_functions(&accepted, has_grown(allowed, comparison->lax) ? allowed.change : 0);
+    if (comparison->has_usage) {
+        blame_part(
+            comparison,
+            (struct cause){CAUSE_KERNEL, .name = KERNEL_CAUSE_NAME, .cost = comparison->kernel},
+            growth ? fmax(growth, delay) : 0);
+        blame_part(
+            comparison,
+            (struct cause){CAUSE_WAITING, .name = WAITING_CAUSE_NAME, .cost = comparison->waiting},
+            delay);
+    }
+    vector_sort(&comparison->causes, compare_causes, comparison);
+    vector_sort(&comparison->accepted, compare_causes, comparison);
+}
+
+static void find_shares_above_threshold(struct comparison *comparison, bool of_judged) {
+    const struct ledger *ledger = &comparison->ledger;
+    struct inquiry inquiry = open_inquiry(comparison, of_judged);
+    struct account *accounts = ledger_accounts(ledger, comparison->charging, inquiry.open);
+    bool by_symbol = true; /* unless inlining changed, which moves cost between symbols */
+    vector_each (move, &comparison->moves)
+        by_symbol &= move->kind == MOVE_RENAMED;
+    cause_list suspects = {0};
+    for (function_id id = 0; id <= ledger->rest; id++) {
+        struct estimate share =
+            estimate_of(comparison, by_symbol ? &accounts[id].self : &accounts[id].own);
+        double margin = margin_of(share, comparison->usual);
+        if (share.change > fmax(margin, comparison->options.threshold))
+            vector_push(&suspects, (struct cause){CAUSE_OWN, id, .cost = share});
+        if (of_judged) {
+            comparison->growth.margin = fmax(comparison->growth.margin, margin);
+            comparison->unseen = fmax(comparison->unseen, fmax(0, share.change) + margin);
+        }
+    }
+    claim_largest(&inquiry, &suspects, comparison->charging, MOST_CAUSES, by_symbol);
+    free(accounts);
+    free(inquiry.open);
+}
+
+void find_grown_shares(struct comparison *comparison) {
+    comparison->unseen = comparison->options.threshold;
+    find_shares_above_threshold(comparison, true);
+    if (comparison->options.accepted.count)
+        find_shares_above_threshold(comparison, false);
+}

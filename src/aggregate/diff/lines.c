@@ -1,0 +1,110 @@
+/* The line of a cause that grew most. An edit shifts lines, so the two sides are first aligned. */
+#include <math.h>
+
+#include "aggregate/diff/steps.h"
+
+/* An edit inside a function leaves one shift before it and another after it. */
+enum { MOST_LINES = 64, SHIFTS = 2 };
+
+struct line_cost {
+    string_id file;
+    uint32_t line;
+    double cost;
+};
+
+typedef TABLE(struct line_cost) line_table;
+
+/* The innermost frame of the stack that is charged to the function; or NULL. */
+static const struct frame *frame_of(const struct comparison *comparison, stack_id stack,
+                                    function_id function) {
+    const struct labels *labels = &comparison->ledger.labels;
+    const struct profile *profile = labels->profile;
+    const struct frame *frames = profile->locations.frames.items;
+    for (; stack; stack = profile->stacks.nodes.items[stack].parent) {
+        location_id location = profile->stacks.nodes.items[stack].label;
+        struct label_span span = labels_of(labels, location);
+        const struct frame *frame = &frames[profile->locations.all.items[location].frame];
+        for (uint32_t i = span.count; i--; frame = &frames[frame->inlined_into])
+            if (comparison->charging[labels->all.items[span.items[i]].function] == function)
+                return frame;
+    }
+    return NULL;
+}
+
+static int compare_lines(const void *left, const void *right, void *strings) {
+    const struct line_cost *a = left, *b = right;
+    int order = COMPARE((float)b->cost, (float)a->cost);
+    order = order ? order : compare_strings(strings, a->file, b->file);
+    return order ? order : COMPARE(a->line, b->line);
+}
+
+/* How well the sides agree if lines moved by `shift`. With `cancels`, the common cost is removed.
+ */
+static double agreement(line_table *lines, int64_t shift, bool cancels) {
+    double sum = 0;
+    vector_each (before, &lines[SIDE_BASE]) {
+        vector_each (after, &lines[SIDE_NEW]) {
+            double common = fmin(before->cost, after->cost);
+            if (after->file != before->file || after->line != before->line + shift || common <= 0)
+                continue;
+            sum += common * common / fmax(before->cost, after->cost);
+            before->cost -= cancels ? common : 0;
+            after->cost -= cancels ? common : 0;
+        }
+    }
+    return sum;
+}
+
+static void cancel_at_best_shift(line_table *lines) {
+    enum { MOST_TRIED = 8 };
+    int64_t best = 0;
+    double most = 1.25 * agreement(lines, 0, false); /* most lines stay where they are */
+    for (size_t i = 0; i < lines[SIDE_BASE].count && i < MOST_TRIED; i++) {
+        vector_each (after, &lines[SIDE_NEW]) {
+            int64_t shift = (int64_t)after->line - lines[SIDE_BASE].items[i].line;
+            double found = agreement(lines, shift, false);
+            if (found > most) {
+                most = found;
+                best = shift;
+            }
+        }
+    }
+    agreement(lines, best, true);
+}
+
+void find_line(struct comparison *comparison, const bool *claimed, struct cause *cause) {
+    struct ledger *ledger = &comparison->ledger;
+    const struct profile *profile = &ledger->sides->profile;
+    line_table lines[SIDES] = {0};
+    vector_each (posting, &ledger->postings) {
+        const struct frame *frame =
+            claimed[posting - ledger->postings.items]
+                ? frame_of(comparison, profile->entries.items[posting->entry].stack,
+                           cause->function)
+                : NULL;
+        if (frame && frame->file && frame->line)
+            table_get(&lines[comparison->trial->runs.items[posting->run].side],
+                      (&(struct line_cost){frame->file, frame->line}),
+                      offsetof(struct line_cost, cost))
+                ->cost += fabs(posted_change(ledger, posting));
+    }
+    /* Without the base's lines, the hottest one would pass for the one that grew. */
+    bool is_known = lines[SIDE_NEW].count && (lines[SIDE_BASE].count ||
+                                              cause->cost.mean[SIDE_BASE] < cause->cost.change / 4);
+    for (unsigned shifts = 0; shifts <= SHIFTS; shifts++) {
+        for (enum side side = 0; side < SIDES; side++) { /* they are not searched again */
+            vector_sort(&lines[side], compare_lines, &profile->locations.strings);
+            lines[side].count = lines[side].count < MOST_LINES ? lines[side].count : MOST_LINES;
+        }
+        if (shifts < SHIFTS)
+            cancel_at_best_shift(lines);
+    }
+    if (is_known && lines[SIDE_NEW].items->cost > 0) {
+        string_id file =
+            labels_show(&ledger->labels, profile_text(profile, lines[SIDE_NEW].items->file));
+        cause->file = labels_text(&ledger->labels, file);
+        cause->line = lines[SIDE_NEW].items->line;
+    }
+    table_deinit(&lines[SIDE_BASE]);
+    table_deinit(&lines[SIDE_NEW]);
+}

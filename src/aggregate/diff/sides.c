@@ -1,0 +1,205 @@
+#include "aggregate/diff/sides.h"
+
+#include <inttypes.h>
+
+#include "aggregate/merge.h"
+#include "aggregate/selection.h"
+#include "base/sort.h"
+#include "base/text.h"
+
+void sides_init(struct sides *sides) {
+    *sides = (struct sides){0};
+    profile_init(&sides->profile, DETAIL_LINES, 0);
+}
+
+void sides_deinit(struct sides *sides) {
+    profile_deinit(&sides->profile);
+    table_deinit(&sides->trial.runs);
+    table_deinit(&sides->machines);
+    free(sides->event);
+}
+
+static bool is_from_folded(const struct profile *profile) {
+    return profile->events.count == 1 && profile->events.items->flags & EVENT_NO_COUNTS;
+}
+
+/*
+ * Folded stacks have weights that may be counts or periods. Periods taken for counts would make
+ * every change look certain, so this errs towards a heavy sample.
+ */
+static uint64_t guess_sample_weight(const struct profile *profile, uint64_t total) {
+    enum { SHORTEST_PERIOD = 100 * 1000, MOST_SAMPLES = 100 * 1000 * 1000 };
+    VECTOR(uint64_t) weights = {0};
+    uint64_t divisor = 0;
+    vector_each (entry, &profile->entries) {
+        vector_push(&weights, entry->weight.period);
+        for (uint64_t other = entry->weight.period, rest; other; divisor = other, other = rest)
+            rest = divisor % other;
+    }
+    vector_sort_by_key(&weights);
+    uint64_t guess = divisor >= SHORTEST_PERIOD ? divisor : 1;
+    if (total / guess > MOST_SAMPLES * profile->runs.count && weights.count &&
+        weights.items[weights.count / 2])
+        guess = weights.items[weights.count / 2];
+    vector_deinit(&weights);
+    return guess;
+}
+
+/* Privileges change an event's name, and the two clocks count the same thing. */
+static bool are_alike(const char *a, const char *b) {
+    char *first = event_base_name(a), *second = event_base_name(b);
+    bool are_same = !strcmp(first, second) || (counts_nanoseconds(a) && counts_nanoseconds(b));
+    free(first);
+    free(second);
+    return are_same;
+}
+
+/* Later inputs are asked for the event that the first one gave. */
+static bool select_like_earlier(const struct sides *sides, struct selection *selection,
+                                const struct profile *profile, struct notes *notes,
+                                struct error *error) {
+    char *plain = event_base_name(sides->event);
+    bool found = select_event(selection, profile, sides->event, notes, error) ||
+                 select_event(selection, profile, plain, notes, error) ||
+                 (counts_nanoseconds(plain) &&
+                  select_event(selection, profile, *plain == 'c' ? "task-clock" : "cpu-clock",
+                               notes, error));
+    free(plain);
+    return found || fail(error, "it cannot be compared with the base: %s", error->message);
+}
+
+static bool select_compared(struct sides *sides, struct selection *selection,
+                            const struct profile *profile, const char *wanted, struct notes *notes,
+                            struct error *error) {
+    if (is_from_folded(profile))
+        return select_event(selection, profile, NULL, notes, error);
+    if (sides->event)
+        return select_like_earlier(sides, selection, profile, notes, error);
+    if (!wanted && !profile->entries.count && profile->events.count) {
+        event_id *order = profile_events_in_order(profile);
+        wanted = profile_text(profile, profile->events.items[*order].name);
+        free(order);
+    }
+    if (!select_event(selection, profile, wanted, notes, error))
+        return false;
+    sides->event = copy_text(selection->name);
+    return true;
+}
+
+struct seen_run {
+    struct weight total;
+    bool has_samples, samples_kernel;
+};
+
+static struct seen_run *survey_runs(const struct profile *profile, const bool *chosen) {
+    struct seen_run *runs = allocate(profile->runs.count, sizeof *runs);
+    vector_each (entry, &profile->entries) {
+        struct seen_run *run = &runs[profile->contexts.items[entry->context].run];
+        run->has_samples = true;
+        if (!chosen[entry->event])
+            continue;
+        const struct event *event = &profile->events.items[entry->event];
+        run->samples_kernel |=
+            !run->total.samples && ends_with(profile_text(profile, event->definition), "k");
+        weight_add(&run->total, entry->weight);
+    }
+    return runs;
+}
+
+/*
+ * Two events at one position come from runs that were recorded differently. Those that are alike
+ * are taken too. False if some are not, since a run without samples may then lack the event.
+ */
+static bool choose_counterparts(struct selection *selection) {
+    const struct profile *profile = selection->profile;
+    const struct event *events = profile->events.items, *first = NULL;
+    bool is_uniform = true;
+    for (event_id id = 0; id < profile->events.count && !first; id++)
+        first = selection->chosen[id] ? &events[id] : NULL;
+    for (event_id id = 0; first && id < profile->events.count; id++) {
+        if (events[id].position != first->position || selection->chosen[id])
+            continue;
+        selection->chosen[id] =
+            are_alike(profile_text(profile, events[id].name), profile_text(profile, first->name));
+        is_uniform &= selection->chosen[id];
+    }
+    return is_uniform;
+}
+
+static event_id add_run(struct sides *sides, enum side side, const struct profile *profile,
+                        const struct run *run, struct seen_run seen) {
+    struct side_faults *faults = &sides->faults[side];
+    faults->flags |= run->flags;
+    faults->status = run->status > faults->status ? run->status : faults->status;
+    faults->lacks_usage |= !(run->flags & RUN_MEASURED);
+    if (run->cpu_model) {
+        struct machine machine = {
+            intern(&sides->profile.locations.strings, profile_text(profile, run->cpu_model)),
+            run->cores};
+        table_get(&sides->machines, &machine, offsetof(struct machine, ran))->ran[side] = true;
+    }
+    uint32_t place = table_intern(&sides->trial.runs, (&(struct trial_run){side, run->id}),
+                                  offsetof(struct trial_run, run));
+    struct trial_run *sum = &sides->trial.runs.items[place];
+    run_add(&sum->run, run);
+    weight_add(&sum->total, seen.total);
+    sum->samples_kernel |= seen.samples_kernel;
+    return profile_add_event(&sides->profile, (struct event){.twin = place});
+}
+
+static void copy_runs(struct sides *sides, enum side side, const struct selection *selection,
+                      struct seen_run *seen, struct notes *notes) {
+    const struct profile *profile = selection->profile;
+    uint64_t unit =
+        selection->has_counts ? 1 : guess_sample_weight(profile, selection->total.period);
+    if (unit > 1)
+        note(notes,
+             "its weights look like periods, so %" PRIu64
+             " counts as one sample; captures and archives have true counts",
+             unit);
+    event_id *events = allocate(profile->runs.count, sizeof *events);
+    for (run_id id = 0; id < profile->runs.count; id++) {
+        seen[id].total.samples =
+            seen[id].total.samples / unit + (seen[id].total.samples % unit > 0);
+        events[id] = add_run(sides, side, profile, &profile->runs.items[id], seen[id]);
+        sides->trial.runs.items[events[id]].counts_in_a_sample = unit;
+    }
+    profile_import(&sides->profile, profile,
+                   &(struct rewrite){.stable = true,
+                                     .drop_accesses = true,
+                                     .chosen_events = selection->chosen,
+                                     .event_of_run = events});
+    for (event_id id = 0; id < profile->events.count; id++)
+        sides->faults[side].lost += selection->chosen[id] ? profile->events.items[id].lost : 0;
+    sides->faults[side].is_damaged |= profile->damaged;
+    sides->has_folded |= is_from_folded(profile);
+    sides->lacks_inlines |= profile->detail == DETAIL_SYMBOLS;
+    free(events);
+}
+
+bool sides_add(struct sides *sides, enum side side, const struct profile *profile,
+               const char *wanted, struct notes *notes, struct error *error) {
+    struct selection selection;
+    /* Their commands and inlined functions look like any other, and their unit is unknown. */
+    if ((is_from_folded(profile) ? sides->event != NULL : sides->has_folded))
+        return fail(error, "folded stacks can be compared only with folded stacks; write the other "
+                           "inputs with --format folded");
+    if (!select_compared(sides, &selection, profile, wanted, notes, error))
+        return false;
+    bool is_uniform = choose_counterparts(&selection), all_have_it = true;
+    struct seen_run *seen = survey_runs(profile, selection.chosen);
+    for (run_id id = 0; id < profile->runs.count; id++)
+        all_have_it &= is_uniform || seen[id].total.samples || !seen[id].has_samples;
+    if (all_have_it)
+        copy_runs(sides, side, &selection, seen, notes);
+    else
+        error_set(error, "not all of its runs recorded %s", selection.name);
+    free(seen);
+    selection_deinit(&selection);
+    return all_have_it;
+}
+
+void sides_add_missing(struct sides *sides, enum side side) {
+    add_run(sides, side, &sides->profile, &(struct run){.flags = RUN_PARTIAL, .count = 1},
+            (struct seen_run){0});
+}

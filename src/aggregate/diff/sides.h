@@ -1,0 +1,37 @@
+/* The runs of a base and of a new build, gathered into one profile. */
+#pragma once
+
+#include "aggregate/diff/estimate.h"
+#include "base/error.h"
+
+/* What may keep a side from being judged. */
+struct side_faults {
+    uint32_t flags;  /* the enum run_flag bits of any run */
+    uint32_t status; /* the highest of any run */
+    uint64_t lost;
+    bool is_damaged, lacks_usage;
+};
+
+struct machine {
+    string_id cpu_model;
+    uint32_t cores;
+    bool ran[SIDES];
+};
+
+struct sides {
+    struct profile profile; /* event i is trial run i */
+    struct trial trial;
+    char *event; /* printable; NULL for folded stacks */
+    struct side_faults faults[SIDES];
+    TABLE(struct machine) machines;
+    bool has_folded;
+    bool lacks_inlines; /* an input does not know what was inlined */
+};
+
+void sides_init(struct sides *sides);
+void sides_deinit(struct sides *sides);
+/* Copies one event of each of the profile's runs. `wanted` may be NULL. */
+bool sides_add(struct sides *sides, enum side side, const struct profile *profile,
+               const char *wanted, struct notes *notes, struct error *error);
+/* For a side of which no run came to its end. */
+void sides_add_missing(struct sides *sides, enum side side);

@@ -1,0 +1,29 @@
+/* The steps of comparison_init, in order, and what they share. */
+#pragma once
+
+#include "aggregate/diff/comparison.h"
+
+/* One time in 200, chance takes an estimate past the upper end of its interval. */
+#define FALSE_ALARMS 0.005
+/* The share of those that is kept for ending early; see comparison_is_clear. */
+#define EARLY_SHARE 0.1
+
+/* `accounts` have each function charged to itself. Sets `charging`, `is_shifted` and `moves`. */
+void find_moves(struct comparison *comparison, const struct account *accounts);
+/* Sets `is_judged`, the measures, `kernel` and `waiting`. */
+void measure_costs(struct comparison *comparison);
+/* Sets the verdict. A comparison of shares must have its causes. */
+void reach_verdict(struct comparison *comparison);
+void find_causes(struct comparison *comparison);
+void find_grown_shares(struct comparison *comparison);
+
+/* These two describe a cause from the postings that it has claimed. */
+void find_callers(const struct comparison *comparison, const bool *claimed, struct cause *cause);
+void find_line(struct comparison *comparison, const bool *claimed, struct cause *cause);
+
+bool is_accepted(const struct comparison *comparison, const char *name);
+
+static inline struct estimate estimate_of(const struct comparison *comparison,
+                                          const struct cost_tally *tally) {
+    return estimate_tally(comparison->trial, tally);
+}

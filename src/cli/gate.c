@@ -1,0 +1,114 @@
+#include "cli/gate.h"
+
+#include <math.h>
+
+#include "base/text.h"
+#include "cli/outputs.h"
+#include "formats/diff/wording.h"
+
+enum { DEFAULT_TOP = 30 };
+
+static bool option_format(void *field, const char *text, struct error *error) {
+    error_set(error, "unknown format '%s'. The formats are:", text);
+    for (const struct diff_format *format = diff_formats; format->name; format++) {
+        if (!strcmp(format->name, text))
+            return (*(const struct diff_format **)field = format);
+        error_set(error, "%s %s", error->message, format->name);
+    }
+    return false;
+}
+
+static bool option_patterns(void *field, const char *text, struct error *error) {
+    const char *checked;
+    return option_pattern((void *)&checked, text, error) && option_texts(field, text, error);
+}
+
+#define OWN(field) offsetof(struct gate, field)
+
+const struct option_spec gate_option_specs[] = {
+    {"fail-above", 0, "PERCENT", "exit 1 if a run costs more by that, 4 if that cannot be told",
+     option_percent, OWN(fail_above)},
+    {"accept", 0, "REGEX", "leave growth under these functions out of the verdict", option_patterns,
+     OWN(comparison.accepted)},
+    {"absolute", 0, NULL, "compare the cost of a run (the default)", option_off,
+     OWN(comparison.by_shares)},
+    {"shares", 0, NULL, "compare each function's share instead, for unequal work", option_on,
+     OWN(comparison.by_shares)},
+    {"top", 0, "N", "list this many functions (30)", option_positive, OWN(top)},
+    {"format", 0, "stdio|markdown|json|junit|folded|svg|html",
+     "what to write; else the ending of -o picks it", option_format, OWN(format)},
+    {"output", 'o', "FILE", "write here; may be repeated", option_texts, OWN(paths)},
+    {0}};
+
+void gate_init(struct gate *gate) {
+    *gate = (struct gate){.fail_above = INFINITY, .top = DEFAULT_TOP};
+    settings_init(&gate->common);
+}
+
+void gate_deinit(struct gate *gate) {
+    vector_each (output, &gate->outputs)
+        output_discard(&output->output);
+    vector_deinit(&gate->outputs);
+    vector_deinit(&gate->paths);
+    vector_deinit(&gate->comparison.accepted);
+    settings_deinit(&gate->common);
+}
+
+/* Among several outputs, --format is for those whose endings pick none. */
+static const struct diff_format *format_for(const struct gate *gate, const char *path) {
+    for (const struct diff_format *format = diff_formats; format->name; format++)
+        if (has_ending(path, format->ending) && (!gate->format || gate->paths.count > 1))
+            return format;
+    if (gate->format || !memchr(base_name(path), '.', uncompressed_name_length(base_name(path))))
+        return gate->format ? gate->format : diff_formats;
+    struct error endings = {""};
+    for (const struct diff_format *format = diff_formats; format->name; format++)
+        error_set(&endings, "%s %s", endings.message, format->ending);
+    complain("the ending of %s names no format; give --format, or one of%s", path, endings.message);
+    return NULL;
+}
+
+bool gate_open(struct gate *gate, const text_list *inputs) {
+    struct error error;
+    if (!settings_settle(&gate->common, &error)) {
+        complain("%s", error.message);
+        return false;
+    }
+    gate->common.takes_lines = gate->common.hides_trifles = true;
+    gate->common.format.stable = false; /* a comparison shows no ids, and needs the runs' times */
+    gate->comparison.labels = gate->common.format.labels;
+    gate->comparison.threshold = isinf(gate->fail_above) ? 0 : gate->fail_above;
+    if (!gate->paths.count)
+        vector_push(&gate->paths, "-");
+    vector_each (path, &gate->paths) {
+        struct gate_output opened = {format_for(gate, *path)};
+        if (!opened.format ||
+            !open_output(&opened.output, *path, 0666, inputs->items, inputs->count))
+            return false;
+        vector_push(&gate->outputs, opened);
+    }
+    return true;
+}
+
+enum exit_status gate_deliver(struct gate *gate, const struct comparison *comparison) {
+    enum exit_status status = isinf(gate->fail_above)                  ? STATUS_DONE
+                              : comparison->verdict == VERDICT_SLOWER  ? STATUS_GATE_FAILED
+                              : comparison->verdict == VERDICT_UNKNOWN ? STATUS_CANNOT_TELL
+                                                                       : STATUS_DONE;
+    bool is_seen = false, is_printed = false, is_written = true;
+    for (size_t i = 0; i < gate->outputs.count; i++) {
+        struct gate_output *output = &gate->outputs.items[i];
+        bool is_text = output->format == diff_formats;
+        is_seen |= is_text && output_is_terminal(&output->output);
+        is_printed |= is_text && !strcmp(gate->paths.items[i], "-");
+        output->format->write(&(struct diff_job){comparison, &output->output, gate->top,
+                                                 gate->common.format.weigh_by_samples});
+        is_written &= commit_output(&output->output);
+    }
+    if (!is_seen && (status != STATUS_DONE || (!is_printed && !gate->common.quiet))) {
+        char *verdict = plain_words(comparison, say_verdict);
+        complain("%s", verdict);
+        free(verdict);
+    }
+    return is_written ? status : STATUS_UNUSABLE;
+}

@@ -1,0 +1,153 @@
+#include "record/run_clock.h"
+
+#include <math.h>
+#include <time.h>
+
+#include "base/file.h"
+
+enum { MOST_READ_AT_ONCE = 64 };
+
+void run_clock_deinit(struct run_clock *clock) {
+    table_deinit(&clock->threads);
+    vector_deinit(&clock->woken);
+}
+
+uint64_t read_cpu_wait(int32_t pid, int32_t tid) {
+    char *path = format_text("/proc/%d/task/%d/schedstat", pid, tid);
+    char *text = read_text_file(path, 128), *second = text ? strchr(text, ' ') : NULL;
+    uint64_t waited = second ? strtoull(second, NULL, 10) : 0;
+    free(text);
+    free(path);
+    return waited;
+}
+
+static double wanted_cpus(const struct run_clock *clock) {
+    double running = (double)clock->in_state[THREAD_RUNNING];
+    return fmax(running, fmin(running + (double)clock->in_state[THREAD_WAITING], clock->cores));
+}
+
+static void advance(struct run_clock *clock, uint64_t time) {
+    if (!clock->began)
+        clock->began = clock->now = time;
+    if (time <= clock->now)
+        return;
+    double passed = (double)(time - clock->now), wanted = wanted_cpus(clock),
+           running = (double)clock->in_state[THREAD_RUNNING];
+    clock->now = time;
+    clock->sums.on_cpu += passed * running;
+    if (wanted) {
+        clock->sums.advancing += passed * running / wanted;
+        clock->sums.stalled += passed * (1 - running / wanted);
+    }
+}
+
+static void set_state(struct run_clock *clock, struct clocked_thread *thread,
+                      enum thread_state state) {
+    clock->in_state[thread->state]--;
+    clock->in_state[thread->state = state]++;
+    thread->since = clock->now;
+}
+
+static void apply_total(struct run_clock *clock, struct clocked_thread *thread) {
+    if (thread->total_read > thread->waited && thread->wakings)
+        clock->waking += (double)(thread->total_read - thread->waited) * thread->waking_weights /
+                         thread->wakings;
+    if (thread->total_read > thread->waited)
+        thread->waited = thread->total_read;
+    thread->total_read = 0;
+    thread->wakings = thread->waking_weights = 0;
+}
+
+static void switch_in(struct run_clock *clock, struct clocked_thread *thread) {
+    if (thread->total_read && clock->now > thread->read_at)
+        apply_total(clock, thread);
+    if (thread->state == THREAD_WAITING)
+        thread->waited += clock->now - thread->since;
+    if (thread->state == THREAD_BLOCKED) {
+        double others = wanted_cpus(clock);
+        thread->wakings++;
+        thread->waking_weights += others < clock->cores ? 1 / (others + 1) : 0;
+        if (!thread->is_listed)
+            vector_push(&clock->woken, (uint32_t)(thread - clock->threads.items));
+        thread->is_listed = true;
+    }
+    set_state(clock, thread, THREAD_RUNNING);
+}
+
+/* A thread that execs takes over the id of its process, and its own id ends without a record. */
+static void end_other_threads(struct run_clock *clock, int32_t pid) {
+    vector_each (thread, &clock->threads)
+        if (thread->pid == pid)
+            set_state(clock, thread, THREAD_GONE);
+}
+
+void run_clock_take(struct run_clock *clock, const struct record *record) {
+    bool is_exec = record->type == PERF_RECORD_COMM && record->misc & PERF_RECORD_MISC_COMM_EXEC;
+    if (!is_exec && record->type != PERF_RECORD_SWITCH && record->type != PERF_RECORD_FORK &&
+        record->type != PERF_RECORD_EXIT)
+        return;
+    advance(clock, record->time);
+    struct clocked_thread *thread =
+        table_get(&clock->threads, &(struct clocked_thread){record->tid}, sizeof record->tid);
+    thread->pid = record->pid;
+    if (is_exec) {
+        if (thread->state == THREAD_GONE)
+            end_other_threads(clock, record->pid);
+        set_state(clock, thread, THREAD_RUNNING);
+    } else if (record->type == PERF_RECORD_FORK) {
+        thread->waited = 0;
+        if (thread->state == THREAD_GONE)
+            set_state(clock, thread, THREAD_WAITING);
+    } else if (record->type == PERF_RECORD_EXIT) {
+        if (record->tid != clock->pid)
+            apply_total(clock, thread);
+        set_state(clock, thread, THREAD_GONE);
+        if (record->pid == clock->pid) {
+            clock->exited = clock->now;
+            clock->at_exit = clock->sums;
+        }
+    } else if (record->misc & PERF_RECORD_MISC_SWITCH_OUT) {
+        set_state(clock, thread,
+                  record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? THREAD_WAITING
+                                                                     : THREAD_BLOCKED);
+    } else {
+        switch_in(clock, thread);
+    }
+}
+
+void run_clock_read_totals(struct run_clock *clock) {
+    size_t kept = 0, read = 0;
+    vector_each (place, &clock->woken) {
+        struct clocked_thread *thread = &clock->threads.items[*place];
+        if (thread->state != THREAD_GONE && (thread->total_read || read++ >= MOST_READ_AT_ONCE)) {
+            clock->woken.items[kept++] = *place;
+            continue;
+        }
+        thread->is_listed = false;
+        if (thread->state == THREAD_GONE)
+            continue;
+        struct timespec now;
+        thread->total_read = read_cpu_wait(thread->pid, thread->tid);
+        clock_gettime(clock->clock, &now);
+        thread->read_at = nanoseconds_of(now);
+    }
+    clock->woken.count = kept;
+}
+
+void run_clock_finish(struct run_clock *clock, uint64_t last_total, struct run_usage *usage) {
+    bool has_left_threads = false;
+    vector_each (thread, &clock->threads) {
+        if (thread->tid == clock->pid && last_total)
+            thread->total_read = last_total;
+        apply_total(clock, thread);
+        has_left_threads |= thread->state != THREAD_GONE;
+    }
+    struct clock_sums sums = clock->exited ? clock->at_exit : clock->sums;
+    /* Time on a CPU that the kernel did not charge to the command was taken by a hypervisor. */
+    double charged = (double)(usage->user + usage->system),
+           stolen = has_left_threads || charged >= sums.on_cpu ? 0 : 1 - charged / sums.on_cpu;
+    usage->elapsed = (clock->exited ? clock->exited : clock->now) - clock->began;
+    usage->cpu_wait =
+        (uint64_t)(fmin(sums.stalled + clock->waking, (double)usage->elapsed - sums.advancing) +
+                   sums.advancing * fmin(stolen, 0.5) + 0.5);
+}

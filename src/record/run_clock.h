@@ -1,0 +1,53 @@
+/*
+ * How long a command took, and how much of that it lost waiting for a CPU. While R of its threads
+ * run and W wait, it advances at R / min(R + W, cores) of the speed that free CPUs would give it.
+ */
+#pragma once
+
+#include "base/table.h"
+#include "model/run.h"
+#include "reader/record.h"
+
+enum thread_state { THREAD_GONE, THREAD_BLOCKED, THREAD_WAITING, THREAD_RUNNING, THREAD_STATES };
+
+/*
+ * Switch records show a preemption, but not when a blocked thread is woken. The kernel's total of
+ * the thread's waits has both, so the rest of that total is the time from waking to running.
+ */
+struct clocked_thread {
+    int32_t tid, pid;
+    enum thread_state state;
+    bool is_listed;                 /* in run_clock.woken */
+    uint64_t since;                 /* when it began to wait */
+    uint64_t waited;                /* in all, as far as is known */
+    uint64_t total_read, read_at;   /* the kernel's total, not yet applied; or 0 */
+    double wakings, waking_weights; /* since the last total: what each delay costs the command */
+};
+
+/* Set the first three fields, and zero the rest. */
+struct run_clock {
+    int32_t pid;
+    int clock; /* of the records' times */
+    unsigned cores;
+    TABLE(struct clocked_thread) threads;
+    VECTOR(uint32_t) woken; /* threads whose total is worth reading */
+    size_t in_state[THREAD_STATES];
+    uint64_t began, now;
+    struct clock_sums {
+        double stalled, advancing, on_cpu;
+    } sums, at_exit;
+    uint64_t exited;
+    double waking;
+};
+
+void run_clock_deinit(struct run_clock *clock);
+
+/* Takes every record, in time order. */
+void run_clock_take(struct run_clock *clock, const struct record *record);
+/* Call now and then: a thread's total can be read only while it lives. */
+void run_clock_read_totals(struct run_clock *clock);
+/* Adds `elapsed` and `cpu_wait` to the rest of the usage. `last_total` is the first thread's. */
+void run_clock_finish(struct run_clock *clock, uint64_t last_total, struct run_usage *usage);
+
+/* Nanoseconds that a thread has waited for a CPU; 0 if the kernel does not say. */
+uint64_t read_cpu_wait(int32_t pid, int32_t tid);
