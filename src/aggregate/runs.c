@@ -39,6 +39,8 @@ static uint64_t hash_samples(const struct profile *profile) {
 void identify_run(struct profile *profile) {
     struct run run = profile->runs.items[0];
     run.id = mix(mix(hash_samples(profile), run.usage.elapsed), run.usage.user);
+    vector_each (event, &profile->events)
+        run.id += mix_text(event->position, profile_text(profile, event->name));
     table_deinit(&profile->runs);
     profile_add_run(profile, run);
 }

@@ -12,6 +12,7 @@
 #include "cli/load.h"
 #include "cli/outputs.h"
 #include "cli/runner.h"
+#include "record/workload.h"
 
 enum { DEFAULT_SECONDS = 60, PAIRS_BEFORE_A_LOOK = 4 };
 /* Without a gate, a pass is clear once no slowdown above this percentage can have been missed. */
@@ -52,8 +53,8 @@ static bool option_seconds(void *field, const char *text, struct error *error) {
 #define OWN(field) offsetof(struct compare_settings, field)
 
 static const struct option_spec own_option_specs[] = {
-    {"max-time", 0, "SECONDS", "start no run that would end later than this (60)", option_seconds,
-     OWN(most_seconds)},
+    {"max-time", 0, "SECONDS", "give the verdict after about this long at the most (60)",
+     option_seconds, OWN(most_seconds)},
     {"keep", 0, "DIR", "save the runs there, as base.xml.zst and new.xml.zst", option_text,
      OWN(keep)},
     {"freq", 'F', "HZ", "samples a second (3999)", option_text, OWN(frequency)},
@@ -126,8 +127,11 @@ static void record_side(struct contest *contest, enum side side) {
         contest->ending = ending;
         contest->ending_side = side;
     }
-    if (ending > RUN_FAILED)
+    if (ending > RUN_FAILED) { /* its archive must not pass either */
         unlink(contest->captures[side]);
+        profile_add_run(&contest->profiles[side],
+                        (struct run){.status = KILLED_BASE + SIGTERM, .count = 1});
+    }
     if (ending == RUN_FAILED || ending == RUN_NOT_RECORDED) {
         clear_progress(contest);
         complain("the %s command %s: %s", side_names[side],
@@ -172,12 +176,8 @@ static bool compare_so_far(const struct contest *contest, struct sides *sides,
     bool done = true;
     *comparison = (struct comparison){0};
     sides_init(sides);
-    for (enum side side = 0; side < SIDES && done; side++) {
-        if (contest->profiles[side].runs.count)
-            done = sides_add(sides, side, &contest->profiles[side], NULL, &notes, &error);
-        else
-            sides_add_missing(sides, side);
-    }
+    for (enum side side = 0; side < SIDES && done; side++)
+        done = sides_add(sides, side, &contest->profiles[side], NULL, &notes, &error);
     notes_deinit(&notes);
     if (done)
         comparison_init(comparison, sides, &contest->settings->gate.comparison);
@@ -266,7 +266,7 @@ static enum exit_status hold_contest(struct contest *contest) {
         }
         record_until_clear(contest);
         clear_progress(contest);
-        if (contest->ending != RUN_NOT_RECORDED || contest->profiles[SIDE_NEW].runs.count)
+        if (contest->ending != RUN_NOT_RECORDED || contest->profiles[SIDE_NEW].events.count)
             status = report_contest(contest);
         if (contest->ending == RUN_NOT_RECORDED)
             status = STATUS_UNUSABLE;

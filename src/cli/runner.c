@@ -111,8 +111,8 @@ enum run_ending runner_record(struct runner *runner, const char *command, const 
     if (ending > RUN_FAILED) {
         kill(-pid, SIGTERM);
         await_end(runner, pid, SECONDS_TO_END);
-        kill(-pid, SIGKILL);
     }
+    kill(-pid, SIGKILL); /* what it left behind would slow the next run */
     waitpid(pid, NULL, 0);
     return ending <= RUN_FAILED && access(capture, F_OK) ? RUN_NOT_RECORDED : ending;
 }

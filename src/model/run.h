@@ -17,6 +17,7 @@ enum run_flag {
 struct run_usage {
     uint64_t elapsed, user, system;
     uint64_t cpu_wait; /* the part of `elapsed` that a machine with free CPUs would have saved */
+    uint64_t asleep;   /* the part in which all of its threads were blocked */
     uint64_t peak_memory;
 };
 

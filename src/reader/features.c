@@ -123,8 +123,8 @@ static void read_nodes(struct capture_info *info, struct cursor *cursor) {
 /* Later versions only add fields at the end. */
 static bool read_run(struct capture_info *info, struct cursor cursor) {
     struct recorded_run *run = &info->run;
-    uint64_t *usage[] = {&run->usage.elapsed, &run->usage.user, &run->usage.system,
-                         &run->usage.cpu_wait, &run->usage.peak_memory};
+    uint64_t *usage[] = {&run->usage.elapsed,  &run->usage.user,   &run->usage.system,
+                         &run->usage.cpu_wait, &run->usage.asleep, &run->usage.peak_memory};
     cursor_varint(&cursor);
     run->flags = cursor_varint(&cursor) & (RUN_MEASURED | RUN_PARTIAL);
     run->status = (uint32_t)cursor_varint(&cursor);

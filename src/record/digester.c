@@ -79,8 +79,8 @@ static void take_batch(struct digester *digester, struct batch batch) {
     if (!sorter_end_block(digester->sorter, &digester->failure))
         digester->has_failed = true;
     take_in_order(digester);
-    if (batch.ends_round)
-        run_clock_read_totals(digester->clock);
+    if (batch.ends_round && digester->plan->switches.size)
+        run_clock_poll(digester->clock);
     if (batch.ends_round && ++digester->rounds % ROUNDS_IN_A_FLUSH == 0 &&
         !repacker_flush(digester->repacker))
         digester->has_failed = true;

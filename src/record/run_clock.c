@@ -1,6 +1,7 @@
 #include "record/run_clock.h"
 
 #include <math.h>
+#include <sched.h>
 #include <time.h>
 
 #include "base/file.h"
@@ -61,8 +62,10 @@ static void apply_total(struct run_clock *clock, struct clocked_thread *thread) 
 static void switch_in(struct run_clock *clock, struct clocked_thread *thread) {
     if (thread->total_read && clock->now > thread->read_at)
         apply_total(clock, thread);
-    if (thread->state == THREAD_WAITING)
+    if (thread->state == THREAD_WAITING) {
         thread->waited += clock->now - thread->since;
+        clock->recent[(uint32_t)thread->tid % COUNT_OF(clock->recent)] = thread->tid;
+    }
     if (thread->state == THREAD_BLOCKED) {
         double others = wanted_cpus(clock);
         thread->wakings++;
@@ -115,7 +118,21 @@ void run_clock_take(struct run_clock *clock, const struct record *record) {
     }
 }
 
-void run_clock_read_totals(struct run_clock *clock) {
+/* Threads that queue for the cores to which they have tied themselves are no fault of the machine.
+ */
+static void read_affinities(struct run_clock *clock) {
+    cpu_set_t all, one;
+    CPU_ZERO(&all);
+    for (size_t i = 0; i < COUNT_OF(clock->recent); i++)
+        if (clock->recent[i] && !sched_getaffinity(clock->recent[i], sizeof one, &one))
+            CPU_OR(&all, &all, &one);
+    memset(clock->recent, 0, sizeof clock->recent);
+    if (CPU_COUNT(&all) || (!clock->began && !sched_getaffinity(clock->pid, sizeof all, &all)))
+        clock->cores = (unsigned)CPU_COUNT(&all);
+}
+
+void run_clock_poll(struct run_clock *clock) {
+    read_affinities(clock);
     size_t kept = 0, read = 0;
     vector_each (place, &clock->woken) {
         struct clocked_thread *thread = &clock->threads.items[*place];
@@ -147,7 +164,8 @@ void run_clock_finish(struct run_clock *clock, uint64_t last_total, struct run_u
     double charged = (double)(usage->user + usage->system),
            stolen = has_left_threads || charged >= sums.on_cpu ? 0 : 1 - charged / sums.on_cpu;
     usage->elapsed = (clock->exited ? clock->exited : clock->now) - clock->began;
-    usage->cpu_wait =
-        (uint64_t)(fmin(sums.stalled + clock->waking, (double)usage->elapsed - sums.advancing) +
-                   sums.advancing * fmin(stolen, 0.5) + 0.5);
+    double blocked = fmax(0, (double)usage->elapsed - sums.advancing - sums.stalled),
+           waking = fmin(clock->waking, blocked);
+    usage->cpu_wait = (uint64_t)llround(sums.stalled + waking + sums.advancing * fmin(stolen, 0.5));
+    usage->asleep = (uint64_t)llround(blocked - waking);
 }

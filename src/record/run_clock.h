@@ -31,6 +31,7 @@ struct run_clock {
     unsigned cores;
     TABLE(struct clocked_thread) threads;
     VECTOR(uint32_t) woken; /* threads whose total is worth reading */
+    int32_t recent[64];     /* ids of some threads that have waited lately; or 0 */
     size_t in_state[THREAD_STATES];
     uint64_t began, now;
     struct clock_sums {
@@ -44,9 +45,10 @@ void run_clock_deinit(struct run_clock *clock);
 
 /* Takes every record, in time order. */
 void run_clock_take(struct run_clock *clock, const struct record *record);
-/* Call now and then: a thread's total can be read only while it lives. */
-void run_clock_read_totals(struct run_clock *clock);
-/* Adds `elapsed` and `cpu_wait` to the rest of the usage. `last_total` is the first thread's. */
+/* Call now and then: a thread's total and affinity can be read only while it lives. */
+void run_clock_poll(struct run_clock *clock);
+/* Adds `elapsed`, `cpu_wait` and `asleep` to the rest of the usage. `last_total` is the first
+ * thread's. */
 void run_clock_finish(struct run_clock *clock, uint64_t last_total, struct run_usage *usage);
 
 /* Nanoseconds that a thread has waited for a CPU; 0 if the kernel does not say. */

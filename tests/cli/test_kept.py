@@ -1,4 +1,6 @@
 """What released versions stored must open whole. These inputs are never refreshed."""
+import json
+
 from harness import GOLDEN, Case, under
 from truth import TREE, TREE_WITHOUT_INLINES
 
@@ -18,3 +20,14 @@ class Kept(Case):
     def test_version_1_keeps_its_sharing(self):
         for name in "version-1-c2c.data", "version-1-c2c.xml":
             self.assertIn("false sharing: counters.hits (sharing.c:", self.profconv(GOLDEN / name, "--format=c2c").stdout)
+
+    def test_version_2_keeps_its_runs(self):
+        for name in "version-2.data", "version-2.xml":
+            self.assertEqual(under(self.folded(GOLDEN / name), "run"), TREE)
+            self.assertRegex(self.profconv(GOLDEN / name, "--format=xml").stdout,
+                             r'<run .* flags="measured" elapsed="\d+" .*>\s*<label key="program" value="tree"/>')
+
+    def test_version_1_is_one_run_with_only_its_samples(self):
+        result = json.loads(self.profconv("diff", GOLDEN / "version-1.data", GOLDEN / "version-1.xml", "--format=json").stdout)
+        self.assertEqual(result["base"], result["new"])
+        self.assertEqual(result["base"], dict(runs=1, samples=sum(self.folded(GOLDEN / "version-1.data").values())))

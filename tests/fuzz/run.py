@@ -26,6 +26,7 @@ def captures():
             capture.sample("leaf", event=2, tid=tid, address=0x5000 + tid, source=source, weight=9, raw=capture.pack("I4x", 4),
                            branches=capture.words(1, 2, 3, 4), registers=capture.words(2, *[0x10001010] * 17), copy=capture.words(16, 1, 2, 16))
         capture.lost(1)
+        capture.run(3, 2, labels=["a=b"])
         capture.numa("0", "1")
         capture.group()
         yield from (capture.file(), capture.pipe(), capture.file(finished=False))

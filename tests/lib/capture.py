@@ -32,11 +32,16 @@ class Event:
     branch_type: int = 0
     register_mask: int = 0
     clock: int = None
+    is_attached: bool = False  # opened disabled, and not to start with a command
 
 
 def padded(text, alignment=8):
     text = elf.encode(text)
     return text + bytes(alignment - len(text) % alignment)
+
+
+def varint(number):
+    return bytes([number]) if number < 0x80 else bytes([number & 0x7f | 0x80]) + varint(number >> 7)
 
 
 class Capture:
@@ -117,6 +122,13 @@ class Capture:
         nodes = (self.pack("IQQ", node, 1 << 20, 1 << 19) + self.text(cpus) for node, cpus in enumerate(cpu_lists))
         self.features[14] = self.pack("I", len(cpu_lists)) + b"".join(nodes)
 
+    def run(self, elapsed, user, system=0, cpu_wait=0, asleep=None, status=0, labels=(), cpu="Test CPU"):
+        """Store what profconv's recorder would. Times are milliseconds."""
+        numbers = [1, 1, status, *(round(time * 10**6) for time in (elapsed, user, system, cpu_wait, max(0, elapsed - user - system - cpu_wait) if asleep is None else asleep)),
+                   1 << 20, len(labels)]
+        self.features[8] = self.text(cpu)
+        self.features[241] = b"".join(map(varint, numbers)) + b"".join(padded(label, 1) for label in labels)
+
     def compress(self, kind, piece):
         """Replace the records by zstd records of `piece` bytes, cut with no regard for them."""
         stream = subprocess.run(["zstd", "-q", "--zstd=wlog=10"], input=self.data(), capture_output=True, check=True).stdout
@@ -126,8 +138,8 @@ class Capture:
         self.features[27] = self.pack("5I", 0, 1, 1, 1, 1 << 20)
 
     def attr(self, event):
-        sample_id_all, use_clockid = (1 << (bit if self.order == "<" else 63 - bit) for bit in (18, 25))
-        flags = sample_id_all | use_clockid * (event.clock is not None)
+        disabled, sample_id_all, use_clockid = (1 << (bit if self.order == "<" else 63 - bit) for bit in (0, 18, 25))
+        flags = disabled * event.is_attached | sample_id_all | use_clockid * (event.clock is not None)
         attr = self.pack("IIQQQQQIIQQQQIi", event.type, self.attr_size, event.config, 1, event.fields, event.read_format,
                          flags, 0, 0, 0, 0, event.branch_type, event.register_mask, 0, event.clock or 0)
         return attr.ljust(self.attr_size, b"\0")[:self.attr_size]

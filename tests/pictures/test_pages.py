@@ -91,6 +91,8 @@ class Pages(Case):
             colours = dict(self.browser.evaluate(
                 "[...document.querySelectorAll('.frame')].map(g => [g.textContent, g.firstChild.getAttribute('fill')])"))
             self.assertEqual([colours[name] for name in ("gone", "main", "lookup")], ["#5b9bf0", "#e4e4e7", "#f4624f"])
+        verdict = self.profconv("diff", "base.data", "perf.data").stdout.splitlines()[0]
+        self.assertEqual(self.browser.texts("body > :first-child"), [verdict])
         self.browser.press("2")
         self.browser.click("th", "Function")
         self.assertEqual(self.browser.texts("tr.plain td:last-child")[:2], [HOSTILE, "emit"])

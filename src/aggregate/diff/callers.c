@@ -23,7 +23,7 @@ static uint32_t parent_of(const struct comparison *comparison, uint32_t node) {
     return comparison->ledger.tree.tree.nodes.items[node].parent;
 }
 
-/* Moves each share to its next caller, past any recursion and the kernel's own frames. */
+/* Moves each share to its next caller, past any recursion and plumbing. */
 static void climb(const struct comparison *comparison, share_list *shares) {
     vector_each (share, shares) {
         function_id callee = share->caller;
@@ -31,7 +31,7 @@ static void climb(const struct comparison *comparison, share_list *shares) {
             share->node = parent_of(comparison, share->node);
             share->caller = charged_at(comparison, share->node);
         } while (share->node && (share->caller == NOT_FOUND || share->caller == callee ||
-                                 comparison->ledger.places[share->caller].is_kernel));
+                                 comparison->ledger.places[share->caller].is_plumbing));
     }
 }
 

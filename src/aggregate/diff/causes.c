@@ -169,11 +169,15 @@ static struct inquiry open_inquiry(struct comparison *comparison, bool of_judged
     struct inquiry inquiry = {comparison, of_judged ? &comparison->causes : &comparison->accepted,
                               allocate(ledger->postings.count, sizeof(bool))};
     function_id *charged = charged_at_nodes(ledger, comparison->charging);
+    bool *is_shifted = allocate(ledger->rest + 1, sizeof *is_shifted);
+    vector_each (move, &comparison->moves)
+        if (move->kind == MOVE_SHIFTED)
+            is_shifted[move->from] = is_shifted[move->to] = true;
     for (size_t i = 0; i < ledger->postings.count; i++) {
         function_id id = charged[ledger->postings.items[i].node];
-        inquiry.open[i] = comparison->is_judged[i] == of_judged &&
-                          (id == ledger->rest || !comparison->is_shifted[id]);
+        inquiry.open[i] = comparison->is_judged[i] == of_judged && !is_shifted[id];
     }
+    free(is_shifted);
     free(charged);
     return inquiry;
 }
@@ -206,11 +210,21 @@ static void blame_part(struct comparison *comparison, struct cause cause, double
         vector_push(is_left_out ? &comparison->accepted : &comparison->causes, cause);
 }
 
+/* A gain and a loss that noise cannot tell apart may still differ by most of the growth. */
+static void undo_uneven_shifts(struct comparison *comparison, double growth) {
+    size_t kept = 0;
+    vector_each (move, &comparison->moves)
+        if (move->kind != MOVE_SHIFTED || !growth || move->excess < growth / 2)
+            comparison->moves.items[kept++] = *move;
+    comparison->moves.count = kept;
+}
+
 void find_causes(struct comparison *comparison) {
     if (comparison->doubt > DOUBT_NOISE)
         return;
     double growth = growth_in(comparison, &comparison->cost),
            delay = comparison->has_usage ? growth_in(comparison, &comparison->elapsed) : 0;
+    undo_uneven_shifts(comparison, growth);
     struct inquiry judged = open_inquiry(comparison, true),
                    accepted = open_inquiry(comparison, false);
     struct cost *costs = ledger_costs(&comparison->ledger, accepted.open);

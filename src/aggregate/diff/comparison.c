@@ -43,6 +43,7 @@ static void settle_confidence(struct comparison *comparison, const struct accoun
     comparison->lax = confidence_for(trial, 0.025);
     comparison->strict = confidence_for(trial, tail / (double)comparison->tested);
     comparison->usual = trial->by_shares ? comparison->strict : confidence_for(trial, tail);
+    comparison->lax.bare = comparison->strict.bare = 0; /* these two only pick what is judged */
 }
 
 static int compare_changes(const void *left, const void *right, void *labels) {
@@ -116,7 +117,6 @@ void comparison_init(struct comparison *comparison, struct sides *sides,
 void comparison_deinit(struct comparison *comparison) {
     ledger_deinit(&comparison->ledger);
     free(comparison->charging);
-    free(comparison->is_shifted);
     free(comparison->is_judged);
     vector_deinit(&comparison->moves);
     vector_deinit(&comparison->causes);

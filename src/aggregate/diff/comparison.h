@@ -79,6 +79,7 @@ struct move {
     enum move_kind kind;
     function_id from, to;
     double cost;
+    double excess; /* of a pair: what `to` gained beyond that */
 };
 
 enum change_kind {
@@ -108,7 +109,6 @@ struct comparison {
     double base; /* the mean cost of a base run */
 
     function_id *charging; /* that undoes renaming and inlining; see ledger.h */
-    bool *is_shifted;      /* by function: its change is matched by another's */
     bool *is_judged;       /* by posting: it is not accepted */
     VECTOR(struct move) moves;
 

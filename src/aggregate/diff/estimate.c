@@ -8,6 +8,7 @@
  */
 #define ASSUMED_RUNS 2.0
 #define ASSUMED_NOISE 0.015
+#define MOST_FREEDOM 1000.0
 
 static double normal_quantile(double tail) {
     double low = 0, high = 10;
@@ -41,8 +42,10 @@ struct confidence confidence_for(const struct trial *trial, double tail) {
         sum += 1 / trial->count[side];
         squares += 1 / pow(trial->count[side], 2) / freedom_of(trial, side);
     }
-    return (struct confidence){normal_quantile(tail),
-                               student_quantile(tail, fmin(sum * sum / squares, 1000))};
+    double bare = trial->apart[SIDE_BASE] + trial->apart[SIDE_NEW] - SIDES;
+    return (struct confidence){
+        normal_quantile(tail), student_quantile(tail, fmin(sum * sum / squares, MOST_FREEDOM)),
+        student_quantile(tail, fmin(fmax(bare, SIDES * ASSUMED_RUNS), MOST_FREEDOM))};
 }
 
 /*
@@ -115,18 +118,22 @@ struct estimate estimate_tally(const struct trial *trial, const struct cost_tall
     estimate.change = estimate.mean[SIDE_NEW] - estimate.mean[SIDE_BASE];
     if (trial->by_shares) {
         estimate.sampling = variance_of_shares(trial, tally);
-        estimate.seen = INFINITY;
+        estimate.seen.moderated = INFINITY;
         return estimate;
     }
+    double pooling = (1 / trial->count[SIDE_BASE] + 1 / trial->count[SIDE_NEW]) /
+                     fmax(1, trial->apart[SIDE_BASE] + trial->apart[SIDE_NEW] - SIDES);
     for (enum side side = 0; side < SIDES; side++) {
         double count = trial->count[side], deviations = deviations_of(trial, tally, side),
                sampling = (tally->sampling[side] + pow(trial->one_sample, 2)) / count,
+               excess = deviations - (trial->apart[side] - 1) * sampling,
                assumed = ASSUMED_RUNS * pow(ASSUMED_NOISE * estimate.mean[side], 2),
                divisor = freedom_of(trial, side) * count;
         estimate.sampling += sampling / count;
-        estimate.excess +=
-            (assumed + fmax(0, deviations - (trial->apart[side] - 1) * sampling)) / divisor;
-        estimate.seen += (assumed + ASSUMED_RUNS * sampling + deviations) / divisor;
+        estimate.excess.moderated += (assumed + fmax(0, excess)) / divisor;
+        estimate.excess.bare += excess * pooling;
+        estimate.seen.moderated += (assumed + ASSUMED_RUNS * sampling + deviations) / divisor;
+        estimate.seen.bare += deviations * pooling;
     }
     return estimate;
 }
@@ -138,9 +145,15 @@ struct estimate estimate_costs(const struct trial *trial, const struct cost *cos
     return estimate_tally(trial, &tally);
 }
 
+/* The assumed noise may widen a margin, but must not narrow it on a noisier machine. */
+static double squared_margin(struct spread spread, struct confidence confidence) {
+    return fmax(pow(confidence.moderated, 2) * spread.moderated,
+                pow(confidence.bare, 2) * spread.bare);
+}
+
 /* Regular sampling often varies less than counting would, which only many runs can show. */
 double margin_of(struct estimate estimate, struct confidence confidence) {
     return sqrt(fmin(pow(confidence.known, 2) * estimate.sampling +
-                         pow(confidence.seen, 2) * estimate.excess,
-                     pow(confidence.seen, 2) * estimate.seen));
+                         squared_margin(estimate.excess, confidence),
+                     squared_margin(estimate.seen, confidence)));
 }

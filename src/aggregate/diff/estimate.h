@@ -10,13 +10,13 @@ struct trial_run {
     uint64_t side, id; /* the key */
     struct run run;    /* only its count, flags and usage */
     struct weight total;
-    uint64_t counts_in_a_sample; /* 1, unless its entries have weights for counts */
+    uint64_t counts_in_a_sample; /* above 1 if its entries have weights for counts */
     bool samples_kernel;
 };
 
-/* Standard errors in a margin: for a variance that is known, and for one seen between runs. */
+/* Standard errors in a margin, by how its variance is got; see struct estimate. */
 struct confidence {
-    double known, seen;
+    double known, moderated, bare;
 };
 
 struct trial {
@@ -41,10 +41,16 @@ struct cost_tally {
     uint64_t samples;
 };
 
+/* A variance between runs: with some noise assumed besides, and from the runs alone. */
+struct spread {
+    double moderated, bare;
+};
+
 struct estimate {
     double mean[SIDES], change; /* for one run */
-    /* Variances of the change. Sampling and the excess over it, or else all as seen. */
-    double sampling, excess, seen;
+    /* Variances of the change. Sampling and the excess over it, or else all as it is seen. */
+    double sampling;
+    struct spread excess, seen;
 };
 
 void trial_settle(struct trial *trial);

@@ -52,19 +52,37 @@ static bool only_starts_threads(const char *name) {
     return starts_with(name, "__libc_start_");
 }
 
+static bool is_standard_library(const char *name) {
+    static const char *const prefixes[] = {"std::", "__gnu_cxx::", "core::", "alloc::"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (starts_with(name + (*name == '<'), prefixes[i]))
+            return true;
+    return false;
+}
+
 static void find_kinds(struct ledger *ledger) {
     const struct locations *locations = &ledger->sides->profile.locations;
     for (function_id id = 0; id < ledger->rest; id++)
         ledger->places[id] =
             (struct function_place){.caller = NOT_FOUND,
+                                    .is_plumbing = is_standard_library(ledger_name(ledger, id)),
                                     .is_blameless = !ledger->labels.functions.items[id].is_named ||
                                                     only_starts_threads(ledger_name(ledger, id)),
                                     .depth = UINT32_MAX};
     for (location_id id = 0; id < locations->all.count; id++) {
         struct label_span span = labels_of(&ledger->labels, id);
-        for (uint32_t i = 0; i < span.count; i++)
-            ledger->places[ledger->labels.all.items[span.items[i]].function].is_kernel |=
-                is_kernel_code(locations->objects.items[locations->all.items[id].object].kind);
+        bool is_kernel =
+            is_kernel_code(locations->objects.items[locations->all.items[id].object].kind);
+        for (uint32_t i = 0; i < span.count; i++) {
+            function_id function = ledger->labels.all.items[span.items[i]].function;
+            struct function_place *place = &ledger->places[function];
+            /* An inlined function may come without its namespace, but its name is a reserved one.
+             */
+            place->is_blameless |=
+                i && !is_kernel &&
+                (place->is_plumbing || starts_with(ledger_name(ledger, function), "__"));
+            place->is_plumbing |= is_kernel;
+        }
     }
 }
 

@@ -17,8 +17,9 @@ struct posting {
 struct function_place {
     function_id caller;  /* the heaviest one that can be blamed; or NOT_FOUND */
     bool has_one_caller; /* nearly all of its cost comes through that one */
-    bool is_kernel;
-    bool is_blameless; /* it has no name, or only starts a process or thread */
+    bool is_plumbing;  /* of the kernel or a standard library, so chains of callers leave it out */
+    bool is_blameless; /* it has no name, only starts a thread, or is an inlined part of a standard
+                          library */
     uint32_t depth;    /* the least */
 };
 

@@ -8,6 +8,11 @@
 enum { LEAST_SAMPLES_OF_A_PART = 32 };
 #define LEAST_PERCENT_OF_A_PART 0.5
 
+/* As a pattern, "[kernel]" would match nearly every name. */
+static bool is_bracketed_name(const char *text) {
+    return *text == '[' && strchr(text, ']') == text + strlen(text) - 1;
+}
+
 static void mark_matches(const struct comparison *comparison, const char *const *names,
                          size_t count, bool *matches) {
     vector_each (pattern, &comparison->options.accepted) {
@@ -15,7 +20,8 @@ static void mark_matches(const struct comparison *comparison, const char *const 
         if (regcomp(&compiled, *pattern, REG_EXTENDED | REG_NOSUB))
             out_of_memory(); /* the pattern has been checked */
         for (size_t i = 0; i < count; i++)
-            matches[i] |= !regexec(&compiled, names[i], 0, NULL, 0);
+            matches[i] |= is_bracketed_name(*pattern) ? !strcmp(*pattern, names[i])
+                                                      : !regexec(&compiled, names[i], 0, NULL, 0);
         regfree(&compiled);
     }
 }
@@ -175,19 +181,34 @@ static void series_deinit(struct series *series) {
     free(series->moved);
 }
 
-/* Elapsed time is CPU time, spread over as many threads as the base kept busy, plus waiting. */
+/*
+ * Elapsed time is what CPU time explains, plus waiting. The base's CPU time is spread over as many
+ * threads as it kept busy. A change of CPU time may have come on one thread or on many, so it
+ * explains as much of the change in active time as it can.
+ */
 static void measure_elapsed(struct comparison *comparison, const struct series *cpu) {
     const struct trial *trial = comparison->trial;
     size_t runs = trial->runs.count;
     struct cost *waiting = allocate(runs, sizeof *waiting);
-    for (size_t run = 0; run < runs; run++) {
-        const struct run_usage *usage = &trial->runs.items[run].run.usage;
-        waiting[run].sum = fmax(0, (double)usage->elapsed - (double)usage->cpu_wait);
+    vector_each (run, &trial->runs) {
+        struct run_usage usage = run->run.usage;
+        waiting[run - trial->runs.items].sum =
+            fmax(0, (double)usage.elapsed - (double)usage.cpu_wait - (double)usage.asleep);
     }
-    double elapsed = estimate_costs(trial, waiting).mean[SIDE_BASE],
-           factor = elapsed < comparison->cost.base ? elapsed / comparison->cost.base : 1;
+    struct estimate active = estimate_costs(trial, waiting), used = estimate_costs(trial, cpu->all);
+    double base = used.mean[SIDE_BASE],
+           usual = active.mean[SIDE_BASE] < base ? active.mean[SIDE_BASE] / base : 1,
+           factor = fabs(used.change) > margin_of(used, comparison->lax)
+                        ? fmax(0, fmin(active.change / used.change, 1))
+                        : usual;
     struct series series = {allocate(runs, sizeof *waiting), allocate(runs, sizeof *waiting),
                             allocate(runs, sizeof *waiting)};
+    for (size_t run = 0; run < runs; run++) {
+        const struct run *item = &trial->runs.items[run].run;
+        series.all[run].sum = series.judged[run].sum =
+            (usual - factor) * base * (double)item->count;
+        waiting[run].sum += (double)item->usage.asleep;
+    }
     add_costs(comparison, series.all, factor, cpu->all);
     add_costs(comparison, series.judged, factor, cpu->judged);
     add_costs(comparison, series.moved, factor, cpu->moved);
@@ -207,8 +228,10 @@ void measure_costs(struct comparison *comparison) {
     struct series cpu = {ledger_costs(&comparison->ledger, NULL),
                          ledger_costs(&comparison->ledger, comparison->is_judged),
                          costs_of_changed_functions(comparison, &comparison->cost.has_moved)};
-    if (comparison->has_usage)
+    if (comparison->has_usage) {
         add_kernel(comparison, &cpu);
+        mark_measured(comparison, cpu.all);
+    }
     settle_measure(comparison, &comparison->cost, &cpu);
     comparison->base = comparison->cost.base;
     if (comparison->has_usage)

@@ -74,12 +74,10 @@ static void match(struct comparison *comparison, const struct pairing *pairing,
     pairing->from->is_matched = pairing->to->is_matched = true;
     vector_push(&comparison->moves,
                 (struct move){kind, pairing->from->function, pairing->to->function,
-                              fmin(pairing->from->cost, pairing->to->cost)});
+                              fmin(pairing->from->cost, pairing->to->cost),
+                              pairing->to->cost - pairing->from->cost});
     if (kind == MOVE_RENAMED)
         comparison->charging[pairing->from->function] = pairing->to->function;
-    else
-        comparison->is_shifted[pairing->from->function] =
-            comparison->is_shifted[pairing->to->function] = true;
 }
 
 static function_id charged_caller(const struct comparison *comparison, function_id id) {
@@ -174,13 +172,13 @@ static void find_outlinings(struct comparison *comparison, candidate_list *fresh
 /* With debug information an inlined function keeps its frame, and only loses its symbol. */
 static void find_lost_symbols(struct comparison *comparison, const struct account *accounts) {
     for (function_id id = 0; id < comparison->ledger.rest; id++) {
-        struct estimate self = estimate_of(comparison, &accounts[id].self);
+        struct estimate self = estimate_of(comparison, &accounts[id].self),
+                        own = estimate_of(comparison, &accounts[id].own);
         function_id caller = comparison->ledger.places[id].caller;
         enum side with = self.change < 0 ? SIDE_BASE : SIDE_NEW;
         if (caller == NOT_FOUND || fabs(self.change) <= margin_of(self, comparison->strict) ||
             self.mean[!with] > self.mean[with] / 10 ||
-            estimate_of(comparison, &accounts[id].own).mean[with] < self.mean[with] / 4 ||
-            estimate_of(comparison, &accounts[id].total).mean[!with] < self.mean[with] / 4)
+            fmin(own.mean[SIDE_BASE], own.mean[SIDE_NEW]) < self.mean[with] / 4)
             continue;
         vector_push(&comparison->moves,
                     with == SIDE_BASE ? (struct move){MOVE_INLINED, id, caller, -self.change}
@@ -209,7 +207,6 @@ void find_moves(struct comparison *comparison, const struct account *accounts) {
     const struct ledger *ledger = &comparison->ledger;
     candidate_list only[SIDES] = {0};
     comparison->charging = charge_to_selves(ledger);
-    comparison->is_shifted = allocate(ledger->rest, sizeof *comparison->is_shifted);
     for (function_id id = 0; id < ledger->rest; id++) {
         const struct cost_tally *total = &accounts[id].total;
         if (ledger->places[id].is_blameless)

@@ -180,6 +180,12 @@ static void copy_runs(struct sides *sides, enum side side, const struct selectio
 bool sides_add(struct sides *sides, enum side side, const struct profile *profile,
                const char *wanted, struct notes *notes, struct error *error) {
     struct selection selection;
+    if (!profile->events.count) { /* nothing of it was recorded to its end */
+        const struct run nothing = {.flags = RUN_PARTIAL, .count = 1};
+        add_run(sides, side, profile, profile->runs.count ? profile->runs.items : &nothing,
+                (struct seen_run){0});
+        return true;
+    }
     /* Their commands and inlined functions look like any other, and their unit is unknown. */
     if ((is_from_folded(profile) ? sides->event != NULL : sides->has_folded))
         return fail(error, "folded stacks can be compared only with folded stacks; write the other "
@@ -197,9 +203,4 @@ bool sides_add(struct sides *sides, enum side side, const struct profile *profil
     free(seen);
     selection_deinit(&selection);
     return all_have_it;
-}
-
-void sides_add_missing(struct sides *sides, enum side side) {
-    add_run(sides, side, &sides->profile, &(struct run){.flags = RUN_PARTIAL, .count = 1},
-            (struct seen_run){0});
 }

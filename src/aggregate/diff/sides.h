@@ -33,5 +33,3 @@ void sides_deinit(struct sides *sides);
 /* Copies one event of each of the profile's runs. `wanted` may be NULL. */
 bool sides_add(struct sides *sides, enum side side, const struct profile *profile,
                const char *wanted, struct notes *notes, struct error *error);
-/* For a side of which no run came to its end. */
-void sides_add_missing(struct sides *sides, enum side side);

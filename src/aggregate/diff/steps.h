@@ -8,7 +8,7 @@
 /* The share of those that is kept for ending early; see comparison_is_clear. */
 #define EARLY_SHARE 0.1
 
-/* `accounts` have each function charged to itself. Sets `charging`, `is_shifted` and `moves`. */
+/* `accounts` have each function charged to itself. Sets `charging` and `moves`. */
 void find_moves(struct comparison *comparison, const struct account *accounts);
 /* Sets `is_judged`, the measures, `kernel` and `waiting`. */
 void measure_costs(struct comparison *comparison);

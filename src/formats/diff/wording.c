@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "aggregate/selection.h"
+
 static const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";
 }
@@ -18,6 +20,24 @@ struct shown_unit shown_unit(const struct comparison *comparison) {
 
 int decimals_for(double number) {
     return fabs(number) >= 99.95 || fabs(number) < 0.005 ? 0 : fabs(number) >= 9.995 ? 1 : 2;
+}
+
+/* A long name loses its template arguments. The tables and JSON have it whole. */
+static void say_function(const struct wording *words, const char *name) {
+    enum { LONGEST_LEFT_WHOLE = 60 };
+    struct output brief = {0};
+    int depth = 0;
+    for (const char *next = name; *next && depth >= 0; next++) {
+        depth -= *next == '>';
+        if (!depth)
+            output_char(&brief, *next);
+        if (*next == '<' && !depth++)
+            output_text(&brief, "\u2026");
+    }
+    output_char(&brief, 0);
+    words->name(words->output,
+                depth || *name == '<' || strlen(name) <= LONGEST_LEFT_WHOLE ? name : brief.buffer);
+    output_discard(&brief);
 }
 
 static void say_cost(const struct wording *words, double cost) {
@@ -73,7 +93,7 @@ static void say_slower(const struct wording *words) {
         words->name(words->output, comparison->unnamed.unnamed_object);
     } else if (first) {
         output_text(words->output, ": ");
-        words->name(words->output, first->name);
+        say_function(words, first->name);
         output_text(words->output, ", ");
         say_before_and_after(words, first->cost);
     } else {
@@ -104,6 +124,10 @@ static void say_pass(const struct wording *words) {
     output_format(output, "; a %s of up to %.1f%s could have been missed",
                   comparison->options.by_shares ? "growth" : "slowdown",
                   ceil(comparison->unseen * 10 - 1e-6) / 10, growth_unit(comparison));
+    const char *event = comparison->ledger.sides->event;
+    if (!comparison->options.by_shares && !comparison->has_usage && event &&
+        follows_cpu_time(event))
+        output_text(output, ", and any in time that was not sampled");
 }
 
 static void say_noise(const struct wording *words) {
@@ -188,7 +212,7 @@ static void say_detail(const struct wording *words, const char *before, const ch
     if (!name)
         return;
     output_text(words->output, before);
-    words->name(words->output, name);
+    say_function(words, name);
 }
 
 void say_cause(const struct wording *words, const struct cause *cause, const char *indent) {
@@ -198,7 +222,7 @@ void say_cause(const struct wording *words, const struct cause *cause, const cha
                                         [CAUSE_WAITING] =
                                             ", time asleep, blocked or with fewer threads at work"};
     const struct comparison *comparison = words->comparison;
-    words->name(words->output, cause->name);
+    say_function(words, cause->name);
     output_text(words->output, ": ");
     say_before_and_after(words, cause->cost);
     output_format(words->output, " (%+.1f%s)%s",

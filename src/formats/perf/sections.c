@@ -70,10 +70,10 @@ void sections_out_complete(struct sections_out *sections, struct modules *module
 
 void sections_out_add_run(struct sections_out *sections, const struct recorded_run *run) {
     byte_list *list = &sections->made[FEATURE_RUN];
-    const uint64_t fields[] = {
-        RUN_SECTION_VERSION, run->flags,        run->status,         run->usage.elapsed,
-        run->usage.user,     run->usage.system, run->usage.cpu_wait, run->usage.peak_memory,
-        run->labels.count};
+    const uint64_t fields[] = {RUN_SECTION_VERSION, run->flags,        run->status,
+                               run->usage.elapsed,  run->usage.user,   run->usage.system,
+                               run->usage.cpu_wait, run->usage.asleep, run->usage.peak_memory,
+                               run->labels.count};
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         put_varint(list, fields[i]);
     vector_each (label, &run->labels)

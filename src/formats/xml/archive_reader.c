@@ -136,7 +136,7 @@ static void read_run(struct archive_reader *reader) {
         .count = number(reader, "count", UINT32_MAX),
         .usage = {number(reader, "elapsed", UINT64_MAX), number(reader, "user", UINT64_MAX),
                   number(reader, "system", UINT64_MAX), number(reader, "cpu-wait", UINT64_MAX),
-                  number(reader, "peak-memory", UINT64_MAX)}};
+                  number(reader, "asleep", UINT64_MAX), number(reader, "peak-memory", UINT64_MAX)}};
     if (!run.count)
         reader->attributes.bad = "count";
     if (is_next(reader, &reader->runs))

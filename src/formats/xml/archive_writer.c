@@ -93,6 +93,7 @@ static void put_run(struct archive *archive, uint32_t id) {
     put_number(archive, "user", run->usage.user);
     put_number(archive, "system", run->usage.system);
     put_number(archive, "cpu-wait", run->usage.cpu_wait);
+    put_number(archive, "asleep", run->usage.asleep);
     put_number(archive, "peak-memory", run->usage.peak_memory);
     put_text(archive, "cpu-model", run->cpu_model);
     put_number(archive, "cores", run->cores);
