@@ -161,6 +161,10 @@ class Moves(Gate):
             new = {stack.replace("run_passes", name): count for stack, count in edited(parse=520).items()}
             self.assertEqual(causes(self.change(BASE, new, status=1)), [("parse", 400, 520)])
 
+    def test_a_frame_that_only_appears_is_no_cause(self):
+        new = {stack.replace("main;", "main;no_longer_a_tail_call;"): count for stack, count in {**BASE, **dict.fromkeys(PASSES, 15)}.items()}
+        self.assertEqual(causes(self.change(BASE, new, status=1)), [("run_passes", 400, 600)])
+
     def test_a_renamed_function_is_blamed_for_the_difference(self):
         result = self.change(BASE, edited("lookup", find=600), status=1)
         self.assertEqual((causes(result), result["causes"][0]["formerly"]), ([("find", 400, 600)], "lookup"))

@@ -4,7 +4,7 @@
 #include "aggregate/diff/steps.h"
 
 /* A cause adds at least this part of the growth. Smaller ones add up to their caller's. */
-enum { MOST_CAUSES = 10, MOST_CALLERS_ASKED = 32 };
+enum { MOST_CAUSES = 10, MOST_SUSPECTS = 64, MOST_CALLERS_ASKED = 32 };
 
 struct inquiry {
     struct comparison *comparison;
@@ -100,11 +100,11 @@ static int compare_causes(const void *left, const void *right, void *comparison)
 }
 
 /* Releases the list. */
-static void claim_largest(struct inquiry *inquiry, cause_list *suspects,
-                          const function_id *charging, size_t most, bool by_symbol) {
-    function_id *charged = charged_at_nodes(&inquiry->comparison->ledger, charging);
+static void claim_largest(struct inquiry *inquiry, cause_list *suspects, bool by_symbol) {
+    function_id *charged =
+        charged_at_nodes(&inquiry->comparison->ledger, inquiry->comparison->charging);
     vector_sort(suspects, compare_causes, inquiry->comparison);
-    for (size_t i = 0; i < suspects->count && i < most; i++)
+    for (size_t i = 0; i < suspects->count && i < MOST_CAUSES; i++)
         claim(inquiry, suspects->items[i], charged, by_symbol);
     vector_deinit(suspects);
     free(charged);
@@ -126,42 +126,75 @@ static void blame_own_code(struct inquiry *inquiry) {
         else if (has_grown(own, comparison->strict))
             vector_push(&comparison->moves, (struct move){MOVE_WITHIN, caller, id, own.change});
     }
-    claim_largest(inquiry, &suspects, comparison->charging, MOST_CAUSES, false);
+    claim_largest(inquiry, &suspects, false);
     free(accounts);
 }
 
-/* Of the functions whose totals grew, the deepest is left with the growth when only they are
- * charged. */
-static bool blame_a_caller(struct inquiry *inquiry) {
+/*
+ * A total also grows when a frame only appears, as that of a former tail call does. A true growth
+ * is matched by growth in the own cost of the functions below.
+ */
+static bool is_backed(const struct inquiry *inquiry, const struct account *everywhere,
+                      const function_id *charging, const struct cause *suspect) {
+    const struct comparison *comparison = inquiry->comparison;
+    const struct ledger *ledger = &comparison->ledger;
+    function_id *charged = charged_at_nodes(ledger, charging),
+                *owners = charged_at_nodes(ledger, comparison->charging);
+    double *below = allocate(ledger->rest + 1, sizeof *below), backed = 0;
+    vector_each (posting, &ledger->postings)
+        if (inquiry->open[posting - ledger->postings.items] &&
+            charged[posting->node] == suspect->function)
+            below[owners[posting->node]] += posted_change(ledger, posting);
+    for (function_id id = 0; id < ledger->rest; id++)
+        if (below[id] > 0)
+            backed += fmax(0, fmin(below[id], estimate_of(comparison, &everywhere[id].own).change));
+    free(below);
+    free(owners);
+    free(charged);
+    return backed >= suspect->cost.change / 2;
+}
+
+/* Where only functions whose totals grew are charged, the deepest is left with the growth. */
+static struct cause deepest_suspect(const struct inquiry *inquiry, const function_id *charging) {
+    struct comparison *comparison = inquiry->comparison;
+    struct account *accounts = ledger_accounts(&comparison->ledger, charging, inquiry->open);
+    struct cause largest = {.function = NOT_FOUND};
+    for (function_id id = 0; id < comparison->ledger.rest; id++) {
+        struct cause suspect = {CAUSE_WITH_CALLEES, id,
+                                .cost = estimate_of(comparison, &accounts[id].own)};
+        if (suspect.cost.change >= inquiry->least &&
+            (largest.function == NOT_FOUND || compare_causes(&suspect, &largest, comparison) < 0))
+            largest = suspect;
+    }
+    free(accounts);
+    return largest;
+}
+
+/* `is_cleared` is by function. False when there is no suspect left. */
+static bool blame_a_caller(struct inquiry *inquiry, bool *is_cleared) {
     struct comparison *comparison = inquiry->comparison;
     const struct ledger *ledger = &comparison->ledger;
     struct account *accounts = ledger_accounts(ledger, comparison->charging, inquiry->open);
     function_id *charging = charge_to_selves(ledger);
-    bool any_grew = false;
     for (function_id id = 0; id < ledger->rest; id++) {
         if ((charging[id] = comparison->charging[id]) == NOT_FOUND)
             continue;
         struct estimate total = estimate_of(comparison, &accounts[charging[id]].total);
-        if (!accounts_for_growth(inquiry, total) ||
+        if (is_cleared[charging[id]] || !accounts_for_growth(inquiry, total) ||
             unchanged_caller(inquiry, accounts, charging[id], total.change) != NOT_FOUND)
             charging[id] = NOT_FOUND;
-        any_grew |= charging[id] != NOT_FOUND;
     }
-    cause_list suspects = {0};
-    if (any_grew) {
-        free(accounts);
-        accounts = ledger_accounts(ledger, charging, inquiry->open);
+    struct cause suspect = deepest_suspect(inquiry, charging);
+    if (suspect.function != NOT_FOUND && is_backed(inquiry, accounts, charging, &suspect)) {
+        function_id *charged = charged_at_nodes(ledger, charging);
+        claim(inquiry, suspect, charged, false);
+        free(charged);
+    } else if (suspect.function != NOT_FOUND) {
+        is_cleared[suspect.function] = true;
     }
-    for (function_id id = 0; id < ledger->rest && any_grew; id++) {
-        struct estimate own = estimate_of(comparison, &accounts[id].own);
-        if (own.change >= inquiry->least)
-            vector_push(&suspects, (struct cause){CAUSE_WITH_CALLEES, id, .cost = own});
-    }
-    bool is_found = suspects.count;
-    claim_largest(inquiry, &suspects, charging, 1, false);
     free(charging);
     free(accounts);
-    return is_found;
+    return suspect.function != NOT_FOUND;
 }
 
 static struct inquiry open_inquiry(struct comparison *comparison, bool of_judged) {
@@ -186,8 +219,11 @@ static void blame_functions(struct inquiry *inquiry, double growth) {
     inquiry->least = growth / MOST_CAUSES;
     if (growth > 0) {
         blame_own_code(inquiry);
-        while (inquiry->causes->count < MOST_CAUSES && blame_a_caller(inquiry))
-            ;
+        bool *is_cleared = allocate(inquiry->comparison->ledger.rest, sizeof *is_cleared);
+        for (int tries = 0; tries < MOST_SUSPECTS && inquiry->causes->count < MOST_CAUSES; tries++)
+            if (!blame_a_caller(inquiry, is_cleared))
+                break;
+        free(is_cleared);
     }
     free(inquiry->open);
 }
@@ -265,7 +301,7 @@ static void find_shares_above_threshold(struct comparison *comparison, bool of_j
             comparison->unseen = fmax(comparison->unseen, fmax(0, share.change) + margin);
         }
     }
-    claim_largest(&inquiry, &suspects, comparison->charging, MOST_CAUSES, by_symbol);
+    claim_largest(&inquiry, &suspects, by_symbol);
     free(accounts);
     free(inquiry.open);
 }
