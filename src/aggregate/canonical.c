@@ -35,16 +35,21 @@ static int order_runs(const void *a, const void *b, void *context) {
     return order ? order : compare_pairs(numbers, COUNT_OF(numbers));
 }
 
+/* An absent number comes last. */
 static int order_contexts(const void *a, const void *b, void *context) {
-    const uint32_t *runs = ((const struct ordering *)context)->canonical->runs.number;
-    const struct profile *profile = ((const struct ordering *)context)->profile;
-    const struct context *x = &profile->contexts.items[ID(a)], *y = &profile->contexts.items[ID(b)];
-    const string_id texts[][2] = {
-        {x->comm, y->comm}, {x->thread_name, y->thread_name}, {x->process_name, y->process_name}};
-    const uint64_t numbers[][2] = {
-        {x->pid, y->pid}, {x->tid, y->tid}, {x->cpu, y->cpu}, {runs[x->run], runs[y->run]}};
-    int order = compare_texts(profile, texts, COUNT_OF(texts));
-    return order ? order : compare_pairs(numbers, COUNT_OF(numbers));
+    const struct ordering *ordering = context;
+    const struct context *all = ordering->profile->contexts.items;
+    const uint32_t *runs = ordering->canonical->runs.number;
+    int order = 0;
+    for (enum attribute attribute = 0; attribute < ATTRIBUTE_COUNT && !order; attribute++) {
+        uint32_t x = all[ID(a)].values[attribute], y = all[ID(b)].values[attribute];
+        enum attribute_kind kind = attribute_descriptions[attribute].kind;
+        order = kind == HOLDS_THREAD_NAME
+                    ? compare_strings(&ordering->profile->locations.strings, x, y)
+                : kind == HOLDS_RUN ? COMPARE(runs[x], runs[y])
+                                    : COMPARE(x - 1, y - 1);
+    }
+    return order;
 }
 
 static int order_accesses(const void *a, const void *b, void *context) {

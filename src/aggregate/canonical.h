@@ -1,7 +1,7 @@
 /* Numbers for what a profile's entries use, that depend on content alone. */
 #pragma once
 
-#include "aggregate/profile.h"
+#include "model/profile.h"
 
 struct numbering {
     VECTOR(uint32_t) ids; /* in order */

@@ -3,9 +3,26 @@
 enum filter_mark { IN_FOCUS = 1, IGNORED = 2, IS_PARENT = 4, MAY_BE_SAMPLED = 8 };
 
 bool filter_is_set(const struct filter_options *options) {
-    return options->comms.count || options->objects.count || options->symbols.count ||
-           options->pids.count || options->tids.count || options->cpus.count || options->focus ||
-           options->ignore || options->parent || options->hide_unresolved;
+    for (enum attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++)
+        if (options->names[attribute].count || options->numbers[attribute].count)
+            return true;
+    return options->objects.count || options->symbols.count || options->focus || options->ignore ||
+           options->parent || options->hide_unresolved;
+}
+
+static void free_names(name_list *names) {
+    vector_each (name, names)
+        free(*name);
+    vector_deinit(names);
+}
+
+void filter_options_deinit(struct filter_options *options) {
+    for (enum attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++) {
+        free_names(&options->names[attribute]);
+        vector_deinit(&options->numbers[attribute]);
+    }
+    free_names(&options->objects);
+    free_names(&options->symbols);
 }
 
 static bool names_have_part(const name_list *names, const char *name, size_t length) {
@@ -85,22 +102,24 @@ static void catch_up(struct filter *filter) {
 static bool keeps(const struct filter *filter, const struct context *context, location_id sampled,
                   unsigned in_stack) {
     const struct filter_options *options = filter->options;
+    for (enum attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++)
+        if (attribute_descriptions[attribute].kind == HOLDS_THREAD_NAME
+                ? !names_have(&options->names[attribute],
+                              profile_text(filter->labels.profile, context->values[attribute]))
+                : !ranges_have(&options->numbers[attribute],
+                               (uint64_t)context_number(context, attribute)))
+            return false;
     return filter->by_location.items[sampled] & MAY_BE_SAMPLED && !(in_stack & IGNORED) &&
-           (!options->focus || in_stack & IN_FOCUS) && (!options->parent || in_stack & IS_PARENT) &&
-           names_have(&options->comms, profile_text(filter->labels.profile, context->comm)) &&
-           ranges_have(&options->pids, (uint64_t)context->pid) &&
-           ranges_have(&options->tids, (uint64_t)context->tid) &&
-           ranges_have(&options->cpus, (uint64_t)context->cpu);
+           (!options->focus || in_stack & IN_FOCUS) && (!options->parent || in_stack & IS_PARENT);
 }
 
 bool filter_keeps_sample(struct filter *filter, const struct sample *sample) {
     catch_up(filter);
     unsigned in_stack = 0;
     for (uint32_t i = 0; i < sample->depth; i++)
-        in_stack |= filter->by_location.items[sample->frames[i].location];
-    struct context context = {
-        .comm = sample->comm, .pid = sample->pid, .tid = sample->tid, .cpu = sample->cpu};
-    return keeps(filter, &context, sample->frames[0].location, in_stack);
+        in_stack |= filter->by_location.items[sample->stack[i]];
+    return keeps(filter, &filter->labels.profile->contexts.items[sample->context], sample->stack[0],
+                 in_stack);
 }
 
 bool *filter_entries(struct filter *filter) {

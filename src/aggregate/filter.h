@@ -5,20 +5,23 @@
 
 #include "aggregate/labels.h"
 #include "base/ranges.h"
+#include "model/sample.h"
 
 typedef VECTOR(char *) name_list;
 
 /* Zeroed keeps all. */
 struct filter_options {
-    name_list comms, objects, symbols; /* of the sampled location */
-    range_list pids, tids;
-    range_list cpus;            /* other CPUs' samples leave the totals too */
-    const char *focus, *ignore; /* valid expressions, tried on every frame */
-    const char *parent;         /* like `focus`, for --exclude-other */
+    name_list names[ATTRIBUTE_COUNT]; /* for the attributes that hold text */
+    range_list
+        numbers[ATTRIBUTE_COUNT]; /* for the others. Other CPUs' samples leave the totals too */
+    name_list objects, symbols;   /* of the sampled location */
+    const char *focus, *ignore;   /* valid expressions, tried on every frame */
+    const char *parent;           /* like `focus`, for --exclude-other */
     bool hide_unresolved;
 };
 
 bool filter_is_set(const struct filter_options *options);
+void filter_options_deinit(struct filter_options *options);
 
 struct filter {
     const struct filter_options *options;

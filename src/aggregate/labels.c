@@ -138,9 +138,9 @@ void labels_init(struct labels *labels, const struct profile *profile,
     *labels = (struct labels){.profile = profile, .options = *options};
     vector_push(&labels->first, 0);
     vector_each (context, &profile->contexts) {
-        vector_extend(&labels->name_of_command, context->comm + 1);
-        labels->name_of_command.items[context->comm] =
-            labels_show(labels, profile_text(profile, context->comm));
+        vector_extend(&labels->name_of_command, context->values[ATTRIBUTE_COMM] + 1);
+        labels->name_of_command.items[context->values[ATTRIBUTE_COMM]] =
+            labels_show(labels, profile_text(profile, context->values[ATTRIBUTE_COMM]));
     }
     labels_catch_up(labels);
 }

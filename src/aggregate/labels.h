@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "aggregate/profile.h"
-#include "symbolize/demangle.h"
+#include "base/demangle.h"
+#include "model/profile.h"
 
 /* What makes two frames the same function. */
 enum grouping {

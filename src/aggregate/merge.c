@@ -1,8 +1,8 @@
 #include "aggregate/merge.h"
 
-#include "aggregate/runs.h"
 #include "aggregate/stable.h"
 #include "base/text.h"
+#include "model/runs.h"
 
 /* Each map holds the target's id plus one, and 0 for what has not been needed yet. */
 struct import {
@@ -102,15 +102,30 @@ static string_id import_name(struct import *import, string_id id) {
                                    : import_string(import, id);
 }
 
+static uint32_t import_value(struct import *import, const struct context *context,
+                             enum attribute attribute) {
+    uint32_t value = context->values[attribute];
+    switch (attribute_descriptions[attribute].kind) {
+    case HOLDS_THREAD_NAME:
+        return import_name(import, value);
+    case HOLDS_TASK_ID:
+        return import->rewrite->stable
+                   ? value_of_number(stable_id(&import->ranks, context_number(context, attribute)))
+                   : value;
+    case HOLDS_NUMBER:
+        return import->rewrite->stable ? 0 : value;
+    case HOLDS_RUN:
+        return import->runs[value];
+    }
+    return 0;
+}
+
 static context_id import_context(struct import *import, context_id id) {
     if (!import->contexts[id]) {
-        struct context context = import->source->contexts.items[id];
-        context.comm = import_name(import, context.comm);
-        context.thread_name = import_name(import, context.thread_name);
-        context.process_name = import_name(import, context.process_name);
-        context.run = import->runs[context.run];
-        if (import->rewrite->stable)
-            make_context_stable(&import->ranks, &context);
+        struct context context;
+        for (enum attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++)
+            context.values[attribute] =
+                import_value(import, &import->source->contexts.items[id], attribute);
         import->contexts[id] = profile_add_context(import->target, context) + 1;
     }
     return import->contexts[id] - 1;
@@ -169,10 +184,12 @@ static void import_entries(struct import *import, const event_id *events, const 
         const struct context *context = &source->contexts.items[old->context];
         if (rewrite->chosen_events && !rewrite->chosen_events[old->event])
             continue;
-        event_id event =
-            rewrite->event_of_run ? rewrite->event_of_run[context->run] : events[old->event];
+        event_id event = rewrite->event_of_run
+                             ? rewrite->event_of_run[context->values[ATTRIBUTE_RUN]]
+                             : events[old->event];
         if (kept && !kept[old - source->entries.items]) {
-            if (ranges_have(&rewrite->filter->cpus, (uint64_t)context->cpu))
+            if (ranges_have(&rewrite->filter->numbers[ATTRIBUTE_CPU],
+                            (uint64_t)context_number(context, ATTRIBUTE_CPU)))
                 weight_add(&import->target->events.items[event].excluded, old->weight);
             continue;
         }

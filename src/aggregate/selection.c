@@ -32,7 +32,7 @@ static struct selection select_with_halves(const struct profile *profile,
     size_t halves = 0;
     for (event_id id = 0; id < profile->events.count; id++) {
         const struct event *event = &profile->events.items[id];
-        bool is_half = event->twin == profile->events.items[first].twin &&
+        bool is_half = event->repeat == profile->events.items[first].repeat &&
                        are_halves(name, profile_text(profile, event->name));
         if (id != first && !is_half)
             continue;
@@ -135,8 +135,9 @@ void selection_deinit(struct selection *selection) {
 
 static uint32_t command_of(void *context, const struct entry *entry) {
     const struct selection *selection = context;
-    return selection->chosen[entry->event] ? selection->profile->contexts.items[entry->context].comm
-                                           : NOT_FOUND;
+    return selection->chosen[entry->event]
+               ? selection->profile->contexts.items[entry->context].values[ATTRIBUTE_COMM]
+               : NOT_FOUND;
 }
 
 struct classifier by_command(struct selection *selection) {

@@ -21,8 +21,8 @@ void stable_ranks_init(struct stable_ranks *ranks, const struct profile *profile
             continue;
         const struct access *access = &profile->accesses.items[entry->access - 1];
         const struct context *context = &profile->contexts.items[entry->context];
-        vector_push(&ranks->ids, (uint32_t)context->pid);
-        vector_push(&ranks->ids, (uint32_t)context->tid);
+        vector_push(&ranks->ids, (uint32_t)context_number(context, ATTRIBUTE_PID));
+        vector_push(&ranks->ids, (uint32_t)context_number(context, ATTRIBUTE_TID));
         vector_push(&ranks->pages, access->address / PAGE_BYTES);
         vector_push(&ranks->pages, access->offset / PAGE_BYTES);
     }
@@ -35,16 +35,10 @@ void stable_ranks_deinit(struct stable_ranks *ranks) {
     vector_deinit(&ranks->pages);
 }
 
-static int32_t stable_id(const struct stable_ranks *ranks, int32_t id) {
+int32_t stable_id(const struct stable_ranks *ranks, int32_t id) {
     size_t rank = vector_count_up_to(&ranks->ids, (uint32_t)id);
     return id != NO_ID && rank && ranks->ids.items[rank - 1] == (uint32_t)id ? (int32_t)rank
                                                                              : NO_ID;
-}
-
-void make_context_stable(const struct stable_ranks *ranks, struct context *context) {
-    context->pid = stable_id(ranks, context->pid);
-    context->tid = stable_id(ranks, context->tid);
-    context->cpu = NO_ID;
 }
 
 static uint64_t stable_address(const struct stable_ranks *ranks, uint64_t address) {

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "aggregate/profile.h"
+#include "model/profile.h"
 
 typedef VECTOR(uint64_t) ranking; /* sorted and distinct */
 
@@ -16,7 +16,8 @@ struct stable_ranks {
 void stable_ranks_init(struct stable_ranks *ranks, const struct profile *profile);
 void stable_ranks_deinit(struct stable_ranks *ranks);
 
-void make_context_stable(const struct stable_ranks *ranks, struct context *context);
+/* The rank of a pid or tid, or NO_ID. */
+int32_t stable_id(const struct stable_ranks *ranks, int32_t id);
 /* Gives the access a region in `strings`, made from the text of its old one. */
 void make_access_stable(const struct stable_ranks *ranks, struct access *access, const char *region,
                         struct interner *strings);

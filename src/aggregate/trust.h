@@ -1,8 +1,8 @@
 /* How far a profile can be believed: what was lost, unresolved or cut short, and the cures. */
 #pragma once
 
-#include "aggregate/profile.h"
 #include "base/error.h"
+#include "model/profile.h"
 
 struct trust {
     double lost_percent;       /* of the samples taken, lost ones included */

@@ -110,6 +110,12 @@ static inline uint64_t cursor_varint(struct cursor *cursor) {
     return 0;
 }
 
+static inline int64_t cursor_signed_varint(struct cursor *cursor) {
+    size_t before = cursor->left;
+    uint64_t value = cursor_varint(cursor), bits = 7 * (before - cursor->left);
+    return (int64_t)(bits && bits < 64 && value >> (bits - 1) ? value | ~0ULL << bits : value);
+}
+
 /* A terminated string in place; "" on failure. */
 static inline const char *cursor_text(struct cursor *cursor) {
     const uint8_t *end = cursor->left ? memchr(cursor->next, 0, cursor->left) : NULL;

@@ -82,3 +82,13 @@ char *read_text_file(const char *path, size_t limit) {
     vector_push(&text, 0);
     return text.items;
 }
+
+bool make_folders(const char *path, struct error *error) {
+    char *partial = copy_text(path);
+    for (char *slash = partial; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = 0;
+        mkdir(partial, 0777);
+    }
+    free(partial);
+    return !mkdir(path, 0777) || errno == EEXIST || fail(error, "cannot make %s: %m", path);
+}

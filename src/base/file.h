@@ -18,6 +18,8 @@ void release_pages(struct bytes mapped);
 const char *scratch_folder(void);
 /* A nameless file in TMPDIR, or -1. */
 int open_scratch_file(struct error *error);
+/* With those that lead to it. */
+bool make_folders(const char *path, struct error *error);
 /* False with errno set. */
 bool write_fully(int descriptor, const void *bytes, size_t size);
 

@@ -3,6 +3,12 @@
 #include <stdio.h>
 #include <string.h>
 
+/* Outputs have no name until they are complete, so there is no file to clean up. */
+_Noreturn void out_of_memory(void) {
+    fputs("profconv: out of memory\n", stderr);
+    quick_exit(2);
+}
+
 void *require_memory(void *pointer) {
     if (!pointer)
         out_of_memory();

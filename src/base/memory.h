@@ -7,7 +7,7 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
-/* Ends the program. The command layer defines it, since only that layer may exit. */
+/* Ends the program with status 2, after whatever was given to at_quick_exit. */
 _Noreturn void out_of_memory(void);
 
 /* Zeroed room for `count` items. Release with free(). */

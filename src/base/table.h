@@ -1,10 +1,12 @@
 /*
  * The one hash table: items in insertion order, found by their leading bytes. It serves as an
  * interner (the index is the id) and as a map (the fields after the key are the value).
- * Keys must have no padding. A zeroed table is empty; growth moves the items.
+ * Keys must have no padding, which gcc checks when a table gets its first item.
+ * A zeroed table is empty; growth moves the items.
  */
 #pragma once
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -63,16 +65,32 @@ struct table {
         };                                                                                         \
     }
 
+#if __has_builtin(__builtin_clear_padding)
+#define table_check_key(table, key_size)                                                           \
+    ({                                                                                             \
+        if (__builtin_expect(!(table)->count, 0)) {                                                \
+            __typeof__(*(table)->items) filled;                                                    \
+            memset(&filled, 0xff, sizeof filled);                                                  \
+            __builtin_clear_padding(&filled);                                                      \
+            assert(!memchr(&filled, 0, key_size) && "a key has padding");                          \
+        }                                                                                          \
+    })
+#else
+#define table_check_key(table, key_size) ((void)0)
+#endif
+
 /* The index of the item whose first `key_size` bytes match; `*item` is added if there is none. */
 #define table_intern(table, item, key_size)                                                        \
-    table_intern_untyped(&(table)->untyped, 1 ? (item) : (table)->items, key_size,                 \
-                         sizeof *(table)->items)
+    (table_check_key(table, key_size),                                                             \
+     table_intern_untyped(&(table)->untyped, 1 ? (item) : (table)->items, key_size,                \
+                          sizeof *(table)->items))
 /* The index of the item that starts with `*key`, or NOT_FOUND. */
 #define table_find(table, key, key_size)                                                           \
     table_find_untyped(&(table)->untyped, key, key_size, sizeof *(table)->items)
 /* A pointer to the item that table_intern finds or adds. */
 #define table_get(table, item, key_size)                                                           \
-    ((__typeof__((table)->items))table_get_untyped(&(table)->untyped, 1 ? (item) : (table)->items, \
+    (table_check_key(table, key_size),                                                             \
+     (__typeof__((table)->items))table_get_untyped(&(table)->untyped, 1 ? (item) : (table)->items, \
                                                    key_size, sizeof *(table)->items))
 #define table_deinit(table) table_deinit_untyped(&(table)->untyped)
 

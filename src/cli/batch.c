@@ -1,8 +1,8 @@
 /* `profconv batch`: many inputs, each converted by itself to several formats. */
-#include <errno.h>
 #include <libxml/parser.h>
 #include <sys/stat.h>
 
+#include "base/file.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "cli/commands.h"
@@ -20,7 +20,7 @@ static bool option_formats(void *field, const char *text, struct error *error) {
     struct batch *batch = field;
     for (size_t length; *text; text += length + (text[length] != 0)) {
         length = strcspn(text, ",");
-        const struct format *format = format_named(text, length, error);
+        const struct format *format = format_named(text, length, false, error);
         vector_each (earlier, &batch->formats)
             if (*earlier == format)
                 return fail(error, "%s is listed twice", format->name);
@@ -72,18 +72,19 @@ static void convert_one(void *context, size_t index, unsigned worker) {
     (void)worker;
     struct batch *batch = context;
     const text_list *inputs = &batch->common.inputs;
-    struct errand errand = {.settings = &batch->common,
-                            .threads = inputs->count > 1 ? 1 : batch->common.format.threads,
-                            .deliveries = allocate(batch->formats.count, sizeof(struct delivery)),
-                            .delivery_count = batch->formats.count};
+    struct conversion conversion = {
+        .settings = &batch->common,
+        .threads = inputs->count > 1 ? 1 : batch->common.format.threads,
+        .outputs = allocate(batch->formats.count, sizeof(struct requested_output)),
+        .output_count = batch->formats.count};
     for (size_t i = 0; i < batch->formats.count; i++)
-        errand.deliveries[i] =
-            (struct delivery){.format = batch->formats.items[i],
-                              .path = output_path(batch, index, batch->formats.items[i])};
-    batch->statuses[index] = convert(&errand, &inputs->items[index], 1, inputs->items[index]);
+        conversion.outputs[i] =
+            (struct requested_output){.format = batch->formats.items[i],
+                                      .path = output_path(batch, index, batch->formats.items[i])};
+    batch->statuses[index] = convert(&conversion, &inputs->items[index], 1, inputs->items[index]);
     for (size_t i = 0; i < batch->formats.count; i++)
-        free((void *)errand.deliveries[i].path);
-    free(errand.deliveries);
+        free((void *)conversion.outputs[i].path);
+    free(conversion.outputs);
 }
 
 struct file_id {
@@ -110,16 +111,6 @@ static bool spares_inputs(const struct batch *batch, struct error *error) {
     }
     table_deinit(&inputs);
     return is_safe;
-}
-
-static bool make_folders(const char *path, struct error *error) {
-    char *partial = copy_text(path);
-    for (char *slash = partial; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = 0;
-        mkdir(partial, 0777);
-    }
-    free(partial);
-    return !mkdir(path, 0777) || errno == EEXIST || fail(error, "cannot make %s: %m", path);
 }
 
 static enum exit_status convert_all(struct batch *batch) {

@@ -6,10 +6,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-const struct command *const commands[] = {
-    &report_command, &record_command, &diff_command, &compare_command,
-    &batch_command,  &help_command,   NULL};
-
 /* A mapped file that is cut short reads as zeros from there on, which its reader takes for damage.
  */
 static void map_zeros(int number, siginfo_t *fault, void *context) {

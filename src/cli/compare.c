@@ -1,17 +1,17 @@
 /* `profconv compare`: records two commands in turn until it is clear whether the second is slower.
  */
-#include <errno.h>
 #include <math.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "aggregate/merge.h"
+#include "base/file.h"
 #include "cli/commands.h"
 #include "cli/convert.h"
 #include "cli/gate.h"
 #include "cli/load.h"
 #include "cli/outputs.h"
 #include "cli/runner.h"
+#include "formats/xml/archive.h"
 #include "record/workload.h"
 
 enum { DEFAULT_SECONDS = 60, PAIRS_BEFORE_A_LOOK = 4 };
@@ -69,22 +69,12 @@ static void pass_on(text_list *words, const char *option, const char *value) {
         vector_append(words, ((const char *[]){option, value}), 2);
 }
 
-static bool make_folders(const char *path) {
-    char *partial = copy_text(path);
-    for (char *slash = partial; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = 0;
-        mkdir(partial, 0777);
-    }
-    free(partial);
-    if (!mkdir(path, 0777) || errno == EEXIST)
-        return true;
-    complain("cannot make %s: %m", path);
-    return false;
-}
-
 static bool open_archives(struct contest *contest) {
     const char *folder = contest->settings->keep;
-    bool done = !folder || make_folders(folder);
+    struct error error;
+    bool done = !folder || make_folders(folder, &error);
+    if (!done)
+        complain("%s", error.message);
     for (enum side side = 0; side < SIDES && folder && done; side++) {
         char *path = format_text("%s/%s.xml.zst", folder, side_names[side]);
         done = open_output(&contest->archives[side], path, 0666, NULL, 0);
@@ -156,9 +146,9 @@ static void count_pair(struct contest *contest) {
         const char *path = contest->captures[side];
         if (access(path, F_OK))
             continue;
-        struct errand errand = {&quietly, quietly.format.threads, .wants_profile = true};
+        struct conversion conversion = {&quietly, quietly.format.threads, .wants_profile = true};
         struct profile run;
-        if (load_inputs(&errand, &path, 1, &run) == STATUS_UNUSABLE)
+        if (load_inputs(&conversion, &path, 1, &run) == STATUS_UNUSABLE)
             contest->ending = RUN_NOT_RECORDED;
         else
             profile_merge(&contest->profiles[side], &run);
@@ -239,7 +229,7 @@ static enum exit_status report_contest(struct contest *contest) {
             comparison_doubt(&comparison,
                              contest->ending == RUN_TIMED_OUT ? DOUBT_TOO_LONG : DOUBT_INTERRUPTED,
                              contest->ending_side);
-        status = worse_status(status, gate_deliver(gate, &comparison));
+        status = worse_status(status, gate_report(gate, &comparison));
     } else {
         status = STATUS_UNUSABLE;
     }

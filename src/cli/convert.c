@@ -30,64 +30,67 @@ enum exit_status judge_profile(const struct settings *settings, const char *subj
     return too_many_lost || too_many_unresolved ? STATUS_GATE_FAILED : STATUS_DONE;
 }
 
-static bool prepare(struct errand *errand, struct delivery *delivery, const char *const *paths,
-                    size_t count) {
-    const struct format *format = delivery->format;
-    if (format->stream && count > 1) {
+static bool prepare(struct conversion *conversion, struct requested_output *requested,
+                    const char *const *paths, size_t count) {
+    const struct format *format = requested->format;
+    if (needs_a_capture(format) && count > 1) {
         complain("format %s takes one capture", format->name);
         return false;
     }
     /* A capture may hold the memory of stacks. */
-    if (!open_output(&delivery->output, delivery->path,
-                     format->stream && format->is_binary ? 0600 : 0666, paths, count))
+    if (!open_output(&requested->output, requested->path, format->is_capture ? 0600 : 0666, paths,
+                     count))
         return false;
-    if (format->is_binary && output_is_terminal(&delivery->output)) {
+    if (format->is_binary && output_is_terminal(&requested->output)) {
         complain("format %s is not text; give -o FILE", format->name);
         return false;
     }
-    delivery->options = errand->settings->format;
-    delivery->options.threads = errand->threads;
-    delivery->options.color = wants_color(errand->settings, &delivery->output);
+    requested->options = conversion->settings->format;
+    requested->options.threads = conversion->threads;
+    requested->options.color = wants_color(conversion->settings, &requested->output);
     /* Trust is judged on the profile, so a stream of samples builds one too. */
-    bool has_gates = !isinf(errand->settings->max_lost) || !isinf(errand->settings->max_unresolved);
-    errand->wants_profile |=
-        !format->stream || has_gates || (format->stream->sample && !errand->settings->quiet);
-    errand->wants_accesses |= format->wants_memory;
+    bool has_gates =
+        !isinf(conversion->settings->max_lost) || !isinf(conversion->settings->max_unresolved);
+    conversion->wants_profile |= !needs_a_capture(format) || has_gates ||
+                                 (format->write_samples && !conversion->settings->quiet);
+    conversion->wants_accesses |= format->wants_memory;
     return true;
 }
 
-static bool deliver(struct errand *errand, struct delivery *delivery, const struct profile *profile,
-                    const char *subject) {
-    struct format_job job = {&delivery->options, &delivery->output, &errand->notes, &errand->error};
-    bool written = delivery->format->stream || delivery->format->write(profile, &job);
+static bool write_requested(struct conversion *conversion, struct requested_output *requested,
+                            const struct profile *profile, const char *subject) {
+    struct format_job job = {&requested->options, &requested->output, &conversion->notes,
+                             &conversion->error};
+    bool written = needs_a_capture(requested->format) || requested->format->write(profile, &job);
     if (!written)
-        complain("%s%s%s", subject ? subject : "", subject ? ": " : "", errand->error.message);
-    return written && commit_output(&delivery->output);
+        complain("%s%s%s", subject ? subject : "", subject ? ": " : "", conversion->error.message);
+    return written && commit_output(&requested->output);
 }
 
-enum exit_status convert(struct errand *errand, const char *const *paths, size_t count,
+enum exit_status convert(struct conversion *conversion, const char *const *paths, size_t count,
                          const char *subject) {
     bool is_ready = true;
-    for (size_t i = 0; i < errand->delivery_count && is_ready; i++)
-        is_ready = prepare(errand, &errand->deliveries[i], paths, count);
+    for (size_t i = 0; i < conversion->output_count && is_ready; i++)
+        is_ready = prepare(conversion, &conversion->outputs[i], paths, count);
     enum exit_status status = STATUS_UNUSABLE;
     if (is_ready) {
         struct profile profile;
-        status = load_inputs(errand, paths, count, &profile);
-        bool is_loaded = status != STATUS_UNUSABLE, any_delivered = false;
-        for (size_t i = 0; i < errand->delivery_count && is_loaded; i++) {
-            bool delivered = deliver(errand, &errand->deliveries[i], &profile, subject);
-            any_delivered |= delivered;
-            status = delivered ? status : STATUS_UNUSABLE;
+        status = load_inputs(conversion, paths, count, &profile);
+        bool is_loaded = status != STATUS_UNUSABLE, any_written = false;
+        for (size_t i = 0; i < conversion->output_count && is_loaded; i++) {
+            bool is_written =
+                write_requested(conversion, &conversion->outputs[i], &profile, subject);
+            any_written |= is_written;
+            status = is_written ? status : STATUS_UNUSABLE;
         }
-        if (!errand->settings->quiet)
-            print_notes(subject, &errand->notes);
-        if (any_delivered && errand->wants_profile)
-            status = worse_status(status, judge_profile(errand->settings, subject, &profile));
-        notes_deinit(&errand->notes);
+        if (!conversion->settings->quiet)
+            print_notes(subject, &conversion->notes);
+        if (any_written && conversion->wants_profile)
+            status = worse_status(status, judge_profile(conversion->settings, subject, &profile));
+        notes_deinit(&conversion->notes);
         profile_deinit(&profile);
     }
-    for (size_t i = 0; i < errand->delivery_count; i++)
-        output_discard(&errand->deliveries[i].output);
+    for (size_t i = 0; i < conversion->output_count; i++)
+        output_discard(&conversion->outputs[i].output);
     return status;
 }

@@ -4,7 +4,7 @@
 #include "cli/pipeline.h"
 
 /* `subject` starts each message, and may be NULL. */
-enum exit_status convert(struct errand *errand, const char *const *paths, size_t count,
+enum exit_status convert(struct conversion *conversion, const char *const *paths, size_t count,
                          const char *subject);
 /* Says how far the profile can be trusted, and applies the gates. */
 enum exit_status judge_profile(const struct settings *settings, const char *subject,

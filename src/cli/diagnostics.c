@@ -2,17 +2,8 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #include "base/text.h"
-#include "tui/browser.h"
-
-/* Outputs have no name until they are complete, so there is no file to clean up. */
-_Noreturn void out_of_memory(void) {
-    restore_terminal();
-    fputs("profconv: out of memory\n", stderr);
-    _exit(STATUS_UNUSABLE);
-}
 
 enum exit_status worse_status(enum exit_status a, enum exit_status b) {
     static const int ranks[] = {[STATUS_CANNOT_TELL] = 1,

@@ -37,22 +37,22 @@ static bool list_inputs(struct diff_settings *settings) {
 
 static enum exit_status add_input(const struct settings *common, struct sides *sides,
                                   enum side side, const char *path) {
-    struct errand errand = {.settings = common,
-                            .threads = common->format.threads,
-                            .wants_profile = true,
-                            .shows_progress = !common->quiet};
+    struct conversion conversion = {.settings = common,
+                                    .threads = common->format.threads,
+                                    .wants_profile = true,
+                                    .shows_progress = !common->quiet};
     struct profile profile;
-    enum exit_status status = load_inputs(&errand, &path, 1, &profile);
-    if (status != STATUS_UNUSABLE &&
-        !sides_add(sides, side, &profile, common->format.event, &errand.notes, &errand.error)) {
-        complain("%s: %s", path, errand.error.message);
+    enum exit_status status = load_inputs(&conversion, &path, 1, &profile);
+    if (status != STATUS_UNUSABLE && !sides_add(sides, side, &profile, common->format.event,
+                                                &conversion.notes, &conversion.error)) {
+        complain("%s: %s", path, conversion.error.message);
         status = STATUS_UNUSABLE;
     }
     if (!common->quiet)
-        print_notes(path, &errand.notes);
+        print_notes(path, &conversion.notes);
     if (status != STATUS_UNUSABLE)
         status = worse_status(status, judge_profile(common, path, &profile));
-    notes_deinit(&errand.notes);
+    notes_deinit(&conversion.notes);
     profile_deinit(&profile);
     return status;
 }
@@ -72,7 +72,7 @@ static enum exit_status diff(struct diff_settings *settings) {
     if (status != STATUS_UNUSABLE) {
         struct comparison comparison;
         comparison_init(&comparison, &sides, &gate->comparison);
-        status = worse_status(status, gate_deliver(gate, &comparison));
+        status = worse_status(status, gate_report(gate, &comparison));
         comparison_deinit(&comparison);
     }
     sides_deinit(&sides);

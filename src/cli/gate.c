@@ -9,13 +9,7 @@
 enum { DEFAULT_TOP = 30 };
 
 static bool option_format(void *field, const char *text, struct error *error) {
-    error_set(error, "unknown format '%s'. The formats are:", text);
-    for (const struct diff_format *format = diff_formats; format->name; format++) {
-        if (!strcmp(format->name, text))
-            return (*(const struct diff_format **)field = format);
-        error_set(error, "%s %s", error->message, format->name);
-    }
-    return false;
+    return (*(const struct format **)field = format_named(text, strlen(text), true, error));
 }
 
 static bool option_patterns(void *field, const char *text, struct error *error) {
@@ -55,15 +49,16 @@ void gate_deinit(struct gate *gate) {
 }
 
 /* Among several outputs, --format is for those whose endings pick none. */
-static const struct diff_format *format_for(const struct gate *gate, const char *path) {
-    for (const struct diff_format *format = diff_formats; format->name; format++)
-        if (has_ending(path, format->ending) && (!gate->format || gate->paths.count > 1))
-            return format;
+static const struct format *format_for(const struct gate *gate, const char *path) {
+    const struct format *picked = format_by_ending(path, true);
+    if (picked && (!gate->format || gate->paths.count > 1))
+        return picked;
     if (gate->format || !memchr(base_name(path), '.', uncompressed_name_length(base_name(path))))
-        return gate->format ? gate->format : diff_formats;
+        return gate->format ? gate->format : *formats;
     struct error endings = {""};
-    for (const struct diff_format *format = diff_formats; format->name; format++)
-        error_set(&endings, "%s %s", endings.message, format->ending);
+    EACH_FORMAT (format)
+        if (format->write_diff)
+            error_set(&endings, "%s %s", endings.message, format->ending);
     complain("the ending of %s names no format; give --format, or one of%s", path, endings.message);
     return NULL;
 }
@@ -90,7 +85,7 @@ bool gate_open(struct gate *gate, const text_list *inputs) {
     return true;
 }
 
-enum exit_status gate_deliver(struct gate *gate, const struct comparison *comparison) {
+enum exit_status gate_report(struct gate *gate, const struct comparison *comparison) {
     enum exit_status status = isinf(gate->fail_above)                  ? STATUS_DONE
                               : comparison->verdict == VERDICT_SLOWER  ? STATUS_GATE_FAILED
                               : comparison->verdict == VERDICT_UNKNOWN ? STATUS_CANNOT_TELL
@@ -98,11 +93,11 @@ enum exit_status gate_deliver(struct gate *gate, const struct comparison *compar
     bool is_seen = false, is_printed = false, is_written = true;
     for (size_t i = 0; i < gate->outputs.count; i++) {
         struct gate_output *output = &gate->outputs.items[i];
-        bool is_text = output->format == diff_formats;
+        bool is_text = output->format == *formats;
         is_seen |= is_text && output_is_terminal(&output->output);
         is_printed |= is_text && !strcmp(gate->paths.items[i], "-");
-        output->format->write(&(struct diff_job){comparison, &output->output, gate->top,
-                                                 gate->common.format.weigh_by_samples});
+        output->format->write_diff(&(struct diff_job){comparison, &output->output, gate->top,
+                                                      gate->common.format.weigh_by_samples});
         is_written &= commit_output(&output->output);
     }
     if (!is_seen && (status != STATUS_DONE || (!is_printed && !gate->common.quiet))) {

@@ -1,12 +1,12 @@
 /* What `diff` and `compare` share: their options, their outputs, and the status of a verdict. */
 #pragma once
 
+#include "aggregate/diff/comparison.h"
 #include "cli/diagnostics.h"
 #include "cli/settings.h"
-#include "formats/diff/diff.h"
 
 struct gate_output {
-    const struct diff_format *format;
+    const struct format *format;
     struct output output;
 };
 
@@ -14,7 +14,7 @@ struct gate {
     struct settings common; /* first, since its tables of options expect it there */
     struct comparison_options comparison;
     double fail_above; /* INFINITY if only a report is asked for */
-    const struct diff_format *format;
+    const struct format *format;
     text_list paths;
     unsigned top;
     VECTOR(struct gate_output) outputs;
@@ -29,4 +29,4 @@ void gate_deinit(struct gate *gate);
 /* Checks the options, and opens the outputs, none of which may be an input. Says its own errors. */
 bool gate_open(struct gate *gate, const text_list *inputs);
 /* Writes the outputs, and says the verdict where they would not be seen. */
-enum exit_status gate_deliver(struct gate *gate, const struct comparison *comparison);
+enum exit_status gate_report(struct gate *gate, const struct comparison *comparison);

@@ -9,11 +9,16 @@
         for (const struct option_spec *(option) = group->options; (option)->name; (option)++)      \
             if ((option)->help)
 
+const struct command *const commands[] = {
+    &report_command, &record_command, &diff_command, &compare_command,
+    &batch_command,  &help_command,   NULL};
+
 static void print_overview(void) {
     print_help(commands[0], stdout);
     puts("\nFormats:");
-    for (const struct format *format = formats; format->name; format++)
-        printf("  %-8s%-9s%s\n", format->name, format->ending, format->summary);
+    EACH_FORMAT (format)
+        if (can_write(format, false))
+            printf("  %-8s%-9s%s\n", format->name, format->ending, format->summary);
     puts("\nOther commands, each with its own --help:");
     for (const struct command *const *command = commands + 1; *command; command++)
         printf("  %s\n", (*command)->usage);
@@ -50,8 +55,9 @@ static void print_manual(void) {
         putchar('\n');
     }
     puts(".fi\n.SH FORMATS");
-    for (const struct format *format = formats; format->name; format++)
-        printf(".TP\n\\fB%s\\fR (%s)\n%s\n", format->name, format->ending, format->summary);
+    EACH_FORMAT (format)
+        if (can_write(format, false))
+            printf(".TP\n\\fB%s\\fR (%s)\n%s\n", format->name, format->ending, format->summary);
     EACH_COMMAND (command) {
         printf(".SH \"profconv %s\"\n", (*command)->name);
         print_escaped((*command)->summary, "-");
@@ -79,8 +85,9 @@ static bool print_values(const struct option_spec *option, const char *before, c
     if (!is_format && !(option->argument && strchr(option->argument, '|')))
         return false;
     fputs(before, stdout);
-    for (const struct format *format = formats; is_format && format->name; format++)
-        printf(" %s", format->name);
+    EACH_FORMAT (format)
+        if (is_format && can_write(format, false))
+            printf(" %s", format->name);
     for (const char *next = option->argument; !is_format && *next; next += *next == '|') {
         int length = (int)strcspn(next, "|");
         printf(" %.*s", length, next);

@@ -17,14 +17,14 @@ static enum detail wanted_detail(const struct settings *settings) {
     return settings->format.labels.no_inline ? DETAIL_SYMBOLS : DETAIL_INLINES;
 }
 
-static bool has_what_options_need(const struct errand *errand, const struct profile *stored,
+static bool has_what_options_need(const struct conversion *conversion, const struct profile *stored,
                                   struct error *error) {
-    const struct settings *settings = errand->settings;
+    const struct settings *settings = conversion->settings;
     bool lends = false, lacks_stacks = false, has_cpus = !stored->contexts.count;
     vector_each (event, &stored->events)
         *(event->flags & EVENT_HAS_STACKS ? &lends : &lacks_stacks) = true;
     vector_each (context, &stored->contexts)
-        has_cpus |= context->cpu != NO_ID;
+        has_cpus |= context_number(context, ATTRIBUTE_CPU) != NO_ID;
     if (settings->times.count)
         return fail(error, "--time needs sample times, which only a capture has");
     if (settings->time_quantum &&
@@ -42,53 +42,55 @@ static bool has_what_options_need(const struct errand *errand, const struct prof
         return fail(
             error,
             "borrowing stacks needs sample times; write the archive with --show-ref-call-graph");
-    return has_cpus || !settings->format.filter.cpus.count ||
+    return has_cpus || !settings->format.filter.numbers[ATTRIBUTE_CPU].count ||
            fail(error, "--cpu needs samples that say their CPU");
 }
 
-static enum exit_status read_stored(struct errand *errand, const struct input *input,
+static enum exit_status read_stored(struct conversion *conversion, const struct input *input,
                                     struct profile *profile) {
-    profile_reader *read = is_xml(input->bytes)      ? read_xml
-                           : is_folded(input->bytes) ? read_folded
-                                                     : NULL;
+    profile_reader *read = NULL;
+    EACH_FORMAT (format)
+        if (!read && format->recognise && format->recognise(input->bytes))
+            read = format->read;
     if (!read) {
-        error_set(&errand->error, "%s",
+        error_set(&conversion->error, "%s",
                   *input->damage.message ? input->damage.message
                   : input->bytes.size
                       ? "it is not a perf.data capture, an XML archive or folded stacks"
                       : "it is empty");
         return STATUS_UNUSABLE;
     }
-    for (size_t i = 0; i < errand->delivery_count; i++) {
-        if (errand->deliveries[i].format->stream) {
-            error_set(&errand->error, "format %s needs single samples, which only a capture has",
-                      errand->deliveries[i].format->name);
+    for (size_t i = 0; i < conversion->output_count; i++) {
+        if (needs_a_capture(conversion->outputs[i].format)) {
+            error_set(&conversion->error,
+                      "format %s needs single samples, which only a capture has",
+                      conversion->outputs[i].format->name);
             return STATUS_UNUSABLE;
         }
     }
     profile->detail = DETAIL_INLINES;
     profile->time_quantum = 0;
-    bool is_whole = read(input, profile, &errand->error);
+    bool is_whole = read(input, profile, &conversion->error);
     if (*input->damage.message)
-        errand->error = input->damage;
+        conversion->error = input->damage;
     else if (is_whole && profile->damaged)
-        error_set(&errand->error, "it was made from a damaged input");
+        error_set(&conversion->error, "it was made from a damaged input");
     if ((!is_whole && !profile->entries.count) ||
-        !has_what_options_need(errand, profile, &errand->error))
+        !has_what_options_need(conversion, profile, &conversion->error))
         return STATUS_UNUSABLE;
     return is_whole && !profile->damaged && !*input->damage.message ? STATUS_DONE : STATUS_DAMAGED;
 }
 
 /* Leaves what a capture read with the same options would have given. */
-static void apply_options(const struct errand *errand, struct profile *profile) {
-    const struct settings *settings = errand->settings;
+static void apply_options(const struct conversion *conversion, struct profile *profile) {
+    const struct settings *settings = conversion->settings;
     struct rewrite rewrite = {
         .filter = filter_is_set(&settings->format.filter) ? &settings->format.filter : NULL,
         .labels = settings->format.labels,
         .max_stack = settings->max_stack,
         .stable = settings->format.stable,
         .drop_facts = !settings->format.header && profile->facts.count,
-        .drop_accesses = !errand->wants_accesses && profile->accesses.count};
+        .drop_accesses = !conversion->wants_accesses && profile->accesses.count};
     enum detail detail =
         wanted_detail(settings) < profile->detail ? wanted_detail(settings) : profile->detail;
     if (!rewrite.filter && !rewrite.max_stack && !rewrite.stable && !rewrite.drop_facts &&
@@ -101,33 +103,33 @@ static void apply_options(const struct errand *errand, struct profile *profile) 
     profile_deinit(&old);
 }
 
-static enum exit_status load_input(struct errand *errand, const char *path,
+static enum exit_status load_input(struct conversion *conversion, const char *path,
                                    struct profile *profile) {
     struct input input;
     enum exit_status status = STATUS_UNUSABLE;
-    profile_init(profile, wanted_detail(errand->settings), errand->settings->time_quantum);
-    if (input_open(&input, path, &errand->error))
-        status = is_capture(input.bytes) ? run_pipeline(errand, &input, profile)
-                                         : read_stored(errand, &input, profile);
+    profile_init(profile, wanted_detail(conversion->settings), conversion->settings->time_quantum);
+    if (input_open(&input, path, &conversion->error))
+        status = is_capture(input.bytes) ? run_pipeline(conversion, &input, profile)
+                                         : read_stored(conversion, &input, profile);
     input_close(&input);
     profile->damaged = status == STATUS_DAMAGED;
     if (status != STATUS_UNUSABLE)
-        apply_options(errand, profile);
-    if (!errand->settings->quiet)
-        print_notes(input.name, &errand->notes);
-    notes_deinit(&errand->notes);
+        apply_options(conversion, profile);
+    if (!conversion->settings->quiet)
+        print_notes(input.name, &conversion->notes);
+    notes_deinit(&conversion->notes);
     if (status != STATUS_DONE)
-        complain("%s: %s%s", input.name, errand->error.message,
+        complain("%s: %s%s", input.name, conversion->error.message,
                  status == STATUS_DAMAGED ? "; what was intact has been read" : "");
     return status;
 }
 
-enum exit_status load_inputs(struct errand *errand, const char *const *paths, size_t count,
+enum exit_status load_inputs(struct conversion *conversion, const char *const *paths, size_t count,
                              struct profile *profile) {
-    enum exit_status status = load_input(errand, paths[0], profile);
+    enum exit_status status = load_input(conversion, paths[0], profile);
     for (size_t i = 1; i < count && status != STATUS_UNUSABLE; i++) {
         struct profile added;
-        status = worse_status(status, load_input(errand, paths[i], &added));
+        status = worse_status(status, load_input(conversion, paths[i], &added));
         profile_merge(profile, &added);
         profile_deinit(&added);
     }

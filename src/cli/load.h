@@ -4,5 +4,5 @@
 #include "cli/pipeline.h"
 
 /* Reads and merges the inputs, and feeds stream formats. `profile` is initialised either way. */
-enum exit_status load_inputs(struct errand *errand, const char *const *paths, size_t count,
+enum exit_status load_inputs(struct conversion *conversion, const char *const *paths, size_t count,
                              struct profile *profile);

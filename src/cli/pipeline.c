@@ -3,74 +3,62 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "aggregate/collect/borrower.h"
+#include "aggregate/collector.h"
 #include "base/file.h"
 #include "reader/capture.h"
+#include "repack/rewriter.h"
 
+/* An output that is fed while the capture is read. */
 struct stream {
-    const struct stream_writer *writer;
+    const struct format *format;
     struct format_job job;
-    void *state;
+    void *state; /* of its sample writer; or its rewriter */
 };
 
 struct pipeline {
-    struct errand *errand;
+    struct conversion *conversion;
     struct capture *capture;
-    struct symbolizer_options symbolizer_options;
     struct symbolizer *symbolizer;
-    struct borrower *borrower;
-    struct collector *collector;
+    struct collector collector;
     VECTOR(struct stream) streams;
-    bool streams_samples;
+    bool streams_samples, is_filtered;
     struct filter filter; /* for the streams; a profile is filtered as a whole */
     range_list times;
     uint64_t progress_due;
     bool progress_is_shown;
 };
 
-static void take_whole_sample(void *context, const struct sample *sample) {
-    struct pipeline *pipeline = context;
-    if (!ranges_have(&pipeline->times, sample->time))
-        return;
-    if (pipeline->collector)
-        collector_take_sample(pipeline->collector, sample);
-    if (!pipeline->streams_samples)
-        return;
-    const struct settings *settings = pipeline->errand->settings;
-    if (filter_is_set(&settings->format.filter) && !filter_keeps_sample(&pipeline->filter, sample))
-        return;
-    struct sample shortened = *sample;
-    if (settings->max_stack && shortened.depth > settings->max_stack)
-        shortened.depth = settings->max_stack;
-    vector_each (stream, &pipeline->streams)
-        if (stream->writer->sample)
-            stream->writer->sample(stream->state, &shortened);
-}
-
 static void take_sample(void *context, const struct sample *sample) {
     struct pipeline *pipeline = context;
-    if (pipeline->borrower)
-        borrower_take(pipeline->borrower, sample);
-    else
-        take_whole_sample(pipeline, sample);
+    if (pipeline->conversion->wants_profile)
+        collector_take(&pipeline->collector, sample);
+    if (!pipeline->streams_samples ||
+        (pipeline->is_filtered && !filter_keeps_sample(&pipeline->filter, sample)))
+        return;
+    unsigned most = pipeline->conversion->settings->max_stack;
+    struct sample shortened = *sample;
+    shortened.depth = most && sample->depth > most ? most : sample->depth;
+    vector_each (stream, &pipeline->streams)
+        if (stream->format->write_samples)
+            stream->format->write_samples->take(stream->state, &shortened);
 }
 
 static bool settle_times(struct pipeline *pipeline) {
     const struct capture_info *info = capture_info(pipeline->capture);
-    const struct settings *settings = pipeline->errand->settings;
+    const struct settings *settings = pipeline->conversion->settings;
     uint64_t recorded = 0;
     vector_each (event, &info->events)
         recorded |= event->attr.sample_type;
     if ((settings->times.count || settings->time_quantum) && !(recorded & PERF_SAMPLE_TIME))
-        return fail(&pipeline->errand->error, "its samples have no times");
-    if (settings->format.filter.cpus.count && !(recorded & PERF_SAMPLE_CPU))
-        return fail(&pipeline->errand->error,
+        return fail(&pipeline->conversion->error, "its samples have no times");
+    if (settings->format.filter.numbers[ATTRIBUTE_CPU].count && !(recorded & PERF_SAMPLE_CPU))
+        return fail(&pipeline->conversion->error,
                     "--cpu needs samples that say their CPU; record with -a, -C or --sample-cpu");
     double length = (double)(info->last_sample_time - info->first_sample_time);
     vector_each (span, &settings->times) {
         struct number_range range = {span->first, span->last};
         if (span->is_relative && !(length > 0 && length < 1e18))
-            return fail(&pipeline->errand->error,
+            return fail(&pipeline->conversion->error,
                         "it does not say how long it is, so give --time in seconds");
         if (span->is_relative)
             range = (struct number_range){
@@ -83,50 +71,56 @@ static bool settle_times(struct pipeline *pipeline) {
     return true;
 }
 
+static void *begin_stream(const struct pipeline *pipeline, const struct stream *stream,
+                          const struct symbolizer_options *options) {
+    const struct settings *settings = pipeline->conversion->settings;
+    if (stream->format->write_samples)
+        return stream->format->write_samples->begin(pipeline->collector.profile, &stream->job);
+    if (pipeline->is_filtered || settings->times.count || settings->max_stack ||
+        settings->format.stable) {
+        error_set(stream->job.error,
+                  "format perf keeps every sample as it is, so it takes no filter");
+        return NULL;
+    }
+    return rewriter_create(capture_info(pipeline->capture), options, stream->job.notes,
+                           stream->job.error);
+}
+
 static bool start_stages(struct pipeline *pipeline, struct profile *profile) {
-    struct errand *errand = pipeline->errand;
-    const struct settings *settings = errand->settings;
-    const struct capture_info *info = capture_info(pipeline->capture);
-    for (size_t i = 0; i < errand->delivery_count; i++) {
-        struct delivery *delivery = &errand->deliveries[i];
-        if (!delivery->format->stream)
-            continue;
-        vector_push(&pipeline->streams, (struct stream){delivery->format->stream,
-                                                        {&delivery->options, &delivery->output,
-                                                         &errand->notes, &errand->error},
-                                                        NULL});
-        pipeline->streams_samples |= delivery->format->stream->sample != NULL;
+    struct conversion *conversion = pipeline->conversion;
+    const struct settings *settings = conversion->settings;
+    for (size_t i = 0; i < conversion->output_count; i++) {
+        struct requested_output *requested = &conversion->outputs[i];
+        if (needs_a_capture(requested->format))
+            vector_push(&pipeline->streams,
+                        (struct stream){requested->format,
+                                        {&requested->options, &requested->output,
+                                         &conversion->notes, &conversion->error}});
+        pipeline->streams_samples |= requested->format->write_samples != NULL;
     }
-    pipeline->borrower = borrower_create(info, &profile->locations, settings->borrow_stacks,
-                                         (struct sample_sink){take_whole_sample, pipeline});
-    pipeline->symbolizer_options = (struct symbolizer_options){
-        .search = settings->search,
-        .detail = profile->detail,
-        .threads = errand->threads,
-        .naming = pipeline->streams_samples || pipeline->borrower ? NAME_AT_ONCE : NAME_LAST};
+    pipeline->collector.profile = profile;
+    pipeline->is_filtered = filter_is_set(&settings->format.filter);
     filter_init(&pipeline->filter, &settings->format.filter, profile, &settings->format.labels);
-    if (errand->wants_profile || pipeline->streams_samples) {
-        pipeline->symbolizer =
-            symbolizer_create(info, &pipeline->symbolizer_options, &profile->locations,
-                              (struct sample_sink){take_sample, pipeline}, &errand->notes);
-    }
-    if (errand->wants_profile)
-        pipeline->collector = collector_create(
-            profile, info, pipeline->symbolizer,
-            &(struct collector_options){errand->wants_accesses, settings->format.header,
-                                        settings->borrow_stacks, errand->threads > 1,
-                                        settings->times.count});
-    struct stream_source source = {info,
-                                   &pipeline->symbolizer_options,
-                                   pipeline->symbolizer,
-                                   profile,
-                                   settings->borrow_stacks,
-                                   filter_is_set(&settings->format.filter) ||
-                                       settings->times.count || settings->max_stack};
+    if (!settle_times(pipeline))
+        return false;
+    struct symbolizer_options options = {.search = settings->search,
+                                         .detail = profile->detail,
+                                         .naming =
+                                             pipeline->streams_samples ? NAME_AT_ONCE : NAME_LAST,
+                                         .threads = conversion->threads,
+                                         .times = pipeline->times,
+                                         .borrow_for_all = settings->borrow_stacks,
+                                         .with_addresses = pipeline->streams_samples,
+                                         .with_accesses = conversion->wants_accesses,
+                                         .with_facts = settings->format.header};
+    if (conversion->wants_profile || pipeline->streams_samples)
+        pipeline->symbolizer = symbolizer_create(capture_info(pipeline->capture), &options, profile,
+                                                 (struct symbolizer_sinks){{take_sample, pipeline}},
+                                                 &conversion->notes);
     vector_each (stream, &pipeline->streams)
-        if (!(stream->state = stream->writer->begin(&source, &stream->job)))
+        if (!(stream->state = begin_stream(pipeline, stream, &options)))
             return false;
-    return settle_times(pipeline);
+    return true;
 }
 
 static void show_progress(struct pipeline *pipeline) {
@@ -144,20 +138,17 @@ static void show_progress(struct pipeline *pipeline) {
 }
 
 static void feed_records(struct pipeline *pipeline) {
-    bool shows_progress = pipeline->errand->shows_progress && isatty(STDERR_FILENO) &&
+    bool shows_progress = pipeline->conversion->shows_progress && isatty(STDERR_FILENO) &&
                           !(pipeline->streams.count && isatty(STDOUT_FILENO));
     const struct record *record;
     for (size_t count = 0; (record = capture_next(pipeline->capture)); count++) {
         if (pipeline->symbolizer)
             symbolizer_feed(pipeline->symbolizer, record);
-        if (pipeline->collector &&
-            (record->type == PERF_RECORD_LOST || record->type == PERF_RECORD_LOST_SAMPLES))
-            collector_take_loss(pipeline->collector, record);
-        bool all_failed =
-            pipeline->streams.count && pipeline->streams.count == pipeline->errand->delivery_count;
+        bool all_failed = pipeline->streams.count &&
+                          pipeline->streams.count == pipeline->conversion->output_count;
         vector_each (stream, &pipeline->streams) {
-            if (stream->writer->record)
-                stream->writer->record(stream->state, record);
+            if (stream->format->is_capture)
+                rewriter_take(stream->state, record);
             all_failed &= output_failed(stream->job.output);
         }
         if (all_failed)
@@ -171,15 +162,17 @@ static void feed_records(struct pipeline *pipeline) {
 
 static bool finish_stages(struct pipeline *pipeline) {
     bool done = true;
-    if (pipeline->symbolizer)
+    if (pipeline->symbolizer) {
         symbolizer_flush(pipeline->symbolizer);
-    borrower_finish(pipeline->borrower);
-    if (pipeline->symbolizer)
-        modules_finish(symbolizer_modules(pipeline->symbolizer));
-    if (pipeline->collector)
-        collector_finish(pipeline->collector);
-    vector_each (stream, &pipeline->streams)
-        done &= stream->state && stream->writer->end(stream->state);
+        symbolizer_finish(pipeline->symbolizer);
+    }
+    vector_each (stream, &pipeline->streams) {
+        if (stream->state && stream->format->is_capture)
+            done &= rewriter_finish(stream->state, stream->job.output, stream->job.error);
+        else if (stream->state)
+            stream->format->write_samples->end(stream->state);
+    }
+    collector_deinit(&pipeline->collector);
     symbolizer_destroy(pipeline->symbolizer);
     filter_deinit(&pipeline->filter);
     vector_deinit(&pipeline->streams);
@@ -187,21 +180,22 @@ static bool finish_stages(struct pipeline *pipeline) {
     return done;
 }
 
-enum exit_status run_pipeline(struct errand *errand, const struct input *input,
+enum exit_status run_pipeline(struct conversion *conversion, const struct input *input,
                               struct profile *profile) {
-    struct pipeline pipeline = {
-        .errand = errand,
-        .capture = capture_open(input, errand->threads, &errand->notes, &errand->error)};
+    struct pipeline pipeline = {.conversion = conversion,
+                                .capture = capture_open(input, conversion->threads,
+                                                        &conversion->notes, &conversion->error)};
     if (!pipeline.capture)
         return STATUS_UNUSABLE;
     bool started = start_stages(&pipeline, profile);
-    if (started && !errand->settings->format.header_only)
+    if (started && !conversion->settings->format.header_only)
         feed_records(&pipeline);
     enum exit_status status = STATUS_DONE;
-    if (!finish_stages(&pipeline) || !started || capture_failed(pipeline.capture, &errand->error)) {
+    if (!finish_stages(&pipeline) || !started ||
+        capture_failed(pipeline.capture, &conversion->error)) {
         status = STATUS_UNUSABLE;
     } else if (capture_damage(pipeline.capture)) {
-        error_set(&errand->error, "%s", capture_damage(pipeline.capture));
+        error_set(&conversion->error, "%s", capture_damage(pipeline.capture));
         status = STATUS_DAMAGED;
     }
     capture_close(pipeline.capture);

@@ -5,7 +5,7 @@
 #include "cli/settings.h"
 
 /* One format on its way to one output. */
-struct delivery {
+struct requested_output {
     const struct format *format;
     const char *path; /* NULL for standard output */
     struct output output;
@@ -13,16 +13,16 @@ struct delivery {
 };
 
 /* What to make of one input. */
-struct errand {
+struct conversion {
     const struct settings *settings;
     unsigned threads;
     bool wants_profile, wants_accesses, shows_progress;
-    struct delivery *deliveries; /* those of stream formats are fed */
-    size_t delivery_count;
+    struct requested_output *outputs; /* those of stream formats are fed */
+    size_t output_count;
     struct notes notes;
     struct error error; /* why the input is unusable, or how it is damaged */
 };
 
 /* `profile` has just been initialised, with the detail and time quantum that are wanted. */
-enum exit_status run_pipeline(struct errand *errand, const struct input *input,
+enum exit_status run_pipeline(struct conversion *conversion, const struct input *input,
                               struct profile *profile);

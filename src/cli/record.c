@@ -4,10 +4,10 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "aggregate/profile.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/diagnostics.h"
+#include "model/profile.h"
 #include "record/negotiation.h"
 #include "record/recorder.h"
 
@@ -161,7 +161,7 @@ static void print_plan(const struct plan *plan) {
 }
 
 static void print_summary(const struct recorder *recorder) {
-    const struct repack_result *written = &recorder->digest.written;
+    const struct repack_result *written = &recorder->totals.written;
     uint64_t cut = written->cut[CUT_COPY_TOO_SMALL];
     if (recorder->lost_samples)
         complain("%" PRIu64

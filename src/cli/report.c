@@ -16,7 +16,7 @@ struct report_settings {
 };
 
 static bool option_format(void *field, const char *text, struct error *error) {
-    return (*(const struct format **)field = format_named(text, strlen(text), error));
+    return (*(const struct format **)field = format_named(text, strlen(text), false, error));
 }
 
 #define OWN(field) offsetof(struct report_settings, field)
@@ -38,18 +38,16 @@ static const struct format *choose_format(const struct report_settings *settings
     const struct format *chosen = settings->format;
     const struct view_options *view = &settings->common.format.view;
     const char *path = settings->output;
-    for (const struct format *format = formats; format->name && !chosen; format++)
-        if (has_ending(path, format->ending))
-            chosen = format;
+    chosen = chosen ? chosen : format_by_ending(path, false);
     if (!chosen && path && strchr(base_name(path), '.') && !settings->common.quiet)
         complain("the ending of %s picks no format, so it gets stdio; see --format", path);
     bool shapes_rows = view->sort || view->fields || view->hierarchy || view->children ||
                        view->percent_limit || view->graph.show_object || view->graph.order ||
                        view->graph.mode || view->graph.was_asked;
-    if (chosen && chosen != formats && chosen->write != write_c2c && shapes_rows &&
+    if (chosen && chosen != *formats && strcmp(chosen->name, "c2c") != 0 && shapes_rows &&
         !settings->common.quiet)
         complain("the options for rows and call graphs do not change format %s", chosen->name);
-    return chosen ? chosen : formats;
+    return chosen ? chosen : *formats;
 }
 
 static void write_stats(struct capture *capture, struct output *output) {
@@ -111,28 +109,29 @@ static enum exit_status report(struct report_settings *settings) {
     static const struct format browser = {.name = "tui", .write = browse};
     text_list *inputs = &settings->common.inputs;
     if (settings->as_perf && !settings->format)
-        settings->format = formats;
+        settings->format = *formats;
     settings->common.format.rows_only = settings->as_perf && settings->common.quiet;
-    struct delivery delivery = {.format = choose_format(settings), .path = settings->output};
-    struct errand errand = {.settings = &settings->common,
-                            .threads = settings->common.format.threads,
-                            .shows_progress = !settings->common.quiet,
-                            .deliveries = &delivery,
-                            .delivery_count = 1};
+    struct requested_output requested = {.format = choose_format(settings),
+                                         .path = settings->output};
+    struct conversion conversion = {.settings = &settings->common,
+                                    .threads = settings->common.format.threads,
+                                    .shows_progress = !settings->common.quiet,
+                                    .outputs = &requested,
+                                    .output_count = 1};
     if (!inputs->count)
         vector_push(inputs, "perf.data");
     if (settings->browse && (settings->output || settings->format))
-        error_set(&errand.error, "--tui writes no output, so it takes neither -o nor a format");
-    else if (settings->common.format.header_only && delivery.format != formats)
-        error_set(&errand.error, "--header-only is for the stdio format");
-    if (*errand.error.message || !settings_settle(&settings->common, &errand.error)) {
-        complain("%s", errand.error.message);
+        error_set(&conversion.error, "--tui writes no output, so it takes neither -o nor a format");
+    else if (settings->common.format.header_only && requested.format != *formats)
+        error_set(&conversion.error, "--header-only is for the stdio format");
+    if (*conversion.error.message || !settings_settle(&settings->common, &conversion.error)) {
+        complain("%s", conversion.error.message);
         return STATUS_UNUSABLE;
     }
     if (settings->browse)
-        delivery.format = &browser;
+        requested.format = &browser;
     return settings->stats ? show_stats(settings)
-                           : convert(&errand, inputs->items, inputs->count, NULL);
+                           : convert(&conversion, inputs->items, inputs->count, NULL);
 }
 
 static int run_report(const struct command *command, char **arguments) {

@@ -47,30 +47,11 @@ bool settings_settle(struct settings *settings, struct error *error) {
 }
 
 void settings_deinit(struct settings *settings) {
-    struct filter_options *filter = &settings->format.filter;
-    name_list *lists[] = {&filter->comms, &filter->objects, &filter->symbols};
-    for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        vector_each (name, lists[i])
-            free(*name);
-        vector_deinit(lists[i]);
-    }
-    vector_deinit(&filter->pids);
-    vector_deinit(&filter->tids);
-    vector_deinit(&filter->cpus);
+    filter_options_deinit(&settings->format.filter);
     vector_deinit(&settings->search.debug_dirs);
     vector_deinit(&settings->inputs);
     vector_deinit(&settings->times);
     free(settings->build_id_cache);
-}
-
-const struct format *format_named(const char *name, size_t length, struct error *error) {
-    error_set(error, "unknown format '%.*s'. The formats are:", (int)length, name);
-    for (const struct format *format = formats; format->name; format++) {
-        if (!strncmp(format->name, name, length) && !format->name[length])
-            return format;
-        error_set(error, "%s %s", error->message, format->name);
-    }
-    return NULL;
 }
 
 static bool option_weight(void *field, const char *text, struct error *error) {

@@ -1,7 +1,7 @@
 /* What the options of the commands that read profiles say. */
 #pragma once
 
-#include "aggregate/collect/collector.h"
+#include "binary/search.h"
 #include "cli/options.h"
 #include "formats/format.h"
 
@@ -37,6 +37,3 @@ extern const struct option_spec common_option_specs[], name_option_specs[], filt
     row_option_specs[], graph_option_specs[], c2c_option_specs[];
 
 #define SETTING(field) offsetof(struct settings, field)
-
-/* NULL, with an error that lists the formats, if there is none of that name. */
-const struct format *format_named(const char *name, size_t length, struct error *error);

@@ -1,10 +1,10 @@
-#include "formats/folded.h"
-
+/* Folded stacks: "command;outer;inner weight", in the order of their bytes. */
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
-#include "aggregate/selection.h"
-#include "formats/format.h"
+#include "aggregate/diff/comparison.h"
+#include "formats/folded_reader.h"
 
 /*
  * A node gives up to two items: its own line, and all the lines below it, which start with its
@@ -73,8 +73,10 @@ static void queue_children(struct folder *folder, uint32_t parent, size_t prefix
               compare_backward);
 }
 
-void write_folded_tree(const struct call_tree *tree, const struct labels *labels,
-                       const uint64_t *weights, unsigned columns, struct output *output) {
+/* The roots are commands. `weights` has `columns` numbers for each node, of the stacks that end
+ * there. */
+static void write_folded_tree(const struct call_tree *tree, const struct labels *labels,
+                              const uint64_t *weights, unsigned columns, struct output *output) {
     struct folder folder = {tree, labels, weights, columns, {0}};
     VECTOR(char) line = {0};
     queue_children(&folder, 0, 0);
@@ -92,7 +94,7 @@ void write_folded_tree(const struct call_tree *tree, const struct labels *labels
     vector_deinit(&folder.pending);
 }
 
-bool write_folded(const struct profile *profile, const struct format_job *job) {
+static bool write_folded(const struct profile *profile, const struct format_job *job) {
     struct selection selection;
     if (!select_for_format(&selection, profile, job))
         return false;
@@ -114,3 +116,37 @@ bool write_folded(const struct profile *profile, const struct format_job *job) {
     selection_deinit(&selection);
     return true;
 }
+
+/* Two weights, the base's and the new, for differential flame graphs. */
+static void write_diff_folded(const struct diff_job *job) {
+    const struct trial *trial = job->comparison->trial;
+    struct label_options options = job->comparison->options.labels;
+    struct ledger ledger;
+    options.no_semicolons = true;
+    ledger_init(&ledger, job->comparison->ledger.sides, options);
+    size_t nodes = ledger.tree.tree.nodes.count;
+    uint64_t *weights = allocate(nodes, SIDES * sizeof *weights);
+    vector_each (posting, &ledger.postings) {
+        struct weight weight = posted_weight(&ledger, posting);
+        weights[(size_t)posting->node * SIDES + trial->runs.items[posting->run].side] +=
+            job->weigh_by_samples ? weight.samples : weight.period;
+    }
+    /* The side with fewer runs is scaled up, so that no stack rounds to nothing. */
+    const double *runs = trial->count;
+    enum side fewer = runs[SIDE_BASE] < runs[SIDE_NEW] ? SIDE_BASE : SIDE_NEW;
+    for (size_t node = 0; runs[SIDE_BASE] != runs[SIDE_NEW] && node < nodes; node++) {
+        uint64_t *weight = &weights[node * SIDES + fewer];
+        *weight = (uint64_t)fmin(round((double)*weight * runs[!fewer] / runs[fewer]), 1e19);
+    }
+    write_folded_tree(&ledger.tree, &ledger.labels, weights, SIDES, job->output);
+    free(weights);
+    ledger_deinit(&ledger);
+}
+
+const struct format folded_format = {"folded",
+                                     ".folded",
+                                     "one line for each stack, for flame graph tools",
+                                     is_folded,
+                                     read_folded,
+                                     write_folded,
+                                     .write_diff = write_diff_folded};

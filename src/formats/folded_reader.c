@@ -1,8 +1,8 @@
-/* Folded stacks from any tool -> a profile of bare names. */
+#include "formats/folded_reader.h"
+
 #include <iconv.h>
 
-#include "aggregate/runs.h"
-#include "formats/format.h"
+#include "model/runs.h"
 
 struct folded_reader {
     struct profile *profile;
@@ -140,8 +140,7 @@ bool read_folded(const struct input *input, struct profile *profile, struct erro
     struct folded_reader reader = {
         .profile = profile,
         .entry = {profile_add_event(profile, event),
-                  profile_add_context(profile,
-                                      (struct context){.pid = NO_ID, .tid = NO_ID, .cpu = NO_ID})},
+                  profile_add_context(profile, (struct context){{0}})},
         .object = locations_add_object(&profile->locations, (struct object){.kind = OBJECT_NONE})};
     struct bytes converted = is_utf16(input->bytes) ? from_utf16(input->bytes) : (struct bytes){0};
     struct lines lines = lines_of(converted.data ? converted : input->bytes);

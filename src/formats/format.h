@@ -1,12 +1,11 @@
-/* Output formats. Each is one row of the table in formats.c. */
+/* What a format is. Each defines a `struct format` in its own file, and has a row in formats.c. */
 #pragma once
 
 #include "aggregate/c2c/c2c_options.h"
 #include "aggregate/filter.h"
 #include "aggregate/selection.h"
 #include "aggregate/views/view_options.h"
-#include "reader/input.h"
-#include "symbolize/symbolizer.h"
+#include "base/input.h"
 #include "writer/output.h"
 
 struct format_options {
@@ -35,40 +34,62 @@ struct format_job {
 /* Writes a whole profile. False, with job->error, if the profile cannot give this format. */
 typedef bool profile_writer(const struct profile *profile, const struct format_job *job);
 
-/* The capture that a per-sample format is following. It all outlives the format's state. */
-struct stream_source {
-    const struct capture_info *info;
-    const struct symbolizer_options *symbolizer_options;
-    /* These two are NULL for a format without `sample`. The profile has no entries yet. */
-    struct symbolizer *symbolizer;
-    struct profile *profile;
-    bool all_borrow_stacks;
-    bool is_filtered; /* samples are dropped or shortened; records never are */
+/* A format that takes filtered samples as they come, with their addresses. */
+struct sample_writer {
+    /* The profile has its first events, and grows. Returns the state, or NULL with job->error. */
+    void *(*begin)(const struct profile *profile, const struct format_job *job);
+    void (*take)(void *state, const struct sample *sample);
+    void (*end)(void *state);
 };
 
-/* A format that takes a capture's records or filtered samples as they come. */
-struct stream_writer {
-    /* Returns the state for the other calls, or NULL with job->error. */
-    void *(*begin)(const struct stream_source *source, const struct format_job *job);
-    void (*record)(void *state, const struct record *record); /* may be NULL */
-    void (*sample)(void *state, const struct sample *sample); /* may be NULL */
-    bool (*end)(void *state);                                 /* releases the state */
+struct diff_job {
+    const struct comparison *comparison;
+    struct output *output;
+    size_t top; /* functions in the table of changes */
+    bool weigh_by_samples;
 };
 
+typedef void diff_writer(const struct diff_job *job);
+
+/* On failure the profile keeps the entries that were intact. */
+typedef bool profile_reader(const struct input *input, struct profile *profile,
+                            struct error *error);
+
+/* What a format cannot do is NULL. */
 struct format {
-    const char *name;   /* NULL ends the table */
-    const char *ending; /* of a file name that picks this format */
+    const char *name;
+    const char *ending; /* of a file name that picks it */
     const char *summary;
+    bool (*recognise)(struct bytes bytes); /* by looking at the start only */
+    profile_reader *read;
     profile_writer *write;
-    const struct stream_writer *stream; /* instead of `write` */
+    const struct sample_writer *write_samples; /* instead of `write` */
+    bool is_capture;                           /* or instead of both: the records are repacked */
+    diff_writer *write_diff;
     bool is_binary;
     bool wants_memory; /* memory accesses are collected for it */
 };
 
-extern const struct format formats[];
+/* Ends with NULL. The first is the default. An input is of the first that recognises it. */
+extern const struct format *const formats[];
 
-profile_writer write_stdio, write_folded, write_xml, write_c2c, write_pprof, write_svg, write_html;
-extern const struct stream_writer script_writer, perf_writer;
+#define EACH_FORMAT(each)                                                                          \
+    for (const struct format *const *row = formats, *(each); ((each) = *row); row++)
+
+static inline bool needs_a_capture(const struct format *format) {
+    return format->write_samples || format->is_capture;
+}
+
+/* Whether it can be written from a comparison, or else from a profile or capture. */
+static inline bool can_write(const struct format *format, bool of_comparison) {
+    return of_comparison ? format->write_diff != NULL : format->write || needs_a_capture(format);
+}
+
+/* Among those that can be so written. NULL, with an error that lists them, if there is none. */
+const struct format *format_named(const char *name, size_t length, bool of_comparison,
+                                  struct error *error);
+/* NULL if the path, which may be NULL, has the ending of none of them. */
+const struct format *format_by_ending(const char *path, bool of_comparison);
 
 /* The event of a one-event format, as the options pick it. */
 bool select_for_format(struct selection *selection, const struct profile *profile,
@@ -85,12 +106,3 @@ static inline uint64_t format_weight(const struct format_options *options, struc
 }
 
 enum { MAX_SHOWN_DEPTH = 65536 }; /* of a stack with its inline frames, as such inputs have them */
-
-/* Inputs other than captures. On failure the profile keeps the entries that were intact. */
-typedef bool profile_reader(const struct input *input, struct profile *profile,
-                            struct error *error);
-
-/* Each looks at the start only. */
-bool is_xml(struct bytes bytes);
-bool is_folded(struct bytes bytes);
-profile_reader read_xml, read_folded;

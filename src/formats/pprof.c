@@ -134,8 +134,9 @@ static void write_samples(struct pprof *pprof) {
             continue;
         const struct context *context =
             &pprof->profile->contexts.items[canonical->contexts.ids.items[entry->context - 1]];
-        struct pprof_sample sample = {canonical->stacks.ids.items[entry->stack - 1], context->comm,
-                                      context->pid, context->tid};
+        struct pprof_sample sample = {
+            canonical->stacks.ids.items[entry->stack - 1], context->values[ATTRIBUTE_COMM],
+            context_number(context, ATTRIBUTE_PID), context_number(context, ATTRIBUTE_TID)};
         size_t place = table_intern(&samples, &sample, sizeof sample);
         vector_extend(&values, samples.count * pprof->event_count);
         values.items[place * pprof->event_count + type] +=
@@ -215,7 +216,7 @@ static void write_names(struct pprof *pprof) {
     }
 }
 
-bool write_pprof(const struct profile *profile, const struct format_job *job) {
+static bool write_pprof(const struct profile *profile, const struct format_job *job) {
     struct pprof pprof = {profile, job};
     if (!(pprof.events = select_all_for_format(profile, job, &pprof.event_count)))
         return false;
@@ -237,3 +238,6 @@ bool write_pprof(const struct profile *profile, const struct format_job *job) {
     vector_deinit(&pprof.framed);
     return true;
 }
+
+const struct format pprof_format = {"pprof", ".pprof", "profile.proto, for go tool pprof",
+                                    .write = write_pprof, .is_binary = true};

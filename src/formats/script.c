@@ -6,7 +6,6 @@
 #include "formats/format.h"
 
 struct script {
-    const struct capture_info *info;
     const struct profile *profile;
     const struct format_job *job;
     struct labels labels;
@@ -21,6 +20,12 @@ struct script {
     struct output scratch;
 };
 
+struct shown_frame {
+    location_id location;
+    uint64_t address;
+    bool is_return;
+};
+
 static bool is_wanted(const char *name, const char *wanted) {
     char *base = event_base_name(name);
     bool matches = !wanted || !strcmp(name, wanted) || !strcmp(base, wanted);
@@ -28,9 +33,9 @@ static bool is_wanted(const char *name, const char *wanted) {
     return matches;
 }
 
-static bool end_script(void *state) {
+static void end_script(void *state) {
     struct script *script = state;
-    for (size_t i = 0; i < script->info->events.count; i++)
+    for (size_t i = 0; i < script->profile->events.count; i++)
         free(script->events[i].name);
     free(script->events);
     labels_deinit(&script->labels);
@@ -39,22 +44,21 @@ static bool end_script(void *state) {
     arena_deinit(&script->arena);
     output_discard(&script->scratch);
     free(script);
-    return true;
 }
 
-static void *begin_script(const struct stream_source *source, const struct format_job *job) {
+static void *begin_script(const struct profile *profile, const struct format_job *job) {
     struct script *script = allocate(1, sizeof *script);
     bool any_wanted = !job->options->event;
-    *script = (struct script){source->info, source->profile, job,
-                              .events = allocate(MAX_EVENTS, sizeof *script->events)};
-    labels_init(&script->labels, source->profile, &job->options->labels);
+    *script = (struct script){profile, job, .events = allocate(MAX_EVENTS, sizeof *script->events)};
+    labels_init(&script->labels, profile, &job->options->labels);
     error_set(job->error,
               "there is no event '%s'. The events are:", any_wanted ? "" : job->options->event);
-    vector_each (event, &source->info->events) {
-        int width = (int)strlen(event->name);
+    vector_each (event, &profile->events) {
+        const char *name = profile_text(profile, event->name);
+        int width = (int)strlen(name);
         script->event_width = width > script->event_width ? width : script->event_width;
-        any_wanted |= is_wanted(event->name, job->options->event);
-        error_set(job->error, "%s %s", job->error->message, event->name);
+        any_wanted |= is_wanted(name, job->options->event);
+        error_set(job->error, "%s %s", job->error->message, name);
     }
     if (any_wanted) {
         *job->error->message = 0;
@@ -65,7 +69,7 @@ static void *begin_script(const struct stream_source *source, const struct forma
 }
 
 /* "name+0x1f (/path)", for one of a location's labels. */
-static void write_place(struct script *script, const struct stack_frame *frame, label_id label,
+static void write_place(struct script *script, const struct shown_frame *frame, label_id label,
                         struct output *output) {
     const struct locations *locations = &script->profile->locations;
     const struct location *location = &locations->all.items[frame->location];
@@ -90,7 +94,7 @@ static void write_place(struct script *script, const struct stack_frame *frame, 
                       line->line);
 }
 
-static uint64_t shown_offset(const struct script *script, const struct stack_frame *frame) {
+static uint64_t shown_offset(const struct script *script, const struct shown_frame *frame) {
     const struct locations *locations = &script->profile->locations;
     const struct location *location = &locations->all.items[frame->location];
     if (has_runtime_addresses(locations->objects.items[location->object].kind))
@@ -98,7 +102,7 @@ static uint64_t shown_offset(const struct script *script, const struct stack_fra
     return location->offset + frame->is_return;
 }
 
-static struct string lines_of(struct script *script, const struct stack_frame *frame) {
+static struct string lines_of(struct script *script, const struct shown_frame *frame) {
     size_t place = 2 * (size_t)frame->location + frame->is_return;
     vector_extend(&script->lines, place + 1);
     if (!script->lines.items[place].text) {
@@ -116,57 +120,66 @@ static struct string lines_of(struct script *script, const struct stack_frame *f
 }
 
 static void write_heading(struct script *script, const struct sample *sample, bool has_stack) {
-    const struct perf_event_attr *attr = &script->info->events.items[sample->event].attr;
+    const struct context *context = &script->profile->contexts.items[sample->context];
+    uint32_t traits = script->profile->events.items[sample->event].traits;
+    string_id comm = context->values[ATTRIBUTE_COMM];
     struct output *output = script->job->output;
     bool stable = script->job->options->stable;
     uint64_t time = stable ? 0 : sample->time;
-    vector_extend(&script->commands, sample->comm + 1);
-    string_id *command = &script->commands.items[sample->comm];
+    vector_extend(&script->commands, comm + 1);
+    string_id *command = &script->commands.items[comm];
     if (!*command)
-        *command =
-            labels_show(&script->labels,
-                        stable ? stable_thread_name(profile_text(script->profile, sample->comm))
-                               : profile_text(script->profile, sample->comm));
+        *command = labels_show(&script->labels,
+                               stable ? stable_thread_name(profile_text(script->profile, comm))
+                                      : profile_text(script->profile, comm));
     output_format(output, "%*s %5d ", has_stack ? 0 : 16, labels_text(&script->labels, *command),
-                  stable ? 0 : sample->tid);
-    if (attr->sample_type & PERF_SAMPLE_CPU && !stable)
-        output_format(output, "[%03d] ", sample->cpu);
-    if (attr->sample_type & PERF_SAMPLE_TIME || time)
+                  stable ? 0 : context_number(context, ATTRIBUTE_TID));
+    if (traits & EVENT_HAS_CPUS && !stable)
+        output_format(output, "[%03d] ", context_number(context, ATTRIBUTE_CPU));
+    if (traits & EVENT_HAS_TIMES || time)
         output_format(output, "%5" PRIu64 ".%06" PRIu64 ": ", time / 1000000000,
                       time % 1000000000 / 1000);
-    if (attr->type != PERF_TYPE_TRACEPOINT)
+    if (!(traits & EVENT_IS_TRACEPOINT))
         output_format(output, "%10" PRIu64 " ", sample->period);
     output_format(output, "%*s: ", script->event_width, script->events[sample->event].name);
 }
 
+static struct shown_frame frame_at(const struct sample *sample, uint32_t depth) {
+    return (struct shown_frame){sample->stack[depth], sample->addresses[depth].address,
+                                sample->addresses[depth].is_return};
+}
+
 static void write_sample(void *state, const struct sample *sample) {
     struct script *script = state;
-    const struct capture_event *event = &script->info->events.items[sample->event];
+    const struct event *event = &script->profile->events.items[sample->event];
+    const char *name = profile_text(script->profile, event->name);
     struct printed_event *printed = &script->events[sample->event];
     struct output *output = script->job->output;
     if (!printed->name)
-        *printed = (struct printed_event){printable_copy(event->name),
-                                          is_wanted(event->name, script->job->options->event)};
+        *printed = (struct printed_event){printable_copy(name),
+                                          is_wanted(name, script->job->options->event)};
     if (!printed->is_wanted)
         return;
-    bool has_stack = event_has_stacks(&event->attr) || sample->depth > 1;
+    bool has_stack = (event->flags & EVENT_HAS_STACKS && !event->lender) || sample->depth > 1;
     labels_catch_up(&script->labels);
     write_heading(script, sample, has_stack);
     if (!has_stack) {
+        struct shown_frame frame = frame_at(sample, 0);
         output_format(output, " %16" PRIx64 " ",
-                      script->job->options->stable ? shown_offset(script, sample->frames)
-                                                   : sample->frames->address);
-        write_place(script, sample->frames,
-                    labels_of(&script->labels, sample->frames->location).items[0], output);
+                      script->job->options->stable ? shown_offset(script, &frame) : frame.address);
+        write_place(script, &frame, labels_of(&script->labels, frame.location).items[0], output);
         return;
     }
     output_char(output, '\n');
     for (uint32_t i = 0; i < sample->depth; i++) {
-        struct string lines = lines_of(script, &sample->frames[i]);
+        struct shown_frame frame = frame_at(sample, i);
+        struct string lines = lines_of(script, &frame);
         output_bytes(output, lines.text, lines.length);
     }
     output_char(output, '\n');
 }
 
-const struct stream_writer script_writer = {
-    .begin = begin_script, .sample = write_sample, .end = end_script};
+static const struct sample_writer script_writer = {begin_script, write_sample, end_script};
+
+const struct format script_format = {"script", ".script", "each sample, as perf script prints it",
+                                     .write_samples = &script_writer};

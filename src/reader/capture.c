@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 #include "base/sort.h"
-#include "reader/decode.h"
+#include "perfdata/decode.h"
 #include "reader/metadata.h"
 #include "reader/sorter.h"
 
@@ -83,6 +83,8 @@ static void end_input(struct capture *capture) {
              "%" PRIu64 " bytes of text in the stream, likely the workload's "
              "output, were skipped",
              findings->text_bytes);
+    if (sorter_counts(capture->sorter).samples)
+        count_records(capture, PERF_RECORD_SAMPLE, sorter_counts(capture->sorter).samples);
     if (findings->compressed_records)
         count_records(capture, RECORD_TYPE_COMPRESSED, findings->compressed_records);
     vector_sort_by_key(&capture->counts); /* it is not searched again */
@@ -101,6 +103,13 @@ static void end_input(struct capture *capture) {
 }
 
 /* Tools' records are read here, ahead of the kernel records that they describe. */
+static void see_record(void *context, uint32_t type, struct bytes record) {
+    struct capture *capture = context;
+    count_records(capture, type, 1);
+    if (type >= RECORD_TYPE_FIRST_USER && type != RECORD_TYPE_FINISHED_ROUND)
+        capture->unreadable += !read_tool_record(&capture->info, record, capture->notes);
+}
+
 static bool feed_block(struct capture *capture) {
     struct block block;
     if (!framer_next(capture->framer, &block)) {
@@ -108,25 +117,8 @@ static bool feed_block(struct capture *capture) {
         return true;
     }
     capture->progress = block.progress;
-    sorter_begin_block(capture->sorter, block);
-    uint64_t samples = 0;
-    for (struct cursor rest = cursor_over(block.bytes, capture->info.swapped); rest.left;) {
-        uint32_t type;
-        struct bytes record = cursor_bytes(&rest, record_extent(rest, &type));
-        if (type == PERF_RECORD_SAMPLE)
-            samples++;
-        else
-            count_records(capture, type, 1);
-        if (type < RECORD_TYPE_FIRST_USER)
-            sorter_add(capture->sorter, record);
-        else if (type != RECORD_TYPE_FINISHED_ROUND)
-            capture->unreadable += !read_tool_record(&capture->info, record, capture->notes);
-        else if (!capture->input->folder)
-            sorter_end_round(capture->sorter);
-    }
-    if (samples)
-        count_records(capture, PERF_RECORD_SAMPLE, samples);
-    return sorter_end_block(capture->sorter, &capture->failure);
+    return sorter_feed(capture->sorter, block, false, (struct record_watcher){see_record, capture},
+                       &capture->failure);
 }
 
 const struct record *capture_next(struct capture *capture) {
@@ -135,21 +127,15 @@ const struct record *capture_next(struct capture *capture) {
         return &capture->record;
     }
     while (!*capture->failure.message) {
-        struct bytes raw;
-        uint64_t time;
-        if (!sorter_next(capture->sorter, &raw, &time)) {
-            if (!capture->framer || !feed_block(capture))
-                break;
-        } else if (decode_record(&capture->info, raw, &capture->record)) {
-            capture->record.time = time;
+        if (sorter_next(capture->sorter, &capture->record))
             return &capture->record;
-        } else {
-            capture->unreadable++;
-        }
+        if (!capture->framer || !feed_block(capture))
+            break;
     }
-    if (capture->unreadable && !*capture->damage.message)
+    uint64_t unreadable = capture->unreadable + sorter_counts(capture->sorter).malformed;
+    if (unreadable && !*capture->damage.message)
         error_set(&capture->damage, "%" PRIu64 " records are malformed or of no listed event",
-                  capture->unreadable);
+                  unreadable);
     return NULL;
 }
 
@@ -210,7 +196,7 @@ struct capture *capture_open(const struct input *input, unsigned threads, struct
         capture->framer = framer_create(capture->regions.items, capture->regions.count,
                                         (struct framing){info->swapped, info->pipe_mode},
                                         threads > 1 && is_large);
-        capture->sorter = sorter_create(info, ROUND_SLACK);
+        capture->sorter = sorter_create(info, ROUND_SLACK, !input->folder);
         capture->record_is_ready = capture_next(capture) != NULL;
         estimate_dates(info, input->modified);
         if (info->events.count)

@@ -1,8 +1,8 @@
 /* A perf.data capture as kernel records in time order. */
 #pragma once
 
-#include "reader/capture_info.h"
-#include "reader/input.h"
+#include "base/input.h"
+#include "perfdata/capture_info.h"
 
 /* True if the bytes start as a perf.data capture does. */
 bool is_capture(struct bytes bytes);

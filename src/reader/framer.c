@@ -34,15 +34,6 @@ struct framer {
     struct queue ahead;
 };
 
-void block_release(struct block *block) {
-    if (block->owner == BLOCK_IN_MAPPED_FILE)
-        release_pages(block->bytes);
-    else if (block->owner == BLOCK_ALLOCATED)
-        free((void *)block->bytes.data);
-    else if (block->owner == BLOCK_OWN_MAPPING)
-        unmap_file(block->bytes);
-}
-
 static uint64_t position(const struct framer *framer) {
     return framer->region->offset + framer->region->bytes.size - framer->rest.left;
 }
@@ -104,8 +95,7 @@ static struct block frame_plain(struct framer *framer) {
             framer->stream = require_memory(ZSTD_createDCtx());
             break;
         }
-        cursor_skip(&framer->rest, extent);
-        block.bytes.size += extent;
+        block.bytes.size += take_record(&framer->rest, &type).size;
     }
     return block;
 }

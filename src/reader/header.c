@@ -61,7 +61,7 @@ uint32_t read_event(struct capture_info *info, struct cursor *cursor) {
 
 void read_event_ids(struct capture_info *info, uint32_t event, struct cursor ids) {
     for (uint32_t place = 0; ids.left >= 8; place++)
-        capture_info_add_id(info, (struct event_id){cursor_u64(&ids), event, place});
+        capture_info_add_id(info, (struct counter_id){cursor_u64(&ids), event, place});
 }
 
 static struct file_section take_section(struct cursor *cursor) {

@@ -1,7 +1,7 @@
 /* What a capture says of itself, in its header or in tools' records -> struct capture_info. */
 #pragma once
 
-#include "reader/capture_info.h"
+#include "perfdata/capture_info.h"
 #include "reader/framer.h"
 
 /* Reads the header, events and features, and finds the records. `damage` stays empty if whole. */

@@ -2,30 +2,30 @@
 
 #include "reader/metadata.h"
 
-static struct carried_file *add_file(struct capture_info *info) {
-    vector_push(
-        &info->carried_files,
-        (struct carried_file){.path = "", .kind = CARRIED_KERNEL, .first_offset = UINT64_MAX});
-    return &vector_last(&info->carried_files);
+static struct simpleperf_file *add_file(struct capture_info *info) {
+    vector_push(&info->simpleperf_files, (struct simpleperf_file){.path = "",
+                                                                  .kind = SIMPLEPERF_KERNEL,
+                                                                  .first_offset = UINT64_MAX});
+    return &vector_last(&info->simpleperf_files);
 }
 
-static void set_kind(struct carried_file *file, uint64_t number) {
-    file->kind = number < CARRIED_MAP ? number : CARRIED_MAP;
+static void set_kind(struct simpleperf_file *file, uint64_t number) {
+    file->kind = number < SIMPLEPERF_MAP ? number : SIMPLEPERF_MAP;
 }
 
 static void read_fixed_file(struct capture_info *info, struct cursor *entry) {
-    struct carried_file *file = add_file(info);
+    struct simpleperf_file *file = add_file(info);
     const char *path = cursor_text(entry);
     file->path = arena_text(&info->arena, path, strlen(path));
     set_kind(file, cursor_u32(entry));
     file->first_address = cursor_u64(entry);
     for (uint32_t count = cursor_u32(entry); count && !entry->failed; count--) {
-        struct carried_symbol symbol = {.start = cursor_u64(entry)};
+        struct simpleperf_symbol symbol = {.start = cursor_u64(entry)};
         symbol.size = cursor_u32(entry);
         symbol.name = cursor_text(entry);
         vector_push(&file->symbols, symbol);
     }
-    if (file->kind != CARRIED_DEX && entry->left >= 8)
+    if (file->kind != SIMPLEPERF_DEX && entry->left >= 8)
         file->first_offset = cursor_u64(entry);
 }
 
@@ -54,9 +54,10 @@ static const char *field_text(struct capture_info *info, struct field *field) {
     return copy_field(info, cursor_bytes(&field->part, field->part.left));
 }
 
-static struct carried_symbol read_symbol_message(struct capture_info *info, struct cursor message) {
+static struct simpleperf_symbol read_symbol_message(struct capture_info *info,
+                                                    struct cursor message) {
     enum { ADDRESS = 1, SIZE, NAME };
-    struct carried_symbol symbol = {.name = ""};
+    struct simpleperf_symbol symbol = {.name = ""};
     for (struct field field; next_field(&message, &field);) {
         if (field.tag == ADDRESS)
             symbol.start = field.number;
@@ -70,7 +71,7 @@ static struct carried_symbol read_symbol_message(struct capture_info *info, stru
 
 static void read_file_message(struct capture_info *info, struct cursor *message) {
     enum { PATH = 1, KIND, FIRST_ADDRESS, SYMBOL, ELF_DETAILS = 6, MODULE_DETAILS };
-    struct carried_file *file = add_file(info);
+    struct simpleperf_file *file = add_file(info);
     for (struct field field, offset; next_field(message, &field);) {
         if (field.tag == PATH)
             file->path = field_text(info, &field);
@@ -118,20 +119,20 @@ bool read_simpleperf_feature(struct capture_info *info, uint64_t feature, struct
 }
 
 static void read_symbol_record(struct capture_info *info, struct cursor *body) {
-    struct carried_symbol symbol = {.start = cursor_u64(body)};
+    struct simpleperf_symbol symbol = {.start = cursor_u64(body)};
     symbol.size = cursor_u64(body);
     uint64_t number = cursor_u64(body);
     symbol.name = copy_field(info, cursor_bytes(body, body->left));
     /* A file's symbols follow its own record. */
-    if (info->carried_files.count && vector_last(&info->carried_files).number == number)
-        vector_push(&vector_last(&info->carried_files).symbols, symbol);
+    if (info->simpleperf_files.count && vector_last(&info->simpleperf_files).number == number)
+        vector_push(&vector_last(&info->simpleperf_files).symbols, symbol);
 }
 
 static void read_added_ids(struct capture_info *info, struct cursor *body) {
     for (struct cursor pairs = cursor_array(body, cursor_u64(body), 16); pairs.left;) {
         uint64_t event = cursor_u64(&pairs), id = cursor_u64(&pairs);
         if (event < info->events.count)
-            capture_info_add_id(info, (struct event_id){id, (uint32_t)event, 0});
+            capture_info_add_id(info, (struct counter_id){id, (uint32_t)event, 0});
     }
 }
 
@@ -149,9 +150,9 @@ bool read_simpleperf_record(struct capture_info *info, uint32_t type, struct cur
     info->from_simpleperf = true;
     if (type == RECORD_TYPE_SIMPLEPERF_KALLSYMS) {
         const char *text = copy_field(info, cursor_bytes(&body, cursor_u32(&body)));
-        info->carried_kallsyms = (struct bytes){(const uint8_t *)text, strlen(text)};
+        info->embedded_kallsyms = (struct bytes){(const uint8_t *)text, strlen(text)};
     } else if (type == RECORD_TYPE_SIMPLEPERF_DSO) {
-        struct carried_file *file = add_file(info);
+        struct simpleperf_file *file = add_file(info);
         set_kind(file, cursor_u64(&body));
         file->number = cursor_u64(&body);
         file->first_address = cursor_u64(&body);

@@ -1,7 +1,7 @@
 /* What Android's simpleperf adds to perf.data: event names, and the symbols of sampled files. */
 #pragma once
 
-#include "reader/capture_info.h"
+#include "perfdata/capture_info.h"
 
 /* Both return false if the bytes are malformed. */
 bool read_simpleperf_feature(struct capture_info *info, uint64_t feature, struct cursor section);

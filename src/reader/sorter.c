@@ -4,16 +4,11 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "reader/decode.h"
+#include "perfdata/decode.h"
 
 enum { MOST_HELD = 128 << 20 };
 
-struct held_block {
-    struct block block;
-    size_t users; /* its runs, and the feeder */
-};
-
-struct run {
+struct rising_run {
     uint64_t time, sequence; /* of its next record; of the run in the file */
     struct held_block *held;
     size_t next, end; /* in the block; tools' records may lie between */
@@ -21,7 +16,7 @@ struct run {
 
 /* A run of untimed records that waits for the first timed one of its buffer. */
 struct untimed_run {
-    struct run run;
+    struct rising_run run;
     uint32_t buffer;
 };
 
@@ -36,14 +31,15 @@ struct promise {
 
 struct sorter {
     const struct capture_info *info;
-    VECTOR(struct run) heap;
+    VECTOR(struct rising_run) heap;
     uint64_t limit; /* records older than this may leave */
     uint64_t slack;
-    bool ended;
+    bool believes_markers, ended;
+    uint64_t samples, malformed;
     struct held_block *lent; /* holds the record that was last handed out */
 
     struct held_block *feeding;
-    struct run open; /* the run being extended, if it has a block */
+    struct rising_run open; /* the run being extended, if it has a block */
     uint32_t open_waits_for;
     uint64_t sequence, last_time, newest, newest_of_last_round, position;
     VECTOR(struct promise) promises;
@@ -58,19 +54,15 @@ struct sorter {
     int scratch;
 };
 
-struct sorter *sorter_create(const struct capture_info *info, uint64_t slack) {
+struct sorter *sorter_create(const struct capture_info *info, uint64_t slack,
+                             bool believes_markers) {
     struct sorter *sorter = allocate(1, sizeof *sorter);
-    *sorter =
-        (struct sorter){.info = info, .slack = slack, .open_waits_for = NOT_FOUND, .scratch = -1};
+    *sorter = (struct sorter){.info = info,
+                              .slack = slack,
+                              .believes_markers = believes_markers,
+                              .open_waits_for = NOT_FOUND,
+                              .scratch = -1};
     return sorter;
-}
-
-static void let_go(struct sorter *sorter, struct held_block *held) {
-    if (!held || --held->users)
-        return;
-    sorter->bytes_held -= held->block.bytes.size;
-    block_release(&held->block);
-    free(held);
 }
 
 void sorter_destroy(struct sorter *sorter) {
@@ -78,8 +70,8 @@ void sorter_destroy(struct sorter *sorter) {
         return;
     sorter_end_input(sorter);
     vector_each (run, &sorter->heap)
-        let_go(sorter, run->held);
-    let_go(sorter, sorter->lent);
+        block_let_go(run->held);
+    block_let_go(sorter->lent);
     vector_deinit(&sorter->heap);
     vector_deinit(&sorter->promises);
     vector_deinit(&sorter->untimed);
@@ -89,21 +81,21 @@ void sorter_destroy(struct sorter *sorter) {
     free(sorter);
 }
 
-static bool is_before(const struct run *a, const struct run *b) {
+static bool is_before(const struct rising_run *a, const struct rising_run *b) {
     return a->time != b->time ? a->time < b->time : a->sequence < b->sequence;
 }
 
-static void heap_push(struct sorter *sorter, struct run run) {
+static void heap_push(struct sorter *sorter, struct rising_run run) {
     size_t place = sorter->heap.count;
     vector_push(&sorter->heap, run);
-    struct run *heap = sorter->heap.items;
+    struct rising_run *heap = sorter->heap.items;
     for (; place && is_before(&run, &heap[(place - 1) / 2]); place = (place - 1) / 2)
         heap[place] = heap[(place - 1) / 2];
     heap[place] = run;
 }
 
-static void heap_replace_top(struct sorter *sorter, struct run run) {
-    struct run *heap = sorter->heap.items;
+static void heap_replace_top(struct sorter *sorter, struct rising_run run) {
+    struct rising_run *heap = sorter->heap.items;
     size_t place = 0;
     for (size_t child = 1; child < sorter->heap.count; place = child, child = 2 * place + 1) {
         child += child + 1 < sorter->heap.count && is_before(&heap[child + 1], &heap[child]);
@@ -153,13 +145,13 @@ static struct buffer_clock *clock_of(struct sorter *sorter, uint64_t id) {
     return table_get(&sorter->clocks, &clock, sizeof clock.buffer);
 }
 
-void sorter_begin_block(struct sorter *sorter, struct block block) {
+static void begin_block(struct sorter *sorter, struct block block) {
     sorter->feeding = allocate(1, sizeof *sorter->feeding);
-    *sorter->feeding = (struct held_block){block, 1};
+    *sorter->feeding = (struct held_block){block, 1, &sorter->bytes_held};
     sorter->bytes_held += block.bytes.size;
 }
 
-void sorter_add(struct sorter *sorter, struct bytes record) {
+static void add_record(struct sorter *sorter, struct bytes record) {
     uint64_t time, id;
     uint32_t waits_for = NOT_FOUND;
     bool timed = peek_time(sorter->info, record, &time, &id);
@@ -178,7 +170,7 @@ void sorter_add(struct sorter *sorter, struct bytes record) {
     bool follows = timed ? time >= sorter->last_time : time == sorter->last_time;
     if (!sorter->open.held || !follows || waits_for != sorter->open_waits_for) {
         close_run(sorter);
-        sorter->open = (struct run){time, sorter->sequence++, sorter->feeding, offset, 0};
+        sorter->open = (struct rising_run){time, sorter->sequence++, sorter->feeding, offset, 0};
         sorter->open_waits_for = waits_for;
         sorter->feeding->users++;
     }
@@ -189,7 +181,7 @@ void sorter_add(struct sorter *sorter, struct bytes record) {
         sorter->newest = time;
 }
 
-void sorter_end_round(struct sorter *sorter) {
+static void end_round(struct sorter *sorter) {
     if (sorter->untimed.count || sorter->open_waits_for != NOT_FOUND)
         date_untimed_runs(sorter, NOT_FOUND, sorter->newest);
     if (sorter->promises_kept == sorter->promises.count ||
@@ -216,7 +208,7 @@ static bool spill(struct sorter *sorter, struct block *block, struct error *erro
     return true;
 }
 
-bool sorter_end_block(struct sorter *sorter, struct error *error) {
+static bool end_block(struct sorter *sorter, struct error *error) {
     close_run(sorter);
     struct block *block = &sorter->feeding->block;
     bool done = true;
@@ -226,7 +218,7 @@ bool sorter_end_block(struct sorter *sorter, struct error *error) {
         else if (block->owner == BLOCK_IN_MAPPED_FILE)
             release_pages(block->bytes);
     }
-    let_go(sorter, sorter->feeding);
+    block_let_go(sorter->feeding);
     while (sorter->promises_kept < sorter->promises.count &&
            sorter->promises.items[sorter->promises_kept].position + sorter->slack <=
                sorter->position)
@@ -234,28 +226,54 @@ bool sorter_end_block(struct sorter *sorter, struct error *error) {
     return done;
 }
 
+bool sorter_feed(struct sorter *sorter, struct block block, bool ends_round,
+                 struct record_watcher watcher, struct error *error) {
+    begin_block(sorter, block);
+    for (struct cursor rest = cursor_over(block.bytes, sorter->info->swapped); rest.left;) {
+        uint32_t type;
+        struct bytes record = take_record(&rest, &type);
+        if (type == PERF_RECORD_SAMPLE)
+            sorter->samples++;
+        else
+            watcher.see(watcher.context, type, record);
+        if (type < RECORD_TYPE_FIRST_USER)
+            add_record(sorter, record);
+        else if (type == RECORD_TYPE_FINISHED_ROUND && sorter->believes_markers)
+            end_round(sorter);
+    }
+    if (ends_round)
+        end_round(sorter);
+    return end_block(sorter, error);
+}
+
+struct sorter_counts sorter_counts(const struct sorter *sorter) {
+    return (struct sorter_counts){sorter->samples, sorter->malformed};
+}
+
 void sorter_end_input(struct sorter *sorter) {
     date_untimed_runs(sorter, NOT_FOUND, sorter->newest);
     sorter->ended = true;
 }
 
-bool sorter_next(struct sorter *sorter, struct bytes *record, uint64_t *time) {
-    let_go(sorter, sorter->lent);
+static bool take_next(struct sorter *sorter, struct bytes *record, uint64_t *time,
+                      struct held_block **block) {
+    block_let_go(sorter->lent);
     sorter->lent = NULL;
     if (!sorter->heap.count)
         return false;
-    struct run run = sorter->heap.items[0];
+    struct rising_run run = sorter->heap.items[0];
     bool only_file_order = !sorter->has_timed && sorter->position > sorter->slack;
     if (!sorter->ended && run.time >= sorter->limit && !only_file_order)
         return false;
     struct cursor rest = cursor_at(cursor_over(run.held->block.bytes, sorter->info->swapped),
                                    run.next, run.end - run.next);
     uint32_t type;
-    *record = cursor_bytes(&rest, record_extent(rest, &type));
+    *record = take_record(&rest, &type);
     *time = run.time;
+    *block = run.held;
     while (rest.left) {
         struct cursor after = rest;
-        struct bytes following = cursor_bytes(&after, record_extent(rest, &type));
+        struct bytes following = take_record(&after, &type);
         uint64_t own_time, id;
         if (type < RECORD_TYPE_FIRST_USER) {
             /* The end of a stack copy, and the next header, are far from all that was read. */
@@ -274,4 +292,17 @@ bool sorter_next(struct sorter *sorter, struct bytes *record, uint64_t *time) {
     }
     heap_replace_top(sorter, run);
     return true;
+}
+
+bool sorter_next(struct sorter *sorter, struct record *record) {
+    struct bytes raw;
+    struct held_block *block;
+    for (uint64_t time; take_next(sorter, &raw, &time, &block); sorter->malformed++) {
+        if (decode_record(sorter->info, raw, record)) {
+            record->time = time;
+            record->block = block;
+            return true;
+        }
+    }
+    return false;
 }

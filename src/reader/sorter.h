@@ -9,20 +9,33 @@
  */
 #pragma once
 
-#include "reader/capture_info.h"
-#include "reader/framer.h"
+#include "perfdata/capture_info.h"
+#include "reader/block.h"
 
-/* `slack` is how many bytes must follow a round marker before it is believed. */
-struct sorter *sorter_create(const struct capture_info *info, uint64_t slack);
+/* `slack` is how many bytes must follow the end of a round before it is believed. */
+struct sorter *sorter_create(const struct capture_info *info, uint64_t slack,
+                             bool believes_markers);
+/* Its blocks must have been let go of. */
 void sorter_destroy(struct sorter *sorter);
 
-/* Feeding: a block, each of its kernel records and round markers in turn, then its end. */
-void sorter_begin_block(struct sorter *sorter, struct block block);
-void sorter_add(struct sorter *sorter, struct bytes record);
-void sorter_end_round(struct sorter *sorter);
-/* False if the block had to go to a scratch file and could not. */
-bool sorter_end_block(struct sorter *sorter, struct error *error);
+/* It sees each record but samples as it is fed, tools' own included, ahead of its turn. */
+struct record_watcher {
+    void (*see)(void *context, uint32_t type, struct bytes record);
+    void *context;
+};
+
+/* Takes over the block. False if that had to go to a scratch file and could not. */
+bool sorter_feed(struct sorter *sorter, struct block block, bool ends_round,
+                 struct record_watcher watcher, struct error *error);
 void sorter_end_input(struct sorter *sorter);
 
-/* The next record, valid until the next call. False if none is certain to be next. */
-bool sorter_next(struct sorter *sorter, struct bytes *record, uint64_t *time);
+/* The next record, valid until the next call or while its block is held. False if none is certain.
+ */
+bool sorter_next(struct sorter *sorter, struct record *record);
+
+struct sorter_counts {
+    uint64_t samples;   /* that were fed */
+    uint64_t malformed; /* records that were passed over */
+};
+
+struct sorter_counts sorter_counts(const struct sorter *sorter);

@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "perfdata/container.h"
 #include "reader/metadata.h"
 #include "record/pmu.h"
-#include "writer/container.h"
 
 static void describe_events(struct capture_info *info, const struct plan *plan,
                             const struct counters *counters) {
@@ -21,8 +21,8 @@ static void describe_events(struct capture_info *info, const struct plan *plan,
     first->build_id = tracker->build_id;
     vector_each (file, &counters->files)
         capture_info_add_id(
-            info, (struct event_id){file->id, file->event < plan->events.count ? file->event : 0,
-                                    file->ring});
+            info, (struct counter_id){file->id, file->event < plan->events.count ? file->event : 0,
+                                      file->ring});
 }
 
 static void put_groups(byte_list *list, const event_list *events) {

@@ -1,18 +1,17 @@
 #include "record/estimator.h"
 
-#include "symbolize/unwind/rule_book.h"
-
 enum { LONGEST_DECODED = 256 << 10, BEYOND_AN_UNNAMED_SAMPLE = 4096 };
 
-static struct access_recipe work_out(struct module *module, const struct name_sources *sources,
-                                     uint64_t offset) {
-    struct binary *binary = module_binary(module, sources);
+static struct access_recipe work_out(struct mapped_object *mapped,
+                                     const struct name_sources *sources, uint64_t offset) {
+    struct binary *binary = mapped_object_binary(mapped, sources);
     uint64_t address;
     if (!binary || !binary_address(binary, offset, &address))
         return (struct access_recipe){TOUCHES_UNDECIDED};
     const struct symbol *function = binary_symbol(binary, address);
-    uint64_t start =
-        function ? function->start : rule_book_boundary(module_rules(module, sources), address);
+    uint64_t start = function ? function->start
+                              : rule_book_function(mapped_object_rules(mapped, sources),
+                                                   &x86_64_architecture, address);
     uint64_t size = (function ? function->end : address + BEYOND_AN_UNNAMED_SAMPLE) - start;
     struct bytes code = binary_code(binary, start);
     if (!start || size > LONGEST_DECODED)
@@ -29,12 +28,12 @@ static struct access_recipe recipe_for(struct estimator *estimator, const struct
         return (struct access_recipe){TOUCHES_UNDECIDED};
     size_t count = estimator->known.count;
     struct known_access key = {.offset = mapping_offset(code, sample->address),
-                               .module = code->module};
+                               .mapped = code->mapped};
     struct known_access *known =
         table_get(&estimator->known, &key, offsetof(struct known_access, recipe));
     if (count < estimator->known.count)
-        known->recipe =
-            work_out(code->module, &symbolizer_modules(estimator->symbolizer)->sources, key.offset);
+        known->recipe = work_out(code->mapped, &symbolizer_registry(estimator->symbolizer)->sources,
+                                 key.offset);
     return known->recipe;
 }
 
@@ -47,8 +46,9 @@ void estimate_access(struct estimator *estimator, struct record *record) {
         sample->data.source |= recipe.kind == TOUCHES_NOTHING ? PERF_MEM_OP_EXEC : PERF_MEM_OP_NA;
         return;
     }
-    struct x86_registers registers;
-    x86_registers_of_sample(&registers, sample->registers, X86_SAMPLED_REGISTERS);
+    struct registers registers;
+    registers_of_sample(&registers, &x86_64_architecture, sample->registers,
+                        x86_64_architecture.sampled);
     sample->address -= recipe.length;
     sample->data.address = access_address(&recipe, &registers);
     sample->data.weight = recipe.size;

@@ -6,7 +6,7 @@
 
 struct known_access {
     uint64_t offset;
-    const struct module *module;
+    const struct mapped_object *mapped;
     struct access_recipe recipe;
 };
 

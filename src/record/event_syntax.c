@@ -3,8 +3,8 @@
 #include <errno.h>
 
 #include "base/text.h"
-#include "reader/capture_info.h"
-#include "reader/event_names.h"
+#include "perfdata/capture_info.h"
+#include "perfdata/event_names.h"
 #include "record/pmu.h"
 
 enum { LARGEST_STACK_COPY = 65528, DEEPEST_ALIAS = 1 };

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/perf_data.h"
 #include "base/ranges.h"
+#include "perfdata/layout.h"
 
 struct stack_request {
     enum stack_mode {

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "reader/event_names.h"
+#include "perfdata/event_names.h"
 #include "record/pmu.h"
 
 int open_event(const struct perf_event_attr *attr, struct event_place place) {

@@ -56,7 +56,7 @@ static bool plan_stacks(struct event_request *event, const struct record_options
                                    PERF_SAMPLE_BRANCH_NO_CYCLES | PERF_SAMPLE_BRANCH_NO_FLAGS;
     } else if (stacks->mode != STACKS_FRAME_POINTER) {
         attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-        attr->sample_regs_user = X86_SAMPLED_REGISTERS;
+        attr->sample_regs_user = x86_64_architecture.sampled;
         attr->sample_stack_user = stacks->size                    ? stacks->size
                                   : stacks->mode == STACKS_COPIED ? COPIED_STACK_SIZE
                                                                   : UNWOUND_STACK_SIZE;
@@ -122,7 +122,7 @@ static void plan_event(struct event_request *event, const struct plan *plan,
         attr->sample_type |= PERF_SAMPLE_WEIGHT;
     if (plan->estimates_accesses) {
         attr->sample_type |= PERF_SAMPLE_REGS_USER;
-        attr->sample_regs_user = X86_SAMPLED_REGISTERS;
+        attr->sample_regs_user = x86_64_architecture.sampled;
     }
 }
 

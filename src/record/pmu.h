@@ -3,8 +3,8 @@
 
 #include "base/byte_list.h"
 #include "base/error.h"
-#include "base/perf_data.h"
 #include "base/ranges.h"
+#include "perfdata/layout.h"
 
 #define PMU_FOLDER "bus/event_source/devices"
 

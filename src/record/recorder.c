@@ -10,18 +10,18 @@
 #include "base/file.h"
 #include "base/parallel.h"
 #include "record/description.h"
-#include "record/guard.h"
+#include "record/drainer.h"
 #include "record/running.h"
 
 /* Milliseconds. A round must be longer than a record can lag behind its own time. */
 enum { ROUND_LENGTH = 40, LONGEST_SLEEP = 10 };
 
-enum { SIGNALS, GUARDS, FIRST_TRACKER };
+enum { SIGNALS, DRAINERS, FIRST_TRACKER };
 
 struct watch {
     struct recorder *recorder;
-    struct digester *digester;
-    struct guard *guards;        /* by ring */
+    struct capture_writer *writer;
+    struct drainer *drainers;    /* by ring */
     VECTOR(struct pollfd) files; /* in the order above */
     size_t live_counters;
     uint64_t length; /* in milliseconds */
@@ -52,22 +52,22 @@ static uint64_t milliseconds(void) {
 
 static void drain(const struct watch *watch, bool ends_round, bool is_last) {
     const struct recorder *recorder = watch->recorder;
-    bool skips_samples = digester_is_swamped(watch->digester) && !is_last;
+    bool skips_samples = capture_writer_is_swamped(watch->writer) && !is_last;
     byte_list records = {0};
     for (size_t i = 0; i < recorder->counters.rings.count; i++)
-        if (!(skips_samples && watch->guards[i].ring->has_samples))
-            guard_drain(&watch->guards[i], ends_round || !watch->guards[i].task.has_thread,
-                        &records);
+        if (!(skips_samples && watch->drainers[i].ring->has_samples))
+            drainer_collect(&watch->drainers[i], ends_round || !watch->drainers[i].task.has_thread,
+                            &records);
     if (records.count || ends_round)
-        digester_give(watch->digester, &records, ends_round && !skips_samples);
+        capture_writer_give(watch->writer, &records, ends_round && !skips_samples);
 }
 
 /* False when it is time to stop. */
 static bool wait_for_news(struct watch *watch) {
     struct workload *workload = &watch->recorder->workload;
     poll(watch->files.items, watch->files.count, LONGEST_SLEEP);
-    if (watch->files.items[GUARDS].revents)
-        eventfd_read(watch->files.items[GUARDS].fd, &(eventfd_t){0});
+    if (watch->files.items[DRAINERS].revents)
+        eventfd_read(watch->files.items[DRAINERS].fd, &(eventfd_t){0});
     for (size_t i = FIRST_TRACKER; i < watch->files.count; i++) {
         if (watch->files.items[i].revents & (POLLHUP | POLLERR)) {
             watch->files.items[i].fd = -1;
@@ -85,7 +85,7 @@ static bool wait_for_news(struct watch *watch) {
         watch->signal = signal.ssi_signo == SIGCHLD ? 0 : (int)signal.ssi_signo;
         return false;
     }
-    return (watch->live_counters || workload->pid) && !digester_has_failed(watch->digester);
+    return (watch->live_counters || workload->pid) && !capture_writer_has_failed(watch->writer);
 }
 
 static void watch_until_the_end(struct watch *watch) {
@@ -109,7 +109,7 @@ static void watch_until_the_end(struct watch *watch) {
 }
 
 /* LOST records miss what was dropped after the last record that found room; the counters do not. */
-static void add_losses(struct recorder *recorder, struct digester *digester) {
+static void add_losses(struct recorder *recorder, struct capture_writer *writer) {
     byte_list records = {0};
     vector_each (event, &recorder->plan.events) {
         uint64_t lost = counters_lost(&recorder->counters, event->place, event->attr.read_format);
@@ -117,13 +117,13 @@ static void add_losses(struct recorder *recorder, struct digester *digester) {
         while (lost && file->event != event->place)
             file++;
         if (lost)
-            put_lost_samples(&records, event->attr.sample_type, file->id, lost);
+            put_lost_samples(&records, &event->attr, file->id, lost);
         recorder->lost_samples += lost;
     }
     recorder->lost_tracking =
         counters_lost(&recorder->counters, (uint32_t)recorder->plan.events.count,
                       recorder->plan.tracker.read_format);
-    digester_give(digester, &records, false);
+    capture_writer_give(writer, &records, false);
 }
 
 static struct recorded_run describe_run(const struct watch *watch, struct run_clock *clock) {
@@ -144,7 +144,7 @@ static struct recorded_run describe_run(const struct watch *watch, struct run_cl
     return run;
 }
 
-static bool record_with(struct recorder *recorder, struct guard *guards, int signals) {
+static bool record_with(struct recorder *recorder, struct drainer *drainers, int signals) {
     const struct record_options *options = recorder->options;
     uint32_t event_count = (uint32_t)recorder->plan.events.count;
     if (!follows_workload(options))
@@ -157,43 +157,43 @@ static bool record_with(struct recorder *recorder, struct guard *guards, int sig
         return false;
     struct run_clock clock = {recorder->workload.pid, options->clock, usable_cpus()};
     struct watch watch = {.recorder = recorder,
-                          .guards = guards,
-                          .digester = digester_start(
+                          .drainers = drainers,
+                          .writer = capture_writer_start(
                               &recorder->info, &recorder->plan, options, recorder->file.descriptor,
                               recorder->file.is_pipe, &clock, &recorder->notes)};
     vector_push(&watch.files, (struct pollfd){signals, POLLIN, 0});
-    vector_push(&watch.files, (struct pollfd){guards->bells.saved, POLLIN, 0});
+    vector_push(&watch.files, (struct pollfd){drainers->events.saved, POLLIN, 0});
     vector_each (file, &recorder->counters.files)
         if (file->event == event_count)
             vector_push(&watch.files, (struct pollfd){file->descriptor, POLLIN, 0});
     watch.live_counters = watch.files.count - FIRST_TRACKER;
     watch_until_the_end(&watch);
     vector_deinit(&watch.files);
-    add_losses(recorder, watch.digester);
-    digester_catch_up(watch.digester);
+    add_losses(recorder, watch.writer);
+    capture_writer_catch_up(watch.writer);
     struct recorded_run run = describe_run(&watch, &clock);
     run_clock_deinit(&clock);
-    bool done = digester_finish(watch.digester, &run, &recorder->digest, &recorder->error);
+    bool done = capture_writer_finish(watch.writer, &run, &recorder->totals, &recorder->error);
     if (!recorder->lost_samples && !recorder->lost_tracking)
-        recorder->lost_samples = recorder->digest.lost;
+        recorder->lost_samples = recorder->totals.lost;
     return done;
 }
 
-static bool record_guarded(struct recorder *recorder, int signals) {
+static bool record_with_drainers(struct recorder *recorder, int signals) {
     size_t count = recorder->counters.rings.count;
-    struct guard_bells bells = {eventfd(0, EFD_CLOEXEC), eventfd(0, EFD_CLOEXEC)};
-    if (bells.saved < 0 || bells.stop < 0)
+    struct drainer_events events = {eventfd(0, EFD_CLOEXEC), eventfd(0, EFD_CLOEXEC)};
+    if (events.saved < 0 || events.stop < 0)
         return fail(&recorder->error, "cannot watch the buffers: %m");
-    struct guard *guards = allocate(count, sizeof *guards);
+    struct drainer *drainers = allocate(count, sizeof *drainers);
     for (size_t i = 0; i < count; i++)
-        guard_start(&guards[i], &recorder->counters.rings.items[i], &recorder->info, bells);
-    bool done = record_with(recorder, guards, signals);
-    eventfd_write(bells.stop, 1);
+        drainer_start(&drainers[i], &recorder->counters.rings.items[i], &recorder->info, events);
+    bool done = record_with(recorder, drainers, signals);
+    eventfd_write(events.stop, 1);
     for (size_t i = 0; i < count; i++)
-        guard_finish(&guards[i]);
-    free(guards);
-    close(bells.saved);
-    close(bells.stop);
+        drainer_finish(&drainers[i]);
+    free(drainers);
+    close(events.saved);
+    close(events.stop);
     return done;
 }
 
@@ -206,7 +206,7 @@ bool recorder_run(struct recorder *recorder) {
     sigaddset(&handled, SIGCHLD);
     pthread_sigmask(SIG_BLOCK, &handled, &before);
     int signals = signalfd(-1, &handled, SFD_NONBLOCK | SFD_CLOEXEC);
-    bool done = signals >= 0 ? record_guarded(recorder, signals)
+    bool done = signals >= 0 ? record_with_drainers(recorder, signals)
                              : fail(&recorder->error, "cannot watch for signals: %m");
     /* A signal that came while the file was being finished has had its effect. */
     for (struct signalfd_siginfo late; signals >= 0 && read(signals, &late, sizeof late) > 0;)

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "record/capture_file.h"
+#include "record/capture_writer.h"
 #include "record/counters.h"
-#include "record/digester.h"
 #include "record/workload.h"
 
 struct recorder {
@@ -18,7 +18,7 @@ struct recorder {
 
     /* What came of it. */
     int exec_failure; /* an errno */
-    struct digest digest;
+    struct capture_totals totals;
     uint64_t lost_samples, lost_tracking;
 };
 

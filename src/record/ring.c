@@ -3,8 +3,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "reader/decode.h"
-#include "writer/container.h"
+#include "perfdata/container.h"
+#include "perfdata/decode.h"
 
 bool ring_map(struct ring *ring, size_t size) {
     void *mapped = mmap(NULL, size + (size_t)getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/byte_list.h"
-#include "reader/capture_info.h"
+#include "perfdata/capture_info.h"
 
 struct ring {
     struct perf_event_mmap_page *page; /* NULL until it is mapped */

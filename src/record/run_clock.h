@@ -6,7 +6,7 @@
 
 #include "base/table.h"
 #include "model/run.h"
-#include "reader/record.h"
+#include "perfdata/record.h"
 
 enum thread_state { THREAD_GONE, THREAD_BLOCKED, THREAD_WAITING, THREAD_RUNNING, THREAD_STATES };
 

@@ -6,8 +6,9 @@
 #include <sys/mman.h>
 
 #include "base/file.h"
-#include "symbolize/files/kernel.h"
-#include "writer/container.h"
+#include "perfdata/container.h"
+#include "perfdata/sample_layout.h"
+#include "symbolize/kernel.h"
 
 enum { LARGEST_FILE = 256 << 20 };
 
@@ -67,13 +68,16 @@ bool list_tasks(const struct record_options *options, task_list *tasks, struct e
     return true;
 }
 
-static void end_with_trailer(byte_list *records, size_t start, uint64_t sample_type, uint64_t id) {
-    put_bytes(records, (uint64_t[3]){0}, sample_type & PERF_SAMPLE_CPU ? 24 : 16);
-    put_u64(records, id);
+static void end_with_trailer(byte_list *records, size_t start, const struct perf_event_attr *attr,
+                             uint64_t id) {
+    struct field_places trailer = sample_layout_of(attr).trailer;
+    size_t first = records->count;
+    vector_extend(records, first + trailer.size);
+    memcpy(records->items + first + trailer.offset[FIXED_IDENTIFIER], &id, sizeof id);
     end_record(records, start);
 }
 
-static void put_map(byte_list *records, uint64_t sample_type, int pid,
+static void put_map(byte_list *records, const struct perf_event_attr *attr, int pid,
                     const struct map_record *map) {
     uint16_t misc = (pid < 0 ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER) |
                     (map->build_id.size ? PERF_RECORD_MISC_MMAP_BUILD_ID : 0) |
@@ -90,7 +94,7 @@ static void put_map(byte_list *records, uint64_t sample_type, int pid,
     }
     put_bytes(records, (uint32_t[]){map->protection, map->flags}, 8);
     put_padded_text(records, map->path, 8);
-    end_with_trailer(records, start, sample_type, 0);
+    end_with_trailer(records, start, attr, 0);
 }
 
 /* The list is long and slow to make, and only its first part is needed. */
@@ -113,9 +117,9 @@ static struct map_record kernel_image(void) {
     return map;
 }
 
-void put_kernel_maps(byte_list *records, uint64_t sample_type) {
+void put_kernel_maps(byte_list *records, const struct perf_event_attr *attr) {
     struct map_record map = kernel_image();
-    put_map(records, sample_type, NO_ID, &map);
+    put_map(records, attr, NO_ID, &map);
     char *modules = read_text_file("/proc/modules", LARGEST_FILE), *rest = modules;
     for (char *line; (line = strsep(&rest, "\n"));) {
         const char *address = strstr(line, " 0x"), *name = strsep(&line, " ");
@@ -125,7 +129,7 @@ void put_kernel_maps(byte_list *records, uint64_t sample_type) {
         map =
             (struct map_record){map.start, strtoull(line, NULL, 10), 0,
                                 path,      running_build_id(name),   .protection = map.protection};
-        put_map(records, sample_type, NO_ID, &map);
+        put_map(records, attr, NO_ID, &map);
         free(path);
     }
     free(modules);
@@ -139,7 +143,7 @@ struct known_file {
 
 struct census {
     byte_list *records;
-    uint64_t sample_type;
+    const struct perf_event_attr *attr;
     bool with_data;
     TABLE(struct known_file) files;
 };
@@ -188,7 +192,7 @@ static void put_process(struct census *census, int pid) {
             size_t start = begin_record(census->records, PERF_RECORD_COMM, 0);
             put_bytes(census->records, (int32_t[]){pid, *tid}, 8);
             put_padded_text(census->records, name, 8);
-            end_with_trailer(census->records, start, census->sample_type, 0);
+            end_with_trailer(census->records, start, census->attr, 0);
         }
         free(name);
     }
@@ -199,15 +203,15 @@ static void put_process(struct census *census, int pid) {
             continue;
         if (map.inode && map.protection & PROT_EXEC)
             map.build_id = build_id_of_map(census, pid, &map);
-        put_map(census->records, census->sample_type, pid, &map);
+        put_map(census->records, census->attr, pid, &map);
     }
     free(maps);
     vector_deinit(&threads);
 }
 
-void put_running_tasks(byte_list *records, uint64_t sample_type,
+void put_running_tasks(byte_list *records, const struct perf_event_attr *attr,
                        const struct record_options *options) {
-    struct census census = {records, sample_type, options->with_data || options->for_c2c, {{0}}};
+    struct census census = {records, attr, options->with_data || options->for_c2c, {{0}}};
     task_list pids = {0};
     for (int whole = 0; whole < 2; whole++)
         vector_each (range, whole ? &options->pids : &options->tids)
@@ -222,8 +226,9 @@ void put_running_tasks(byte_list *records, uint64_t sample_type,
     table_deinit(&census.files);
 }
 
-void put_lost_samples(byte_list *records, uint64_t sample_type, uint64_t id, uint64_t lost) {
+void put_lost_samples(byte_list *records, const struct perf_event_attr *attr, uint64_t id,
+                      uint64_t lost) {
     size_t start = begin_record(records, PERF_RECORD_LOST_SAMPLES, 0);
     put_u64(records, lost);
-    end_with_trailer(records, start, sample_type, id);
+    end_with_trailer(records, start, attr, id);
 }

@@ -1,71 +1,131 @@
 #include "symbolize/address_space.h"
 
-#include "base/sort.h"
+#include "base/table.h"
 
-struct address_space *address_space_share(struct address_space *space) {
-    if (space)
-        space->users++;
-    return space;
+/* A treap of disjoint mappings. A node with several users is copied before it is changed. */
+struct map_node {
+    struct mapping mapping;
+    struct map_node *lower, *higher;
+    uint32_t priority, users;
+};
+
+static struct map_node *share(struct map_node *node) {
+    if (node)
+        node->users++;
+    return node;
+}
+
+static void release(struct map_node *node) {
+    if (!node || --node->users)
+        return;
+    release(node->lower);
+    release(node->higher);
+    free(node);
+}
+
+/* These take over the nodes that they are given. */
+static struct map_node *own(struct map_node *node) {
+    if (node->users == 1)
+        return node;
+    struct map_node *copy = allocate(1, sizeof *copy);
+    *copy = (struct map_node){node->mapping, share(node->lower), share(node->higher),
+                              node->priority, 1};
+    node->users--;
+    return copy;
+}
+
+static void split(struct map_node *node, uint64_t start, struct map_node **below,
+                  struct map_node **rest) {
+    while (node) {
+        node = own(node);
+        if (node->mapping.start < start) {
+            *below = node;
+            node = *(below = &node->higher);
+        } else {
+            *rest = node;
+            node = *(rest = &node->lower);
+        }
+    }
+    *below = *rest = NULL;
+}
+
+static struct map_node *join(struct map_node *lower, struct map_node *higher) {
+    if (!lower || !higher)
+        return lower ? lower : higher;
+    bool is_lower_on_top = lower->priority > higher->priority;
+    struct map_node *top = own(is_lower_on_top ? lower : higher);
+    if (is_lower_on_top)
+        top->higher = join(top->higher, higher);
+    else
+        top->lower = join(lower, top->lower);
+    return top;
+}
+
+static struct map_node *append(struct map_node *tree, struct mapping mapping) {
+    if (!mapping.mapped || mapping.end <= mapping.start)
+        return tree;
+    struct map_node *node = allocate(1, sizeof *node);
+    uint64_t unpredictable = (uintptr_t)node ^ mapping.start;
+    *node = (struct map_node){mapping, .priority = hash_key(&unpredictable, sizeof unpredictable),
+                              .users = 1};
+    return join(tree, node);
+}
+
+struct address_space address_space_copy(const struct address_space *space) {
+    share(space->root);
+    return *space;
+}
+
+struct address_space address_space_fork(struct address_space *parent) {
+    parent->shares_generation = true;
+    return address_space_copy(parent);
 }
 
 void address_space_release(struct address_space *space) {
-    if (!space || --space->users)
-        return;
-    vector_deinit(&space->mappings);
-    free(space);
+    release(space->root);
+    *space = (struct address_space){0};
 }
 
-static struct address_space *own_copy(struct address_space *shared, uint32_t *last_generation) {
-    struct address_space *space = allocate(1, sizeof *space);
-    *space = (struct address_space){.generation = ++*last_generation, .users = 1};
-    if (shared)
-        vector_append(&space->mappings, shared->mappings.items, shared->mappings.count);
-    address_space_release(shared);
-    return space;
+static bool all_mean_the_same(const struct map_node *node, const struct mapping *other) {
+    if (!node)
+        return true;
+    const struct mapping *own = &node->mapping;
+    return own->mapped == other->mapped &&
+           own->file_offset - own->start == other->file_offset - other->start &&
+           own->is_executable == other->is_executable && own->is_shared == other->is_shared &&
+           all_mean_the_same(node->lower, other) && all_mean_the_same(node->higher, other);
 }
 
-static bool means_the_same(const struct mapping *a, const struct mapping *b) {
-    return a->module == b->module && a->file_offset - a->start == b->file_offset - b->start &&
-           a->is_executable == b->is_executable && a->is_shared == b->is_shared;
-}
-
-void address_space_map(struct address_space **space, struct mapping mapping,
+void address_space_map(struct address_space *space, struct mapping mapping,
                        uint32_t *last_generation) {
     if (mapping.end <= mapping.start)
         return;
-    if (!*space || (*space)->users > 1)
-        *space = own_copy(*space, last_generation);
-    __typeof__((*space)->mappings) *all = &(*space)->mappings;
-    vector_reserve(all, all->count + 2); /* it may split one in two */
-    size_t first = vector_count_up_to(all, mapping.start),
-           after = vector_count_up_to(all, mapping.end - 1);
-    if (first && all->items[first - 1].end > mapping.start)
-        first--;
-    for (size_t i = first; i < after; i++)
-        if (!means_the_same(&all->items[i], &mapping))
-            (*space)->generation = ++*last_generation;
+    const struct mapping *first = address_space_find(space, mapping.start),
+                         *last = address_space_find(space, mapping.end - 1);
+    struct mapping before = first ? *first : mapping, after = last ? *last : mapping;
+    before.end = mapping.start;
+    after.file_offset = mapping_offset(&after, mapping.end);
+    after.start = mapping.end;
+    struct map_node *below, *replaced, *above;
+    split(space->root, before.start, &below, &above);
+    split(above, mapping.end, &replaced, &above);
+    if (!space->generation || space->shares_generation || !all_mean_the_same(replaced, &mapping))
+        *space = (struct address_space){.generation = ++*last_generation};
+    release(replaced);
+    space->root = join(append(append(append(below, before), mapping), after), above);
+}
 
-    struct mapping pieces[3];
-    size_t count = 0;
-    if (first < after && all->items[first].start < mapping.start) {
-        pieces[count] = all->items[first];
-        pieces[count++].end = mapping.start;
+const struct mapping *address_space_below(const struct address_space *space, uint64_t address) {
+    const struct mapping *found = NULL;
+    for (const struct map_node *node = space->root; node;) {
+        bool is_below = node->mapping.start <= address;
+        found = is_below ? &node->mapping : found;
+        node = is_below ? node->higher : node->lower;
     }
-    if (mapping.module)
-        pieces[count++] = mapping;
-    if (first < after && all->items[after - 1].end > mapping.end) {
-        pieces[count] = all->items[after - 1];
-        pieces[count].file_offset = mapping_offset(&pieces[count], mapping.end);
-        pieces[count++].start = mapping.end;
-    }
-    memmove(all->items + first + count, all->items + after, (all->count - after) * sizeof mapping);
-    memcpy(all->items + first, pieces, count * sizeof mapping);
-    all->count += first + count - after;
+    return found;
 }
 
 const struct mapping *address_space_find(const struct address_space *space, uint64_t address) {
-    size_t after = space ? vector_count_up_to(&space->mappings, address) : 0;
-    return after && address < space->mappings.items[after - 1].end
-               ? &space->mappings.items[after - 1]
-               : NULL;
+    const struct mapping *found = address_space_below(space, address);
+    return found && address < found->end ? found : NULL;
 }

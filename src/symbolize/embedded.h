@@ -4,8 +4,8 @@
 
 #include "base/byte_list.h"
 #include "base/error.h"
-#include "symbolize/sample.h"
-#include "symbolize/source_frame.h"
+#include "model/source_frame.h"
+#include "model/stack_cut.h"
 
 enum { EMBEDDED_VERSION = 1 };
 

@@ -1,38 +1,39 @@
 /* The look-ups that wait until all addresses are known, so that each core can take a binary. */
 #include "base/parallel.h"
 #include "base/sort.h"
-#include "symbolize/modules.h"
+#include "symbolize/registry.h"
 
 struct answer {
     uint64_t offset, since;
     uint32_t site, frame_count;
 };
 
-/* The frames of one module's sites, by rising offset and time. */
+/* The frames of one object's sites, by rising offset and time. */
 struct answers {
-    struct module *module;
+    struct mapped_object *mapped;
     VECTOR(struct answer) all;
     source_frames frames;
 };
 
-struct survey {
-    const struct modules *modules;
+struct lookups {
+    const struct registry *registry;
     enum detail detail;
-    VECTOR(struct answers) by_module;
+    VECTOR(struct answers) by_object;
 };
 
-static void answer_module(struct answers *answers, const struct survey *survey) {
+static void answer_object(struct answers *answers, const struct lookups *lookups) {
     VECTOR(struct answer) questions = {0};
-    vector_each (site, &answers->module->sites)
+    vector_each (site, &answers->mapped->sites)
         vector_push(
             &questions,
-            (struct answer){.offset = survey->modules->sites.items[*site].offset, .site = *site});
+            (struct answer){.offset = lookups->registry->sites.items[*site].offset, .site = *site});
     vector_sort_by_key(&questions);
     source_frames frames = {0};
     vector_each (question, &questions) {
         for (struct answer answer = *question; answer.since != UINT64_MAX;) {
-            uint64_t until = module_frames(answers->module, &survey->modules->sources,
-                                           answer.offset, answer.since, survey->detail, &frames);
+            uint64_t until =
+                mapped_object_frames(answers->mapped, &lookups->registry->sources, answer.offset,
+                                     answer.since, lookups->detail, &frames);
             answer.frame_count = (uint32_t)frames.count;
             vector_push(&answers->all, answer);
             vector_append(&answers->frames, frames.items, frames.count);
@@ -46,90 +47,90 @@ static void answer_module(struct answers *answers, const struct survey *survey) 
 /* The kernel and its modules share one source, so they make one job: the one after the last. */
 static void answer_job(void *context, size_t index, unsigned worker) {
     (void)worker;
-    const struct survey *survey = context;
-    vector_each (answers, &survey->by_module)
-        if (index == (is_kernel_code(answers->module->kind)
-                          ? survey->by_module.count
-                          : (size_t)(answers - survey->by_module.items)))
-            answer_module(answers, survey);
+    const struct lookups *lookups = context;
+    bool is_kernel = index == lookups->by_object.count;
+    for (size_t i = is_kernel ? 0 : index; i < (is_kernel ? index : index + 1); i++)
+        if (is_kernel_code(lookups->by_object.items[i].mapped->kind) == is_kernel)
+            answer_object(&lookups->by_object.items[i], lookups);
 }
 
 static int compare_busiest_first(const void *a, const void *b, void *context) {
     (void)context;
-    const struct module *x = ((const struct answers *)a)->module,
-                        *y = ((const struct answers *)b)->module;
+    const struct mapped_object *x = ((const struct answers *)a)->mapped,
+                               *y = ((const struct answers *)b)->mapped;
     int order = COMPARE(y->sites.count, x->sites.count);
     return order ? order : COMPARE(x->sites.items[0], y->sites.items[0]);
 }
 
-static struct survey take_survey(const struct modules *modules, enum detail detail, bool with_jit) {
-    struct survey survey = {.modules = modules, .detail = detail};
-    vector_each (key, &modules->all)
-        if (key->module->sites.count && *key->module->map.path &&
-            (with_jit || key->module->kind != OBJECT_JIT))
-            vector_push(&survey.by_module, (struct answers){.module = key->module});
-    vector_sort(&survey.by_module, compare_busiest_first, NULL);
-    parallel_for(modules->options->threads, survey.by_module.count + 1, answer_job, &survey);
-    return survey;
+static struct lookups look_up_all(const struct registry *registry, enum detail detail,
+                                  bool with_jit) {
+    struct lookups lookups = {.registry = registry, .detail = detail};
+    vector_each (key, &registry->all)
+        if (key->mapped->sites.count && *key->mapped->map.path &&
+            (with_jit || key->mapped->kind != OBJECT_JIT))
+            vector_push(&lookups.by_object, (struct answers){.mapped = key->mapped});
+    vector_sort(&lookups.by_object, compare_busiest_first, NULL);
+    parallel_for(registry->options->threads, lookups.by_object.count + 1, answer_job, &lookups);
+    return lookups;
 }
 
-static void survey_deinit(struct survey *survey) {
-    vector_each (answers, &survey->by_module) {
+static void lookups_deinit(struct lookups *lookups) {
+    vector_each (answers, &lookups->by_object) {
         vector_deinit(&answers->all);
         vector_deinit(&answers->frames);
     }
-    vector_deinit(&survey->by_module);
+    vector_deinit(&lookups->by_object);
 }
 
-static void name_locations(struct modules *modules) {
-    struct locations *locations = modules->locations;
-    struct survey survey = take_survey(modules, modules->options->detail, false);
-    vector_each (answers, &survey.by_module) {
+static void name_locations(struct registry *registry) {
+    struct locations *locations = registry->locations;
+    struct lookups lookups = look_up_all(registry, registry->options->detail, false);
+    vector_each (answers, &lookups.by_object) {
         const struct source_frame *frames = answers->frames.items;
         vector_each (answer, &answers->all) {
             if (answer->frame_count)
-                locations->all.items[modules->sites.items[answer->site].location].frame =
+                locations->all.items[registry->sites.items[answer->site].location].frame =
                     intern_frames(locations, frames, answer->frame_count);
             frames += answer->frame_count;
         }
     }
-    survey_deinit(&survey);
+    lookups_deinit(&lookups);
     locations_reindex(locations);
 }
 
-void modules_finish(struct modules *modules) {
-    if (modules->options->naming == NAME_LAST)
-        name_locations(modules);
-    vector_each (key, &modules->all)
-        if (key->module->object != NOT_FOUND)
-            modules->locations->objects.items[key->module->object].problems |=
-                module_problems(key->module);
+void registry_finish(struct registry *registry) {
+    if (registry->options->naming == NAME_LAST)
+        name_locations(registry);
+    vector_each (key, &registry->all)
+        if (key->mapped->object != NOT_FOUND)
+            registry->locations->objects.items[key->mapped->object].problems |=
+                mapped_object_problems(key->mapped);
 }
 
-static void forget_changed_binaries(struct modules *modules) {
-    vector_each (key, &modules->all) {
-        struct module *module = key->module;
-        if (module->binary && binary_has_changed(module->binary))
-            module_reopen(module, &modules->sources);
+static void forget_changed_binaries(struct registry *registry) {
+    vector_each (key, &registry->all) {
+        struct mapped_object *mapped = key->mapped;
+        if (mapped->binary && binary_has_changed(mapped->binary))
+            mapped_object_reopen(mapped, &registry->sources);
     }
 }
 
-byte_list modules_embed(struct modules *modules, const cut_counts *cuts) {
-    forget_changed_binaries(modules);
-    struct survey survey = take_survey(modules, DETAIL_LINES, true);
+byte_list registry_embed(struct registry *registry, const cut_counts *cuts) {
+    forget_changed_binaries(registry);
+    struct lookups lookups = look_up_all(registry, DETAIL_LINES, true);
     struct embedded_builder builder = {0};
-    vector_each (answers, &survey.by_module) {
-        const struct module *module = answers->module;
-        struct build_id_text id = module_build_id(module);
-        if (modules->options->live && module->problems & PROBLEM_MISMATCH)
-            note(&answers->module->notes,
+    vector_each (answers, &lookups.by_object) {
+        const struct mapped_object *mapped = answers->mapped;
+        struct build_id_text id = mapped_object_build_id(mapped);
+        if (registry->options->live && mapped_object_problems(mapped) & PROBLEM_MISMATCH)
+            note(&answers->mapped->notes,
                  "%s was replaced before it could be read, so the capture lacks its names",
-                 module->map.path);
+                 mapped->map.path);
         embedded_add_object(&builder,
-                            &(struct embedded_object){.path = module->map.path,
-                                                      .identity = module->identity,
+                            &(struct embedded_object){.path = mapped->map.path,
+                                                      .identity = mapped->identity,
                                                       .build_id = id.hex,
-                                                      .problems = module_problems(module)});
+                                                      .problems = mapped_object_problems(mapped)});
         source_frames frames = answers->frames;
         frames.count = 0;
         vector_each (answer, &answers->all) {
@@ -140,6 +141,6 @@ byte_list modules_embed(struct modules *modules, const cut_counts *cuts) {
                 embedded_add_site(&builder, answer->offset, answer->since, &frames);
         }
     }
-    survey_deinit(&survey);
+    lookups_deinit(&lookups);
     return embedded_build(&builder, cuts);
 }

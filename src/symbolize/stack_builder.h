@@ -1,41 +1,67 @@
-/* One sample's addresses -> its frames: from the call chain, the stack copy or the LBR. */
+/*
+ * One sample's addresses -> places in mapped objects: from the call chain, the stack copy or the
+ * LBR. Each worker has a builder of its own, and shares nothing that changes.
+ */
 #pragma once
 
-#include "symbolize/modules.h"
-#include "symbolize/threads.h"
+#include "model/sample.h"
+#include "perfdata/record.h"
+#include "symbolize/address_space.h"
+#include "symbolize/mapped_object.h"
 
-struct cached_address {
-    uint64_t address;
-    uint32_t generation; /* of the address space; 0 marks a free slot */
-    location_id location;
-    const struct unwind_rule *rule; /* set only for code whose rule has been found */
+/* How an event's samples hold their stacks. */
+struct stack_shape {
+    const struct architecture *architecture; /* NULL unless it has copies that can be unwound */
+    uint64_t register_mask;
+    uint32_t kernel_depth; /* at which the kernel ends a chain */
+    bool has_address, has_copy, has_call_branches;
 };
 
-struct stack_builder {
-    struct modules *modules;
-    struct address_space *kernel_space; /* modules and BPF programs */
-    struct mapping kernel_image;        /* old captures give it a range that includes them */
-    uint32_t last_generation;
-    struct cached_address *cache;
-    struct module *unmapped[OBJECT_KINDS];
+struct stack_shape stack_shape_of(const struct capture_info *info,
+                                  const struct perf_event_attr *attr);
 
-    /* The stack being built. */
-    struct process *process;
-    uint64_t time;
-    struct stack_frame *frames; /* room for MAX_STACK_DEPTH */
-    uint32_t depth;
+struct kernel_maps {
+    struct address_space space; /* modules and BPF programs */
+    struct mapping image;       /* old captures give it a range that includes them */
+};
+
+/* A sample or a deferred chain, with all that was known at its time. */
+struct stack_job {
+    struct record record;
+    struct stack_shape shape;
+    struct address_space space, before_exec;
+
+    uint32_t first_frame, depth; /* in the builder's frames, innermost first */
+    /* How many frames after the first may be the same one, seen a little later. */
+    uint32_t skid_candidates;
     uint32_t first_unwound; /* the first frame that the stack copy gave, or NOT_FOUND */
     enum stack_cut cut;
-    uint64_t cookie;
     bool awaits_user_part; /* it comes later, in the deferred chain with `cookie` */
+    uint64_t cookie;
 };
 
-void stack_builder_init(struct stack_builder *builder, struct modules *modules);
-void stack_builder_deinit(struct stack_builder *builder);
+/* A place that a builder has met. They are numbered in the order of meeting. */
+struct place {
+    uint64_t offset;              /* the address itself, if it is not mapped */
+    struct mapped_object *mapped; /* or NULL */
+    uint64_t kind;                /* enum object_kind, for one that is not */
+};
 
-/* `process` and `time` must be set for these. */
-void build_stack(struct stack_builder *builder, const struct record *record);
-void append_deferred_chain(struct stack_builder *builder, struct cursor chain);
+/* What a builder makes of some jobs. */
+struct built_frames {
+    VECTOR(uint32_t) places;
+    VECTOR(struct frame_address) addresses; /* in step with them, if wanted */
+    VECTOR(struct place) new_places;
+};
 
-/* True if the event has stack copies of a kind that the unwinder knows. */
-bool can_unwind(const struct capture_info *info, const struct perf_event_attr *attr);
+struct stack_builder *stack_builder_create(const struct name_sources *sources,
+                                           bool wants_addresses);
+void stack_builder_destroy(struct stack_builder *builder);
+
+/* Fills the second part of the job, and adds to the frames. Give jobs in time order. */
+void build_stack(struct stack_builder *builder, struct stack_job *job,
+                 const struct kernel_maps *kernel, struct built_frames *frames);
+/* Has the CPU fetch the bytes of a job that comes soon. */
+void prefetch_stack(const struct stack_job *job);
+
+enum object_kind mode_of_record(const struct record *record);

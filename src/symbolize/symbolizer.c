@@ -1,168 +1,261 @@
 #include "symbolize/symbolizer.h"
 
-#include "base/sort.h"
-#include "reader/decode.h"
+#include "base/ordered_work.h"
+#include "reader/block.h"
+#include "symbolize/borrower.h"
+#include "symbolize/sample_maker.h"
 
-enum { MOST_AWAITING = 4096 };
+/* A batch keeps its records' bytes in memory, so it is bounded by those too. */
+enum { JOBS_IN_A_BATCH = 192, BYTES_IN_A_BATCH = 768 << 10, BATCHES = 8, PREFETCHED_JOBS = 2 };
 
-/* The last value of a counter that samples read. */
-struct counter {
-    uint64_t id;
-    int64_t tid; /* an inherited counter counts for each thread apart */
-    uint64_t value;
+struct tracked_job {
+    struct stack_job stack;
+    uint32_t thread;
+    string_id comm;
 };
 
-struct awaiting_sample {
-    struct sample sample; /* owns its frames */
-    uint64_t cookie;
+struct batch {
+    VECTOR(struct tracked_job) jobs;
+    size_t bytes;
+    struct kernel_maps kernel; /* no batch spans a change of them */
+    unsigned worker;
+    struct built_frames frames;
+};
+
+/* The location of one of a builder's places; NOT_FOUND if it has none yet, or it changes with time.
+ */
+struct worker {
+    struct stack_builder *builder;
+    VECTOR(struct place) places;
+    VECTOR(location_id) locations;
 };
 
 struct symbolizer {
     const struct capture_info *info;
-    struct sample_sink sink;
+    struct symbolizer_options options;
+    struct symbolizer_sinks sinks;
     struct notes *notes;
-    struct modules modules;
+    struct registry registry;
     struct threads threads;
-    struct stack_builder builder;
-    TABLE(struct counter) counters;
-    VECTOR(struct awaiting_sample) awaiting;
+    struct kernel_maps kernel;
+    uint32_t last_generation;
+    VECTOR(struct stack_shape) shapes; /* by event */
+    struct ordered_work work;
+    struct batch *batches;
+    struct worker *workers;
+    struct sample_maker maker;
 };
+
+static bool has_stack(const struct record *record) {
+    return record->type == PERF_RECORD_SAMPLE || record->type == RECORD_TYPE_DEFERRED_CHAIN;
+}
+
+static void build_batch(void *context, size_t slot, unsigned number) {
+    struct symbolizer *symbolizer = context;
+    struct batch *batch = &symbolizer->batches[slot];
+    struct worker *worker = &symbolizer->workers[batch->worker = number];
+    if (!worker->builder)
+        worker->builder =
+            stack_builder_create(&symbolizer->registry.sources, symbolizer->maker.has_addresses);
+    for (size_t i = 0; i < batch->jobs.count; i++) {
+        if (i + PREFETCHED_JOBS < batch->jobs.count)
+            prefetch_stack(&batch->jobs.items[i + PREFETCHED_JOBS].stack);
+        if (has_stack(&batch->jobs.items[i].stack.record))
+            build_stack(worker->builder, &batch->jobs.items[i].stack, &batch->kernel,
+                        &batch->frames);
+    }
+}
+
+static __attribute__((noinline)) location_id
+locate(struct symbolizer *symbolizer, struct worker *worker, uint32_t number, uint64_t time) {
+    struct place place = worker->places.items[number];
+    if (!place.mapped)
+        return worker->locations.items[number] = registry_unmapped(
+                   &symbolizer->registry, (enum object_kind)place.kind, place.offset);
+    const struct site *site =
+        registry_site(&symbolizer->registry, place.mapped, place.offset, time);
+    if (site->until == UINT64_MAX)
+        worker->locations.items[number] = site->location;
+    return site->location;
+}
+
+/* Locations are made here, in time order, so that nothing depends on which worker came first. */
+static struct located_stack locate_frames(struct symbolizer *symbolizer, struct batch *batch,
+                                          const struct stack_job *job) {
+    struct worker *worker = &symbolizer->workers[batch->worker];
+    const location_id *known = worker->locations.items;
+    uint32_t *frames = batch->frames.places.items + job->first_frame;
+    for (uint32_t i = 0, depth = job->depth; i < depth; i++)
+        frames[i] = known[frames[i]] != NOT_FOUND
+                        ? known[frames[i]]
+                        : locate(symbolizer, worker, frames[i], job->record.time);
+    return (struct located_stack){
+        frames,
+        symbolizer->maker.has_addresses ? batch->frames.addresses.items + job->first_frame : NULL,
+        job->depth};
+}
+
+static void finish_job(struct symbolizer *symbolizer, struct batch *batch,
+                       struct tracked_job *tracked) {
+    struct stack_job *job = &tracked->stack;
+    struct resolved_record resolved = {&job->record};
+    if (job->record.type == PERF_RECORD_SAMPLE) {
+        struct located_stack stack = locate_frames(symbolizer, batch, job);
+        for (uint32_t i = 0;
+             i < job->skid_candidates && drop_if_skid(&symbolizer->registry, &stack); i++)
+            job->first_unwound -= job->first_unwound != NOT_FOUND && job->first_unwound > 1;
+        sample_maker_take(&symbolizer->maker, job, stack, tracked->thread, tracked->comm);
+        resolved = (struct resolved_record){&job->record, &job->space, stack.addresses, stack.depth,
+                                            job->first_unwound};
+    } else if (job->record.type == RECORD_TYPE_DEFERRED_CHAIN) {
+        /* Its frames are those of the time of the sample that waits for it. */
+        bool is_awaited = sample_maker_awaits(&symbolizer->maker, &job->record, &job->record.time);
+        sample_maker_complete(&symbolizer->maker, job,
+                              is_awaited ? locate_frames(symbolizer, batch, job)
+                                         : (struct located_stack){0});
+    }
+    if (symbolizer->sinks.take_record)
+        symbolizer->sinks.take_record(symbolizer->sinks.record_context, &resolved);
+    address_space_release(&job->space);
+    address_space_release(&job->before_exec);
+    block_let_go(job->record.block);
+}
+
+static void finish_batch(void *context, size_t slot) {
+    struct symbolizer *symbolizer = context;
+    struct batch *batch = &symbolizer->batches[slot];
+    struct worker *worker = &symbolizer->workers[batch->worker];
+    vector_append(&worker->places, batch->frames.new_places.items, batch->frames.new_places.count);
+    while (worker->locations.count < worker->places.count)
+        vector_push(&worker->locations, NOT_FOUND);
+    symbolizer->maker.kernel_image = batch->kernel.image;
+    vector_each (job, &batch->jobs)
+        finish_job(symbolizer, batch, job);
+    address_space_release(&batch->kernel.space);
+    batch->jobs.count = batch->bytes = 0;
+    batch->frames.places.count = batch->frames.addresses.count = batch->frames.new_places.count = 0;
+}
 
 struct symbolizer *symbolizer_create(const struct capture_info *info,
                                      const struct symbolizer_options *options,
-                                     struct locations *locations, struct sample_sink sink,
+                                     struct profile *profile, struct symbolizer_sinks sinks,
                                      struct notes *notes) {
     struct symbolizer *symbolizer = allocate(1, sizeof *symbolizer);
-    *symbolizer = (struct symbolizer){
-        .info = info, .sink = sink, .notes = notes, .threads.names = &locations->strings};
-    modules_init(&symbolizer->modules, info, options, locations, notes);
-    stack_builder_init(&symbolizer->builder, &symbolizer->modules);
+    /* A recorder leaves the other CPUs to its workload. */
+    unsigned threads = options->live || !options->threads ? 1 : options->threads;
+    /* Whatever the threads, samples are handed on equally far behind the records that are fed. */
+    size_t slots = options->live ? 1 : BATCHES;
+    *symbolizer =
+        (struct symbolizer){.info = info,
+                            .options = *options,
+                            .sinks = sinks,
+                            .notes = notes,
+                            .threads.names = &profile->locations.strings,
+                            .work = {build_batch, finish_batch, symbolizer, threads, slots},
+                            .batches = allocate(slots, sizeof *symbolizer->batches),
+                            .workers = allocate(threads, sizeof *symbolizer->workers)};
+    ordered_work_init(&symbolizer->work);
+    if (options->naming == NAME_LAST && any_event_borrows(info, options->borrow_for_all))
+        symbolizer->options.naming = NAME_AT_ONCE; /* stacks are joined by their functions */
+    registry_init(&symbolizer->registry, info, &symbolizer->options, &profile->locations, notes);
+    sample_maker_init(&symbolizer->maker, profile, &symbolizer->registry, &symbolizer->threads,
+                      sinks.samples);
+    symbolizer->maker.has_addresses |= sinks.take_record != NULL;
     return symbolizer;
 }
 
 void symbolizer_destroy(struct symbolizer *symbolizer) {
     if (!symbolizer)
         return;
-    vector_each (awaiting, &symbolizer->awaiting)
-        free((void *)awaiting->sample.frames);
-    vector_deinit(&symbolizer->awaiting);
-    table_deinit(&symbolizer->counters);
-    stack_builder_deinit(&symbolizer->builder);
+    ordered_work_deinit(&symbolizer->work);
+    for (size_t slot = 0; slot < symbolizer->work.slots; slot++) {
+        struct batch *batch = &symbolizer->batches[slot];
+        vector_deinit(&batch->jobs);
+        vector_deinit(&batch->frames.places);
+        vector_deinit(&batch->frames.addresses);
+        vector_deinit(&batch->frames.new_places);
+    }
+    for (unsigned i = 0; i < symbolizer->work.threads; i++) {
+        stack_builder_destroy(symbolizer->workers[i].builder);
+        vector_deinit(&symbolizer->workers[i].places);
+        vector_deinit(&symbolizer->workers[i].locations);
+    }
+    free(symbolizer->batches);
+    free(symbolizer->workers);
+    vector_deinit(&symbolizer->shapes);
+    sample_maker_deinit(&symbolizer->maker);
+    address_space_release(&symbolizer->kernel.space);
     threads_deinit(&symbolizer->threads);
-    modules_deinit(&symbolizer->modules, symbolizer->notes);
+    registry_deinit(&symbolizer->registry, symbolizer->notes);
     free(symbolizer);
 }
 
-static void aim_builder(struct symbolizer *symbolizer, const struct sample *sample) {
-    const struct threads *threads = &symbolizer->threads;
-    symbolizer->builder.process =
-        &threads->processes.items[threads->all.items[sample->thread].process];
-    symbolizer->builder.time = sample->time;
+static struct batch *open_batch(const struct symbolizer *symbolizer) {
+    return &symbolizer->batches[ordered_work_slot(&symbolizer->work)];
 }
 
-/* Hands on the waiting samples of the record's thread, or with NULL all of them as they are. */
-static void release_awaiting(struct symbolizer *symbolizer, const struct record *record) {
-    struct stack_builder *builder = &symbolizer->builder;
-    size_t kept = 0;
-    vector_each (awaiting, &symbolizer->awaiting) {
-        struct sample sample = awaiting->sample;
-        if (record && record->tid != sample.tid) {
-            symbolizer->awaiting.items[kept++] = *awaiting;
-            continue;
-        }
-        if (record && record->deferred.cookie == awaiting->cookie) {
-            aim_builder(symbolizer, &sample);
-            memcpy(builder->frames, sample.frames, sample.depth * sizeof *sample.frames);
-            builder->depth = sample.depth;
-            append_deferred_chain(builder, record->deferred.chain);
-            sample.frames = builder->frames;
-            sample.depth = builder->depth;
-        }
-        symbolizer->sink.take(symbolizer->sink.context, &sample);
-        free((void *)awaiting->sample.frames);
-    }
-    symbolizer->awaiting.count = kept;
-}
-
-void symbolizer_flush(struct symbolizer *symbolizer) {
-    release_awaiting(symbolizer, NULL);
-}
-
-static void deliver(struct symbolizer *symbolizer, struct sample sample) {
-    if (!symbolizer->builder.awaits_user_part) {
-        symbolizer->sink.take(symbolizer->sink.context, &sample);
+static void give_batch(struct symbolizer *symbolizer) {
+    struct batch *batch = open_batch(symbolizer);
+    if (!batch->jobs.count)
         return;
-    }
-    if (symbolizer->awaiting.count == MOST_AWAITING)
-        symbolizer_flush(symbolizer);
-    size_t size = sample.depth * sizeof *sample.frames;
-    sample.frames = memcpy(allocate(size, 1), sample.frames, size);
-    vector_push(&symbolizer->awaiting,
-                (struct awaiting_sample){sample, symbolizer->builder.cookie});
+    batch->kernel = (struct kernel_maps){address_space_copy(&symbolizer->kernel.space),
+                                         symbolizer->kernel.image};
+    ordered_work_give(&symbolizer->work);
 }
 
-static void deliver_counters(struct symbolizer *symbolizer, struct sample sample,
-                             struct cursor counters, const struct perf_event_attr *attr) {
+static void aim_job(struct symbolizer *symbolizer, struct tracked_job *job) {
+    const struct record *record = &job->stack.record;
     const struct capture_info *info = symbolizer->info;
-    struct counter read = {.tid = attr->inherit ? sample.tid : NO_ID};
-    for (uint64_t value;
-         counters.left && next_counter(&counters, attr->read_format, &read.id, &value);) {
-        uint32_t known = table_find(&info->ids, &read.id, sizeof read.id);
-        struct counter *last =
-            table_get(&symbolizer->counters, &read, offsetof(struct counter, value));
-        sample.period = value >= last->value ? value - last->value : value;
-        last->value = value;
-        if (known == NOT_FOUND || !sample.period)
-            continue;
-        sample.event = info->ids.items[known].event;
-        deliver(symbolizer, sample);
+    while (symbolizer->shapes.count < info->events.count) {
+        struct stack_shape shape =
+            stack_shape_of(info, &info->events.items[symbolizer->shapes.count].attr);
+        vector_push(&symbolizer->shapes, shape);
     }
+    job->thread = threads_find(&symbolizer->threads, record->pid, record->tid);
+    const struct thread *thread = &symbolizer->threads.all.items[job->thread];
+    struct process *process = &symbolizer->threads.processes.items[thread->process];
+    if (process->before_exec.root && record->type == PERF_RECORD_SAMPLE &&
+        mode_of_record(record) == OBJECT_USER &&
+        address_space_find(&process->space, record->sample.address))
+        address_space_release(&process->before_exec);
+    job->comm = thread->name;
+    job->stack.shape = symbolizer->shapes.items[record->event];
+    job->stack.space = address_space_copy(&process->space);
+    job->stack.before_exec = address_space_copy(&process->before_exec);
 }
 
-static void take_sample(struct symbolizer *symbolizer, const struct record *record) {
-    struct stack_builder *builder = &symbolizer->builder;
-    const struct perf_event_attr *attr = &symbolizer->info->events.items[record->event].attr;
-    struct sample sample = {.event = record->event,
-                            .pid = record->pid,
-                            .tid = record->tid,
-                            .cpu = record->cpu,
-                            .thread = threads_find(&symbolizer->threads, record->pid, record->tid),
-                            .time = record->time,
-                            .period = record->sample.period,
-                            .frames = builder->frames,
-                            .data = record->sample.data};
-    sample.comm = symbolizer_thread_name(symbolizer, sample.thread);
-    aim_builder(symbolizer, &sample);
-    build_stack(builder, record);
-    sample.depth = builder->depth;
-    sample.cut = builder->cut;
-    if (record->sample.counters.left && attr->read_format & PERF_FORMAT_ID &&
-        symbolizer->info->ids.count)
-        deliver_counters(symbolizer, sample, record->sample.counters, attr);
-    else
-        deliver(symbolizer, sample);
+static void add_job(struct symbolizer *symbolizer, const struct record *record) {
+    struct batch *batch = open_batch(symbolizer);
+    struct tracked_job *job = vector_reserve(&batch->jobs, JOBS_IN_A_BATCH) + batch->jobs.count++;
+    job->stack.record = *record;
+    job->stack.space = job->stack.before_exec = (struct address_space){0};
+    block_hold(record->block);
+    if (has_stack(record))
+        aim_job(symbolizer, job);
+    batch->bytes += record->raw.size;
+    if (batch->jobs.count == JOBS_IN_A_BATCH || batch->bytes >= BYTES_IN_A_BATCH ||
+        symbolizer->registry.options->live)
+        give_batch(symbolizer);
 }
 
 static void take_mapping(struct symbolizer *symbolizer, const struct record *record) {
-    struct stack_builder *builder = &symbolizer->builder;
     unsigned mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+    bool is_kernel = mode == PERF_RECORD_MISC_KERNEL || record->type == PERF_RECORD_KSYMBOL;
     if (mode >= PERF_RECORD_MISC_GUEST_KERNEL)
         return;
-    struct mapping mapping = modules_map(&symbolizer->modules, record);
-    if (mapping.module && mapping.module->kind == OBJECT_KERNEL)
-        builder->kernel_image = mapping;
-    else if (mode == PERF_RECORD_MISC_KERNEL || record->type == PERF_RECORD_KSYMBOL)
-        address_space_map(&builder->kernel_space, mapping, &builder->last_generation);
+    if (is_kernel)
+        give_batch(symbolizer);
+    struct mapping mapping = registry_map(&symbolizer->registry, record);
+    if (mapping.mapped && mapping.mapped->kind == OBJECT_KERNEL)
+        symbolizer->kernel.image = mapping;
     else
-        address_space_map(&threads_process(&symbolizer->threads, record->pid)->space, mapping,
-                          &builder->last_generation);
+        address_space_map(is_kernel ? &symbolizer->kernel.space
+                                    : &threads_process(&symbolizer->threads, record->pid)->space,
+                          mapping, &symbolizer->last_generation);
 }
 
 void symbolizer_feed(struct symbolizer *symbolizer, const struct record *record) {
     switch (record->type) {
-    case PERF_RECORD_SAMPLE:
-        take_sample(symbolizer, record);
-        break;
     case PERF_RECORD_MMAP:
     case PERF_RECORD_MMAP2:
     case PERF_RECORD_KSYMBOL:
@@ -173,64 +266,36 @@ void symbolizer_feed(struct symbolizer *symbolizer, const struct record *record)
     case PERF_RECORD_EXIT:
         threads_follow(&symbolizer->threads, record);
         break;
-    case RECORD_TYPE_DEFERRED_CHAIN:
-        release_awaiting(symbolizer, record);
+    case PERF_RECORD_LOST:
+    case PERF_RECORD_LOST_SAMPLES:
+        count_loss(&symbolizer->maker.description, record);
         break;
     default:
         break;
     }
+    if (has_stack(record) || symbolizer->sinks.take_record)
+        add_job(symbolizer, record);
 }
 
-struct modules *symbolizer_modules(struct symbolizer *symbolizer) {
-    return &symbolizer->modules;
+void symbolizer_flush(struct symbolizer *symbolizer) {
+    give_batch(symbolizer);
+    ordered_work_finish_all(&symbolizer->work);
+    sample_maker_flush(&symbolizer->maker);
 }
 
-const struct stack_builder *symbolizer_stack(const struct symbolizer *symbolizer) {
-    return &symbolizer->builder;
+void symbolizer_finish(struct symbolizer *symbolizer) {
+    registry_finish(&symbolizer->registry);
+    sample_maker_finish(&symbolizer->maker);
 }
 
-string_id symbolizer_thread_name(const struct symbolizer *symbolizer, uint32_t thread) {
-    return symbolizer->threads.all.items[thread].name;
-}
-
-string_id symbolizer_process_name(const struct symbolizer *symbolizer, uint32_t thread) {
-    const struct threads *threads = &symbolizer->threads;
-    uint32_t main_thread = threads->processes.items[threads->all.items[thread].process].main_thread;
-    return symbolizer_thread_name(symbolizer, main_thread == NOT_FOUND ? thread : main_thread);
+struct registry *symbolizer_registry(struct symbolizer *symbolizer) {
+    return &symbolizer->registry;
 }
 
 const struct address_space *symbolizer_space(struct symbolizer *symbolizer, int32_t pid) {
-    return threads_process(&symbolizer->threads, pid)->space;
+    return &threads_process(&symbolizer->threads, pid)->space;
 }
 
-/* A binary's data follows its code, so the nearest code below an address tells whose it may be. */
-const char *symbolizer_variable(struct symbolizer *symbolizer, int32_t pid, uint64_t address) {
-    const struct address_space *space = symbolizer_space(symbolizer, pid);
-    for (size_t after = space ? vector_count_up_to(&space->mappings, address) : 0; after; after--) {
-        const struct mapping *code = &space->mappings.items[after - 1];
-        if (code->is_executable && code->module->kind == OBJECT_USER)
-            return modules_variable(&symbolizer->modules, code->module,
-                                    mapping_offset(code, address));
-    }
-    return NULL;
-}
-
-struct source_frame symbolizer_source_line(struct symbolizer *symbolizer,
-                                           const struct sample *sample) {
-    struct modules *modules = &symbolizer->modules;
-    uint64_t address = sample->frames[0].address;
-    const struct mapping *code =
-        address_space_find(symbolizer_space(symbolizer, sample->pid), address);
-    if (!code && address >= symbolizer->builder.kernel_image.start &&
-        address < symbolizer->builder.kernel_image.end)
-        code = &symbolizer->builder.kernel_image;
-    modules->frames.count = 0;
-    if (code)
-        module_frames(code->module, &modules->sources, mapping_offset(code, address), sample->time,
-                      DETAIL_LINES, &modules->frames);
-    /* The line of an atomic operation's header would say nothing of the program. */
-    while (modules->frames.count > 1 && vector_last(&modules->frames).file &&
-           strstr(vector_last(&modules->frames).file, "/include/c++/"))
-        modules->frames.count--;
-    return modules->frames.count ? vector_last(&modules->frames) : (struct source_frame){0};
+const cut_counts *symbolizer_cuts(const struct symbolizer *symbolizer) {
+    return &symbolizer->maker.description.cuts;
 }

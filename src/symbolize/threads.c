@@ -4,8 +4,8 @@
 
 void threads_deinit(struct threads *threads) {
     vector_each (process, &threads->processes) {
-        address_space_release(process->space);
-        address_space_release(process->before_exec);
+        address_space_release(&process->space);
+        address_space_release(&process->before_exec);
     }
     vector_deinit(&threads->processes);
     vector_deinit(&threads->all);
@@ -57,20 +57,34 @@ uint32_t threads_find(struct threads *threads, int32_t pid, int32_t tid) {
     return add_thread(threads, pid, tid);
 }
 
+string_id threads_process_name(const struct threads *threads, uint32_t thread) {
+    uint32_t main_thread = threads->processes.items[threads->all.items[thread].process].main_thread;
+    return threads->all.items[main_thread == NOT_FOUND ? thread : main_thread].name;
+}
+
 static void fork_process(struct threads *threads, const struct record *record) {
-    struct address_space *inherited = threads_process(threads, record->task.parent_pid)->space;
+    uint32_t parent = process_place(threads, record->task.parent_pid);
     struct process *child = threads_process(threads, record->pid);
     if (child->has_lived) {
-        address_space_release(child->space);
-        child->space = NULL;
+        address_space_release(&child->space);
         add_process(threads, record->pid);
         child = threads_process(threads, record->pid);
     }
     /* A tool makes up forks for processes that were running, and lists their own maps. */
     bool is_made_up = record->misc & PERF_RECORD_MISC_FORK_EXEC;
     child->has_lived = true;
-    if (!child->space && !is_made_up)
-        child->space = address_space_share(inherited);
+    child->live_threads = !is_made_up;
+    if (!child->space.root && !is_made_up)
+        child->space = address_space_fork(&threads->processes.items[parent].space);
+}
+
+static void end_process(struct threads *threads, uint32_t place) {
+    uint32_t *oldest = &threads->ended[threads->ended_count++ % COUNT_OF(threads->ended)];
+    if (threads->ended_count > COUNT_OF(threads->ended)) {
+        address_space_release(&threads->processes.items[*oldest].space);
+        address_space_release(&threads->processes.items[*oldest].before_exec);
+    }
+    *oldest = place;
 }
 
 static void follow_fork(struct threads *threads, const struct record *record) {
@@ -83,6 +97,8 @@ static void follow_fork(struct threads *threads, const struct record *record) {
         threads->all.items[place].process != process_place(threads, record->pid))
         place = add_thread(threads, record->pid, record->tid);
     struct thread *child = &threads->all.items[place];
+    struct process *process = &threads->processes.items[child->process];
+    process->live_threads += process->live_threads && record->pid != record->tid;
     child->has_lived = true;
     if (parent.is_named && !child->is_named) {
         child->name = parent.name;
@@ -99,6 +115,8 @@ void threads_follow(struct threads *threads, const struct record *record) {
     struct thread *thread = &threads->all.items[place];
     struct process *process = &threads->processes.items[thread->process];
     if (record->type == PERF_RECORD_EXIT) {
+        if (process->live_threads && thread->has_lived && !--process->live_threads)
+            end_process(threads, thread->process);
         thread->has_lived = true;
         process->has_lived |= record->pid == record->tid;
         return;
@@ -106,8 +124,8 @@ void threads_follow(struct threads *threads, const struct record *record) {
     thread->name = intern(threads->names, *record->comm ? record->comm : "[unnamed]");
     thread->is_named = true;
     if (record->misc & PERF_RECORD_MISC_COMM_EXEC && record->time) {
-        address_space_release(process->before_exec);
+        address_space_release(&process->before_exec);
         process->before_exec = process->space;
-        process->space = NULL;
+        process->space = (struct address_space){0};
     }
 }

@@ -2,14 +2,15 @@
 #pragma once
 
 #include "base/interner.h"
-#include "reader/record.h"
+#include "perfdata/record.h"
 #include "symbolize/address_space.h"
 
 struct process {
-    struct address_space *space;
+    struct address_space space;
     /* Until an exec returns to user mode, the kernel still sees the old program's stack. */
-    struct address_space *before_exec;
+    struct address_space before_exec;
     uint32_t main_thread;
+    uint32_t live_threads; /* counted only if it was seen to be forked; else 0 */
     bool has_lived; /* was forked or has exited, so another fork of this pid is a new process */
 };
 
@@ -32,6 +33,10 @@ struct threads {
     VECTOR(struct thread) all;
     VECTOR(struct process) processes;
     TABLE(struct id_place) by_tid, by_pid;
+    /* Processes that have ended. They keep their maps for a while, since samples can follow an
+     * exit. */
+    uint32_t ended[64];
+    size_t ended_count;
 };
 
 void threads_deinit(struct threads *threads);
@@ -39,5 +44,7 @@ void threads_deinit(struct threads *threads);
 /* The place of a thread, which is added if it is new. */
 uint32_t threads_find(struct threads *threads, int32_t pid, int32_t tid);
 struct process *threads_process(struct threads *threads, int32_t pid);
+/* The latest name of the main thread of a thread's process. */
+string_id threads_process_name(const struct threads *threads, uint32_t thread);
 /* Takes COMM, FORK and EXIT records. */
 void threads_follow(struct threads *threads, const struct record *record);

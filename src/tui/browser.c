@@ -77,12 +77,12 @@ static void draw_outline(struct browser *browser) {
         page->top = page->cursor;
     if (page->top + height <= page->cursor)
         page->top = page->cursor + 1 - height;
-    write_event_names(&outline->sheet, &browser->text);
+    write_event_names(&outline->table, &browser->text);
     output_text(&browser->text, ", ");
-    write_event_counts(&outline->sheet, &browser->text);
+    write_event_counts(&outline->table, &browser->text);
     draw_line(browser, 0, 0, A_REVERSE);
     output_text(&browser->text, "  ");
-    write_titles(&outline->sheet, false, &browser->text);
+    write_titles(&outline->table, false, &browser->text);
     draw_line(browser, 1, browser->shift, A_BOLD | A_UNDERLINE);
     for (size_t line = page->top; line < page->top + height; line++) {
         if (line < count)
@@ -157,8 +157,8 @@ static void take_typed_key(struct browser *browser, int key) {
 static void open_all(struct page *page, bool open) {
     const struct outline *outline = page->outline;
     uint32_t row = outline->lines.count ? outline->lines.items[page->cursor].row : NOT_FOUND;
-    while (!open && row != NOT_FOUND && outline->sheet.rows.all.items[row].parent != NOT_FOUND)
-        row = outline->sheet.rows.all.items[row].parent;
+    while (!open && row != NOT_FOUND && outline->table.rows.all.items[row].parent != NOT_FOUND)
+        row = outline->table.rows.all.items[row].parent;
     outline_open_all(page->outline, open);
     for (page->cursor = 0;
          page->cursor < outline->lines.count && outline->lines.items[page->cursor].row != row;)
@@ -254,7 +254,7 @@ static void interact(struct browser *browser, int keyboard, int signals) {
     }
 }
 
-void restore_terminal(void) {
+static void restore_terminal(void) {
     if (stdscr && !isendwin())
         endwin();
 }
@@ -262,6 +262,7 @@ void restore_terminal(void) {
 /* Signals that end the program are held until the terminal is as it was. */
 static bool run_on_terminal(struct browser *browser, FILE *keyboard, struct error *error) {
     static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+    at_quick_exit(restore_terminal);
     sigset_t held, before;
     sigemptyset(&held);
     for (size_t i = 0; i < COUNT_OF(endings); i++)

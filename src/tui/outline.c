@@ -18,7 +18,7 @@ struct outline_row {
 static void build_twigs(struct outline *outline, uint32_t place) {
     struct outline_row *row = &outline->rows[place];
     const struct graph *graph = &outline->graph;
-    graph_build(&outline->graph, &outline->sheet.rows, place);
+    graph_build(&outline->graph, &outline->table.rows, place);
     row->is_built = true;
     if (!graph->inner.count)
         vector_append(&row->labels, graph->labels.items, graph->labels.count);
@@ -57,7 +57,7 @@ static void list_twigs(struct outline *outline, uint32_t place) {
 }
 
 static void list_lines(struct outline *outline) {
-    const struct rows *rows = &outline->sheet.rows;
+    const struct rows *rows = &outline->table.rows;
     outline->lines.count = 0;
     vector_each (place, &rows->shown) {
         struct outline_row *row = &outline->rows[*place];
@@ -77,8 +77,8 @@ static void list_lines(struct outline *outline) {
 
 struct outline *outline_create(struct report *report, const struct section *section) {
     struct outline *outline = allocate(1, sizeof *outline);
-    sheet_init(&outline->sheet, report, section);
-    outline->rows = allocate(outline->sheet.rows.all.count, sizeof *outline->rows);
+    report_table_init(&outline->table, report, section);
+    outline->rows = allocate(outline->table.rows.all.count, sizeof *outline->rows);
     list_lines(outline);
     return outline;
 }
@@ -86,20 +86,20 @@ struct outline *outline_create(struct report *report, const struct section *sect
 void outline_destroy(struct outline *outline) {
     if (!outline)
         return;
-    for (size_t place = 0; place < outline->sheet.rows.all.count; place++) {
+    for (size_t place = 0; place < outline->table.rows.all.count; place++) {
         vector_deinit(&outline->rows[place].twigs);
         vector_deinit(&outline->rows[place].labels);
     }
     free(outline->rows);
     vector_deinit(&outline->lines);
     graph_deinit(&outline->graph);
-    sheet_deinit(&outline->sheet);
+    report_table_deinit(&outline->table);
     free(outline);
 }
 
 /* What a line opens and closes, or NULL. */
 static bool *switch_of(const struct outline *outline, struct outline_line line) {
-    const struct rows *rows = &outline->sheet.rows;
+    const struct rows *rows = &outline->table.rows;
     struct outline_row *row = &outline->rows[line.row];
     if (line.twig == NOT_FOUND) {
         bool has_graph = row->is_built ? row->twigs.count > 0 : row_has_graph(rows, line.row);
@@ -121,7 +121,7 @@ void outline_toggle(struct outline *outline, size_t line) {
 }
 
 void outline_open_all(struct outline *outline, bool open) {
-    vector_each (place, &outline->sheet.rows.shown) {
+    vector_each (place, &outline->table.rows.shown) {
         struct outline_row *row = &outline->rows[*place];
         if (open && row->is_hidden)
             continue;
@@ -135,12 +135,12 @@ void outline_open_all(struct outline *outline, bool open) {
 }
 
 void outline_search(struct outline *outline, const char *text) {
-    const struct rows *rows = &outline->sheet.rows;
+    const struct rows *rows = &outline->table.rows;
     struct output line = {0};
     vector_each (place, &rows->shown) {
         uint32_t parent = rows->all.items[*place].parent;
         line.used = 0;
-        write_row(&outline->sheet, *place, &line);
+        write_row(&outline->table, *place, &line);
         outline->rows[*place].is_hidden = !memmem(line.buffer, line.used, text, strlen(text)) &&
                                           (parent == NOT_FOUND || outline->rows[parent].is_hidden);
     }
@@ -163,7 +163,7 @@ void outline_search(struct outline *outline, const char *text) {
 /* Returns the column of its marker. */
 static size_t write_twig_line(const struct outline *outline, struct outline_line line,
                               size_t margin, struct output *output) {
-    const struct rows *rows = &outline->sheet.rows;
+    const struct rows *rows = &outline->table.rows;
     const struct outline_row *row = &outline->rows[line.row];
     const struct branch *branch = &row->twigs.items[line.twig].branch;
     size_t column =
@@ -183,10 +183,10 @@ static size_t write_twig_line(const struct outline *outline, struct outline_line
 void write_outline_line(const struct outline *outline, size_t place, struct output *output) {
     struct outline_line line = outline->lines.items[place];
     size_t start = output->used,
-           column = (outline->sheet.rows.all.items[line.row].level - 1) * LEVEL_INDENT;
+           column = (outline->table.rows.all.items[line.row].level - 1) * LEVEL_INDENT;
     if (line.twig == NOT_FOUND) {
         output_repeat(output, ' ', MARKER_WIDTH);
-        write_row(&outline->sheet, line.row, output);
+        write_row(&outline->table, line.row, output);
     } else {
         column = write_twig_line(outline, line, column, output);
     }

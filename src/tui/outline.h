@@ -10,9 +10,9 @@ struct outline_line {
 };
 
 struct outline {
-    struct sheet sheet;
+    struct report_table table;
     struct graph graph;
-    struct outline_row *rows;          /* as sheet.rows.all */
+    struct outline_row *rows;          /* as table.rows.all */
     VECTOR(struct outline_line) lines; /* what can be seen now */
 };
 

@@ -131,7 +131,7 @@ struct access_recipe decode_access(struct bytes code, size_t sampled) {
     return recipe;
 }
 
-uint64_t access_address(const struct access_recipe *recipe, const struct x86_registers *registers) {
+uint64_t access_address(const struct access_recipe *recipe, const struct registers *registers) {
     return (recipe->base == NO_REGISTER ? 0 : registers->value[recipe->base]) +
            (recipe->index == NO_REGISTER ? 0 : registers->value[recipe->index] * recipe->scale) +
            (uint64_t)recipe->displacement;

@@ -19,4 +19,4 @@ struct access_recipe {
 
 /* `code` starts at an instruction, and is best a whole function. `sampled` is an offset in it. */
 struct access_recipe decode_access(struct bytes code, size_t sampled);
-uint64_t access_address(const struct access_recipe *recipe, const struct x86_registers *registers);
+uint64_t access_address(const struct access_recipe *recipe, const struct registers *registers);

@@ -17,7 +17,7 @@ static inline void convert_bytes(const uint8_t *data, size_t size) {
                                   "--stable",   "--show-ref-call-graph", "--max-stack=3",
                                   "--header"};
     size_t count = 1;
-    while (formats[count].name)
+    while (formats[count])
         count++;
     int file = memfd_create("input", 0);
     char path[32];
@@ -25,7 +25,7 @@ static inline void convert_bytes(const uint8_t *data, size_t size) {
     write_fully(file, data, size);
     report_command.run(&report_command,
                        (char *[]){path, "-q", "-j1", "--symfs=/dev/null", "--kallsyms=kallsyms",
-                                  "--format", (char *)formats[size % count].name,
+                                  "--format", (char *)formats[size % count]->name,
                                   views[size % COUNT_OF(views)], "-o", "/dev/null", NULL});
     close(file);
 }

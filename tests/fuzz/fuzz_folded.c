@@ -1,5 +1,7 @@
 #include "fuzz.h"
 
+#include "formats/folded_reader.h"
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!is_folded((struct bytes){data, size}))
         return -1;

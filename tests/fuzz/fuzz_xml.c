@@ -1,5 +1,7 @@
 #include "fuzz.h"
 
+#include "formats/xml/archive.h"
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!is_xml((struct bytes){data, size}))
         return -1;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "symbolize/files/jit.h"
+#include "symbolize/jit.h"
 
 /* Looks up both ends of each function, and releases the jit. */
 static inline void look_up_all(struct jit *jit) {

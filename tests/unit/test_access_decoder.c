@@ -8,7 +8,7 @@
 TEST(the_access_is_that_of_the_instruction_before) {
     /* lock add %rax,0x10(%rdi,%rsi,8); ret */
     struct access_recipe recipe = DECODE("\xf0\x48\x01\x44\xf7\x10\xc3", 6);
-    struct x86_registers registers = {.value = {[X86_DI] = 0x1000, [X86_SI] = 3}, .known = ~0U};
+    struct registers registers = {.value = {[X86_DI] = 0x1000, [X86_SI] = 3}, .known = ~0U};
     assert_int_equal(recipe.kind, TOUCHES_MEMORY);
     assert_true(recipe.writes && recipe.is_locked);
     assert_int_equal(recipe.size, 8);

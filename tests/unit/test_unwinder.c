@@ -1,14 +1,20 @@
 #include "unit.h"
 
-#include "symbolize/unwind/rule.h"
-#include "symbolize/unwind/unwinder.h"
+#include "unwind/unwinder.h"
+#include "x86/registers.h"
 
 /* Code is three ranges: one whose frames are two words, one without tables, and the entry. */
 enum { RULED = 0x1000, BARE = 0x2000, ENTRY = 0x3000, END = 0x4000, STACK = 0x7000 };
 enum { BP_SP_IP = 7 << 6 }; /* in the kernel's numbering */
 
+static const struct unwind_rule outermost = {.is_outermost = true},
+                                two_words = {.base = X86_SP,
+                                             .offset = 16,
+                                             .pointer_count = 1,
+                                             .restore_count = 1,
+                                             .restores = {{-8, X86_IP, AT_OFFSET}}};
+
 struct trail {
-    struct unwind_rule *two_words, *outermost;
     uint64_t addresses[8];
     size_t count;
 };
@@ -19,28 +25,21 @@ static struct code_site visit(void *context, uint64_t address, bool is_return) {
     if (address < RULED || address >= END)
         return (struct code_site){CODE_UNMAPPED, NULL};
     trail->addresses[trail->count++] = address;
-    return (struct code_site){CODE_KNOWN, address >= ENTRY  ? trail->outermost
+    return (struct code_site){CODE_KNOWN, address >= ENTRY  ? &outermost
                                           : address >= BARE ? NULL
-                                                            : trail->two_words};
+                                                            : &two_words};
 }
 
 static enum stack_cut unwind(struct trail *trail, uint64_t frame_pointer, const uint64_t *stack,
                              size_t words, size_t most) {
-    *trail = (struct trail){allocate(1, sizeof(struct unwind_rule) + sizeof(struct restore)),
-                            allocate(1, sizeof(struct unwind_rule))};
-    *trail->two_words = (struct unwind_rule){.base = X86_SP, .offset = 16, .restore_count = 1};
-    trail->two_words->restores[0] = (struct restore){.offset = -8, .number = X86_IP};
-    trail->outermost->is_outermost = true;
+    *trail = (struct trail){0};
     const uint64_t registers[] = {frame_pointer, STACK, RULED};
-    struct sample_record sample = {
-        .registers =
-            cursor_over((struct bytes){(const uint8_t *)registers, sizeof registers}, false),
-        .stack = {(const uint8_t *)stack, words * sizeof *stack}};
-    enum stack_cut cut =
-        unwind_stack(&sample, BP_SP_IP, most, (struct unwind_visitor){visit, trail});
-    free(trail->two_words);
-    free(trail->outermost);
-    return cut;
+    struct thread_state thread = {
+        &x86_64_architecture,
+        cursor_over((struct bytes){(const uint8_t *)registers, sizeof registers}, false),
+        BP_SP_IP,
+        {(const uint8_t *)stack, words * sizeof *stack}};
+    return unwind_stack(&thread, most, (struct unwind_visitor){visit, trail});
 }
 
 static const uint64_t whole[] = {0, BARE + 5, 99, 0, RULED + 7, 0, ENTRY + 9};

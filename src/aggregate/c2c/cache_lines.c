@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "aggregate/collect/access_collector.h"
 #include "base/sort.h"
 
 enum { DEFAULT_TOP = 20 };
@@ -53,9 +52,11 @@ static int compare_by_row(const void *left, const void *right, void *context) {
     unsigned split = lines->options->split ? lines->options->split : SPLIT_BY_INSTRUCTION;
     int order = COMPARE(offset_in_line(lines, a), offset_in_line(lines, b));
     if (!order && split & SPLIT_BY_PID)
-        order = COMPARE(a->context->pid, b->context->pid);
+        order = COMPARE(context_number(a->context, ATTRIBUTE_PID),
+                        context_number(b->context, ATTRIBUTE_PID));
     if (!order && split & SPLIT_BY_TID)
-        order = COMPARE(a->context->tid, b->context->tid);
+        order = COMPARE(context_number(a->context, ATTRIBUTE_TID),
+                        context_number(b->context, ATTRIBUTE_TID));
     if (!order && split & SPLIT_BY_INSTRUCTION)
         order = compare_locations(locations, a->location, b->location);
     if (!order && split & SPLIT_BY_OBJECT)

@@ -1,7 +1,9 @@
 /* Counts of memory samples by where their data came from, as perf c2c defines them. */
 #pragma once
 
-#include "aggregate/profile.h"
+#include <linux/perf_event.h>
+
+#include "model/profile.h"
 
 enum tally {
     TALLY_RECORDS,

@@ -34,8 +34,10 @@ void judge_line(const struct cache_lines *lines, struct cache_line *line) {
     tally_set writes =
         TALLY(STORES) | TALLY(LOCKED) | (line->is_inferred ? TALLY_HITMS | TALLY_PEERS : 0);
     vector_each (touch, &line->touches) {
-        struct thread_use key = {touch->context->tid,
-                                 touch->context->tid ? 0 : touch->context->cpu};
+        struct thread_use key = {context_number(touch->context, ATTRIBUTE_TID),
+                                 context_number(touch->context, ATTRIBUTE_TID)
+                                     ? 0
+                                     : context_number(touch->context, ATTRIBUTE_CPU)};
         struct thread_use *thread = table_get(&threads, &key, 2 * sizeof(int32_t));
         thread->used |= bytes_touched(lines, touch);
         thread->written |= touch->tallies & writes ? bytes_touched(lines, touch) : 0;

@@ -1,7 +1,7 @@
 /* How much a cost changed between two sets of runs, and how sure that is. See docs/diff.md. */
 #pragma once
 
-#include "aggregate/profile.h"
+#include "model/profile.h"
 
 enum side { SIDE_BASE, SIDE_NEW, SIDES };
 

@@ -13,7 +13,7 @@ static uint32_t matched_command(void *context, const struct entry *entry) {
     const struct commands *commands = context;
     if (commands->sole[SIDE_BASE] != NOT_FOUND && commands->sole[SIDE_NEW] != NOT_FOUND)
         return commands->sole[SIDE_NEW];
-    return commands->profile->contexts.items[entry->context].comm;
+    return commands->profile->contexts.items[entry->context].values[ATTRIBUTE_COMM];
 }
 
 static void build_tree(struct ledger *ledger) {
@@ -22,7 +22,7 @@ static void build_tree(struct ledger *ledger) {
     bool is_seen[SIDES] = {false};
     vector_each (entry, &profile->entries) {
         uint64_t side = ledger->sides->trial.runs.items[entry->event].side;
-        string_id comm = profile->contexts.items[entry->context].comm;
+        string_id comm = profile->contexts.items[entry->context].values[ATTRIBUTE_COMM];
         commands.sole[side] = !is_seen[side] || commands.sole[side] == comm ? comm : NOT_FOUND;
         is_seen[side] = true;
     }

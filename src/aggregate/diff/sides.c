@@ -91,10 +91,10 @@ struct seen_run {
     bool has_samples, samples_kernel;
 };
 
-static struct seen_run *survey_runs(const struct profile *profile, const bool *chosen) {
+static struct seen_run *sum_runs(const struct profile *profile, const bool *chosen) {
     struct seen_run *runs = allocate(profile->runs.count, sizeof *runs);
     vector_each (entry, &profile->entries) {
-        struct seen_run *run = &runs[profile->contexts.items[entry->context].run];
+        struct seen_run *run = &runs[profile->contexts.items[entry->context].values[ATTRIBUTE_RUN]];
         run->has_samples = true;
         if (!chosen[entry->event])
             continue;
@@ -144,7 +144,7 @@ static event_id add_run(struct sides *sides, enum side side, const struct profil
     run_add(&sum->run, run);
     weight_add(&sum->total, seen.total);
     sum->samples_kernel |= seen.samples_kernel;
-    return profile_add_event(&sides->profile, (struct event){.twin = place});
+    return profile_add_event(&sides->profile, (struct event){.repeat = place});
 }
 
 static void copy_runs(struct sides *sides, enum side side, const struct selection *selection,
@@ -193,7 +193,7 @@ bool sides_add(struct sides *sides, enum side side, const struct profile *profil
     if (!select_compared(sides, &selection, profile, wanted, notes, error))
         return false;
     bool is_uniform = choose_counterparts(&selection), all_have_it = true;
-    struct seen_run *seen = survey_runs(profile, selection.chosen);
+    struct seen_run *seen = sum_runs(profile, selection.chosen);
     for (run_id id = 0; id < profile->runs.count; id++)
         all_have_it &= is_uniform || seen[id].total.samples || !seen[id].has_samples;
     if (all_have_it)

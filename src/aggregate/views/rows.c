@@ -69,14 +69,16 @@ static uint32_t classify(void *context, const struct entry *entry) {
     const unsigned *used = counter->rows->layout->level_of;
     const struct context *where = &labels->profile->contexts.items[entry->context];
     struct sample_keys class = {
-        {[FIELD_COMM] = used[FIELD_COMM] ? shown_name(labels, where->comm) : 0,
-         [FIELD_PID] = used[FIELD_PID] ? numbered_key((uint32_t)where->tid,
-                                                      shown_name(labels, where->thread_name))
-                                       : 0,
-         [FIELD_TGID] = used[FIELD_TGID] ? numbered_key((uint32_t)where->pid,
-                                                        shown_name(labels, where->process_name))
-                                         : 0,
-         [FIELD_CPU] = used[FIELD_CPU] ? (uint32_t)where->cpu : 0,
+        {[FIELD_COMM] = used[FIELD_COMM] ? shown_name(labels, where->values[ATTRIBUTE_COMM]) : 0,
+         [FIELD_PID] = used[FIELD_PID]
+                           ? numbered_key((uint32_t)context_number(where, ATTRIBUTE_TID),
+                                          shown_name(labels, where->values[ATTRIBUTE_THREAD]))
+                           : 0,
+         [FIELD_TGID] = used[FIELD_TGID]
+                            ? numbered_key((uint32_t)context_number(where, ATTRIBUTE_PID),
+                                           shown_name(labels, where->values[ATTRIBUTE_PROCESS]))
+                            : 0,
+         [FIELD_CPU] = used[FIELD_CPU] ? (uint32_t)context_number(where, ATTRIBUTE_CPU) : 0,
          [FIELD_TIME] = used[FIELD_TIME] ? entry->time : 0,
          [FIELD_PARENT] = used[FIELD_PARENT] ? counter->parent_of_stack[entry->stack] : 0}};
     return table_intern(&counter->classes, &class, sizeof class);

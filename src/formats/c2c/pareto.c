@@ -35,8 +35,14 @@ static unsigned in_common(const struct pareto *pareto, struct touch_span touches
     const struct touch *first = touches.items;
     unsigned same = ~0U;
     vector_each (touch, &touches)
-        same &= (touch->context->pid == first->context->pid ? SAME_PID : 0) |
-                (touch->context->tid == first->context->tid ? SAME_TID : 0) |
+        same &= (context_number(touch->context, ATTRIBUTE_PID) ==
+                         context_number(first->context, ATTRIBUTE_PID)
+                     ? SAME_PID
+                     : 0) |
+                (context_number(touch->context, ATTRIBUTE_TID) ==
+                         context_number(first->context, ATTRIBUTE_TID)
+                     ? SAME_TID
+                     : 0) |
                 (touch->location == first->location ? SAME_INSTRUCTION : 0) |
                 (symbol_of(pareto, touch) == symbol_of(pareto, first) ? SAME_SYMBOL : 0) |
                 (symbol_of(pareto, touch)->object == symbol_of(pareto, first)->object ? SAME_OBJECT
@@ -73,8 +79,8 @@ static const struct grid_column name_columns[] = {{"Symbol", .is_text = true},
                                                   {0}};
 
 static void add_place(struct pareto *pareto, const struct touch *touch, unsigned same) {
-    add_id(&pareto->grid, touch->context->pid, same & SAME_PID);
-    add_id(&pareto->grid, touch->context->tid, same & SAME_TID);
+    add_id(&pareto->grid, context_number(touch->context, ATTRIBUTE_PID), same & SAME_PID);
+    add_id(&pareto->grid, context_number(touch->context, ATTRIBUTE_TID), same & SAME_TID);
     if (same & SAME_INSTRUCTION)
         grid_add(&pareto->grid, "0x%" PRIx64,
                  pareto->lines->profile->locations.all.items[touch->location].offset);
@@ -110,10 +116,11 @@ static cpu_shares share_by_cpu(const struct cache_lines *lines, struct touch_spa
     cpu_shares shares = {0};
     vector_each (touch, &row) {
         uint64_t samples = touch->entry->weight.samples;
-        vector_push(&shares, (struct cpu_share){(uint64_t)touch->access->node << 32 |
-                                                    (uint32_t)touch->context->cpu,
-                                                touch->tallies & lines->ranked ? samples : 0,
-                                                touch->tallies & TALLY(STORES) ? samples : 0});
+        vector_push(&shares,
+                    (struct cpu_share){(uint64_t)touch->access->node << 32 |
+                                           (uint32_t)context_number(touch->context, ATTRIBUTE_CPU),
+                                       touch->tallies & lines->ranked ? samples : 0,
+                                       touch->tallies & TALLY(STORES) ? samples : 0});
     }
     vector_sort_by_key(&shares);
     return shares;
@@ -254,7 +261,8 @@ static void add_heading(struct pareto *pareto, const struct cache_line *line,
     for (size_t place = 0; divided_tally(lines, place); place++)
         grid_add(grid, "%" PRIu64, tallies_sum(&line->tallies, divided_tally(lines, place)));
     grid_add(grid, "0x%" PRIx64, line->address);
-    add_id(grid, line->touches.items->context->pid, in_common(pareto, line->touches) & SAME_PID);
+    add_id(grid, context_number(line->touches.items->context, ATTRIBUTE_PID),
+           in_common(pareto, line->touches) & SAME_PID);
     add_verdict(pareto, line, "false sharing", line->falsely_shared);
     add_verdict(pareto, line, "true sharing", line->truly_shared);
     if (lines->is_estimate && line->tallies.of[TALLY_STORES] && !line->falsely_shared &&
@@ -349,9 +357,15 @@ static int compare_slowest_first(const void *left, const void *right, void *cont
     int order = COMPARE(b->access->latency, a->access->latency);
     order = order ? order : COMPARE(a->access->address, b->access->address);
     order = order ? order : COMPARE(a->tallies, b->tallies);
-    order = order ? order : COMPARE(a->context->pid, b->context->pid);
-    order = order ? order : COMPARE(a->context->tid, b->context->tid);
-    order = order ? order : COMPARE(a->context->cpu, b->context->cpu);
+    order = order ? order
+                  : COMPARE(context_number(a->context, ATTRIBUTE_PID),
+                            context_number(b->context, ATTRIBUTE_PID));
+    order = order ? order
+                  : COMPARE(context_number(a->context, ATTRIBUTE_TID),
+                            context_number(b->context, ATTRIBUTE_TID));
+    order = order ? order
+                  : COMPARE(context_number(a->context, ATTRIBUTE_CPU),
+                            context_number(b->context, ATTRIBUTE_CPU));
     return order ? order : compare_locations(locations, a->location, b->location);
 }
 
@@ -393,7 +407,7 @@ struct grid sample_table(const struct cache_lines *lines, const struct labels *l
         grid_add(grid, "%s%s", touch->tallies & TALLY(LOCKED) ? "locked " : "",
                  touch->tallies & TALLY(LOADS) ? "load" : "store");
         grid_add(grid, "0x%" PRIx64, touch->access->address);
-        grid_add(grid, "%d", touch->context->cpu);
+        grid_add(grid, "%d", context_number(touch->context, ATTRIBUTE_CPU));
         add_place(&pareto, touch, same);
         add_names(&pareto, touch, same);
     }

@@ -249,7 +249,7 @@ void add_c2c_tables(grid_list *tables, const struct profile *profile,
     cache_lines_deinit(&lines);
 }
 
-bool write_c2c(const struct profile *profile, const struct format_job *job) {
+static bool write_c2c(const struct profile *profile, const struct format_job *job) {
     enum { RULE_WIDTH = 49 };
     if (!can_show_graphs(profile, job))
         return false;
@@ -271,3 +271,6 @@ bool write_c2c(const struct profile *profile, const struct format_job *job) {
     vector_deinit(&tables);
     return true;
 }
+
+const struct format c2c_format = {"c2c", ".c2c", "cache lines that threads contend for",
+                                  .write = write_c2c, .wants_memory = true};

@@ -128,7 +128,7 @@ static void write_verdict(struct json *json, const struct comparison *comparison
         json_real(json, "could_have_missed", comparison->unseen);
 }
 
-void write_diff_json(const struct diff_job *job) {
+static void write_diff_json(const struct diff_job *job) {
     const struct comparison *comparison = job->comparison;
     struct json json;
     json_begin(&json, job->output, JSON_INDENTED);
@@ -164,3 +164,6 @@ void write_diff_json(const struct diff_job *job) {
     json_close_array(&json);
     json_end(&json);
 }
+
+const struct format json_format = {"json", ".json", "a comparison for programs",
+                                   .write_diff = write_diff_json};

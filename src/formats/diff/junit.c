@@ -13,7 +13,7 @@ static void write_text_of(struct markup *markup, const char *element, const char
     output_discard(text);
 }
 
-void write_diff_junit(const struct diff_job *job) {
+static void write_diff_junit(const struct diff_job *job) {
     const struct comparison *comparison = job->comparison;
     bool has_failed = comparison->verdict == VERDICT_SLOWER,
          is_unknown = comparison->verdict == VERDICT_UNKNOWN;
@@ -48,3 +48,6 @@ void write_diff_junit(const struct diff_job *job) {
     markup_end(&markup);
     free(verdict);
 }
+
+const struct format junit_format = {"junit", ".xml", "a comparison as a test result",
+                                    .write_diff = write_diff_junit};

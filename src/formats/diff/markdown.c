@@ -108,7 +108,7 @@ static void write_findings_as_lists(struct comment *comment, const struct wordin
     keep_if_it_fits(comment);
 }
 
-void write_diff_markdown(const struct diff_job *job) {
+static void write_diff_markdown(const struct diff_job *job) {
     const struct comparison *comparison = job->comparison;
     struct comment comment = {0};
     struct output *text = &comment.text;
@@ -130,3 +130,6 @@ void write_diff_markdown(const struct diff_job *job) {
     output_bytes(job->output, text->buffer, text->used);
     output_discard(text);
 }
+
+const struct format markdown_format = {"markdown", ".md", "a comparison for a pull request",
+                                       .write_diff = write_diff_markdown};

@@ -7,6 +7,19 @@ const char *const change_words[] = {
     [CHANGED_NOT] = "",        [CHANGED_DOWN] = "shrank",       [CHANGED_UP] = "grew",
     [CHANGED_PLACE] = "moved", [CHANGED_ACCEPTED] = "accepted", [CHANGED_CAUSE] = "cause"};
 
+struct shown_unit shown_unit(const struct comparison *comparison) {
+    if (comparison->options.by_shares)
+        return (struct shown_unit){1, "%"};
+    if (comparison->counts_time)
+        return comparison->base < 1e11 ? (struct shown_unit){1e6, " ms"}
+                                       : (struct shown_unit){1e9, " s"};
+    return comparison->base < 1e8 ? (struct shown_unit){1, ""} : (struct shown_unit){1e6, " M"};
+}
+
+int decimals_for(double number) {
+    return fabs(number) >= 99.95 || fabs(number) < 0.005 ? 0 : fabs(number) >= 9.995 ? 1 : 2;
+}
+
 struct side_summary summarise_side(const struct comparison *comparison, enum side side) {
     struct run sum = {0};
     uint64_t samples = 0;

@@ -9,19 +9,6 @@ static const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";
 }
 
-struct shown_unit shown_unit(const struct comparison *comparison) {
-    if (comparison->options.by_shares)
-        return (struct shown_unit){1, "%"};
-    if (comparison->counts_time)
-        return comparison->base < 1e11 ? (struct shown_unit){1e6, " ms"}
-                                       : (struct shown_unit){1e9, " s"};
-    return comparison->base < 1e8 ? (struct shown_unit){1, ""} : (struct shown_unit){1e6, " M"};
-}
-
-int decimals_for(double number) {
-    return fabs(number) >= 99.95 || fabs(number) < 0.005 ? 0 : fabs(number) >= 9.995 ? 1 : 2;
-}
-
 /* A long name loses its template arguments. The tables and JSON have it whole. */
 static void say_function(const struct wording *words, const char *name) {
     enum { LONGEST_LEFT_WHOLE = 60 };

@@ -1,7 +1,9 @@
 /* What the formats of a comparison say alike. */
 #pragma once
 
-#include "formats/diff/diff.h"
+#include "aggregate/diff/comparison.h"
+#include "formats/format.h"
+#include "writer/grid.h"
 
 struct wording {
     const struct comparison *comparison;
@@ -24,6 +26,8 @@ char *plain_words(const struct comparison *comparison, void (*say)(const struct 
 /* The causes, what is accepted and what moved, as plain paragraphs that each follow a blank line.
  */
 void write_findings(const struct comparison *comparison, struct output *output);
+
+diff_writer write_diff_stdio;
 
 enum { MOST_MOVES_SHOWN = 10 };
 

@@ -4,6 +4,7 @@
 #include "aggregate/selection.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "formats/diff/wording.h"
 #include "formats/stdio/text.h"
 
 bool report_init(struct report *report, const struct profile *profile,
@@ -41,7 +42,7 @@ void report_deinit(struct report *report) {
 
 const char *report_sole_value(const struct report *report, enum field field) {
     const struct filter_options *filter = &report->options->filter;
-    const name_list *names = field == FIELD_COMM  ? &filter->comms
+    const name_list *names = field == FIELD_COMM  ? &filter->names[ATTRIBUTE_COMM]
                              : field == FIELD_DSO ? &filter->objects
                                                   : &filter->symbols;
     /* With Children, the callers of what was kept have other objects and names. */
@@ -83,7 +84,7 @@ enum { ROWS_IN_A_PART = 8, PARTS_AT_ONCE = 32 };
 
 /* Threads each draw some parts of a stretch of rows; the parts are then written in order. */
 struct stretch {
-    const struct sheet *sheet;
+    const struct report_table *table;
     size_t first_row;
     struct graph *graphs; /* by worker */
     struct output parts[PARTS_AT_ONCE];
@@ -91,29 +92,29 @@ struct stretch {
 
 static void draw_part(void *context, size_t part, unsigned worker) {
     struct stretch *stretch = context;
-    const struct sheet *sheet = stretch->sheet;
-    const struct rows *rows = &sheet->rows;
+    const struct report_table *table = stretch->table;
+    const struct rows *rows = &table->rows;
     struct output *output = &stretch->parts[part];
     size_t first = stretch->first_row + part * ROWS_IN_A_PART;
     for (size_t i = first; i < first + ROWS_IN_A_PART && i < rows->shown.count; i++) {
         uint32_t place = rows->shown.items[i];
         const struct row *row = &rows->all.items[place];
-        output_text(output, sheet->options->separator ? "" : "  ");
-        write_row(sheet, place, output);
+        output_text(output, table->options->separator ? "" : "  ");
+        write_row(table, place, output);
         output_char(output, '\n');
         if (row->level < rows->layout->levels && !row->shown_children)
             output_format(output, "%*sno entry >= %.2f%%\n",
                           (int)(LEVEL_INDENT * (row->level + rows->layout->levels) + 9), "",
                           rows->options->percent_limit);
         graph_build(&stretch->graphs[worker], rows, place);
-        write_graph(rows, &stretch->graphs[worker], sheet->options->color, output);
+        write_graph(rows, &stretch->graphs[worker], table->options->color, output);
     }
 }
 
-static void write_rows(const struct sheet *sheet, struct output *output) {
-    unsigned threads = sheet->options->threads;
-    struct stretch stretch = {.sheet = sheet, .graphs = allocate(threads, sizeof *stretch.graphs)};
-    for (; stretch.first_row < sheet->rows.shown.count && !output_failed(output);
+static void write_rows(const struct report_table *table, struct output *output) {
+    unsigned threads = table->options->threads;
+    struct stretch stretch = {.table = table, .graphs = allocate(threads, sizeof *stretch.graphs)};
+    for (; stretch.first_row < table->rows.shown.count && !output_failed(output);
          stretch.first_row += ROWS_IN_A_PART * PARTS_AT_ONCE) {
         parallel_for(threads, PARTS_AT_ONCE, draw_part, &stretch);
         bool had_graphs = false;
@@ -122,25 +123,25 @@ static void write_rows(const struct sheet *sheet, struct output *output) {
             output_bytes(output, stretch.parts[part].buffer, stretch.parts[part].used);
             stretch.parts[part].used = 0;
         }
-        threads = had_graphs ? sheet->options->threads : 1; /* bare rows are not worth a thread */
+        threads = had_graphs ? table->options->threads : 1; /* bare rows are not worth a thread */
     }
     for (size_t part = 0; part < PARTS_AT_ONCE; part++)
         output_discard(&stretch.parts[part]);
-    for (unsigned worker = 0; worker < sheet->options->threads; worker++)
+    for (unsigned worker = 0; worker < table->options->threads; worker++)
         graph_deinit(&stretch.graphs[worker]);
     free(stretch.graphs);
 }
 
-static void write_heading(const struct sheet *sheet, struct output *output) {
+static void write_heading(const struct report_table *table, struct output *output) {
     output_text(output, "# ");
-    write_event_names(sheet, output);
+    write_event_names(table, output);
     output_text(output, "\n# ");
-    write_event_counts(sheet, output);
+    write_event_counts(table, output);
     output_text(output, "\n#\n# ");
-    write_titles(sheet, false, output);
-    if (!sheet->options->separator || sheet->options->view.hierarchy) {
+    write_titles(table, false, output);
+    if (!table->options->separator || table->options->view.hierarchy) {
         output_text(output, "\n# ");
-        write_titles(sheet, true, output);
+        write_titles(table, true, output);
         output_text(output, "\n#");
     }
     output_char(output, '\n');
@@ -148,13 +149,13 @@ static void write_heading(const struct sheet *sheet, struct output *output) {
 
 static void write_section(struct report *report, const struct section *section,
                           struct output *output) {
-    struct sheet sheet;
-    sheet_init(&sheet, report, section);
+    struct report_table table;
+    report_table_init(&table, report, section);
     if (!report->options->rows_only)
-        write_heading(&sheet, output);
-    write_rows(&sheet, output);
+        write_heading(&table, output);
+    write_rows(&table, output);
     output_text(output, "\n\n");
-    sheet_deinit(&sheet);
+    report_table_deinit(&table);
 }
 
 static void write_preamble(const struct report *report, const struct profile *profile,
@@ -179,7 +180,7 @@ static void write_preamble(const struct report *report, const struct profile *pr
                   report->sections.all.count ? "" : "# There are no samples.\n");
 }
 
-bool write_stdio(const struct profile *profile, const struct format_job *job) {
+static bool write_stdio(const struct profile *profile, const struct format_job *job) {
     struct report report;
     if (job->options->header_only) {
         write_header(profile, job->output);
@@ -194,3 +195,6 @@ bool write_stdio(const struct profile *profile, const struct format_job *job) {
     report_deinit(&report);
     return true;
 }
+
+const struct format stdio_format = {"stdio", ".txt", "perf's report, with call graphs",
+                                    .write = write_stdio, .write_diff = write_diff_stdio};

@@ -21,7 +21,7 @@ void report_deinit(struct report *report);
 const char *report_sole_value(const struct report *report, enum field field);
 
 /* One section, with its columns measured. */
-struct sheet {
+struct report_table {
     const struct format_options *options;
     struct rows rows;
     struct field_list columns;
@@ -29,15 +29,16 @@ struct sheet {
     bool is_clipped[FIELDS]; /* the user set the width */
 };
 
-void sheet_init(struct sheet *sheet, struct report *report, const struct section *section);
-void sheet_deinit(struct sheet *sheet);
+void report_table_init(struct report_table *table, struct report *report,
+                       const struct section *section);
+void report_table_deinit(struct report_table *table);
 
 /* None of these ends its line. */
-void write_event_names(const struct sheet *sheet, struct output *output);
-void write_event_counts(const struct sheet *sheet, struct output *output);
+void write_event_names(const struct report_table *table, struct output *output);
+void write_event_counts(const struct report_table *table, struct output *output);
 /* With `as_dots`, the line that goes under the titles. */
-void write_titles(const struct sheet *sheet, bool as_dots, struct output *output);
-void write_row(const struct sheet *sheet, uint32_t place, struct output *output);
+void write_titles(const struct report_table *table, bool as_dots, struct output *output);
+void write_row(const struct report_table *table, uint32_t place, struct output *output);
 void write_frame(const struct rows *rows, label_id id, struct output *output);
 /* A branch's percentage, period or count. */
 void write_branch_value(const struct graph_options *options, struct weight weight, uint64_t base,

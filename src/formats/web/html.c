@@ -4,7 +4,7 @@
 #include "formats/c2c/tables.h"
 #include "formats/diff/wording.h"
 #include "formats/web/assets.h"
-#include "formats/web/picture.h"
+#include "formats/web/flame_graph.h"
 
 /* For the whole page, which they keep to a few megabytes. */
 enum {
@@ -77,11 +77,12 @@ static int compare_numbers(const void *left, const void *right, void *context) {
 }
 
 /* A sample counts once for a call, however often its stack has it. */
-static void write_calls(struct page *page, const struct picture *picture, const uint32_t *numbers) {
-    const struct prefix_node *nodes = picture->tree->tree.nodes.items;
+static void write_calls(struct page *page, const struct flame_graph *graph,
+                        const uint32_t *numbers) {
+    const struct prefix_node *nodes = graph->tree->tree.nodes.items;
     const struct label *labels = page->labels.all.items;
     pair_table calls = {0};
-    for (struct tree_walk walk = {.tree = picture->tree}; tree_walk_next(&walk);) {
+    for (struct tree_walk walk = {.tree = graph->tree}; tree_walk_next(&walk);) {
         uint32_t parent = nodes[walk.node].parent;
         if (!parent || !nodes[parent].parent)
             continue;
@@ -91,7 +92,7 @@ static void write_calls(struct page *page, const struct picture *picture, const 
         if (call && walk.is_leaving)
             call->on_path--;
         else if (call && !call->on_path++)
-            call->weight += picture->weights[walk.node];
+            call->weight += graph->weights[walk.node];
     }
     uint64_t least = least_pair(&calls, MOST_CALLS / page->shares), dropped = 0;
     vector_sort(&calls, compare_numbers, NULL);
@@ -131,8 +132,10 @@ static void write_hierarchy(struct page *page, const struct call_tree *tree) {
         const struct entry *entry = &profile->entries.items[ending->entry];
         label_id symbol =
             labels_of(labels, profile->stacks.nodes.items[entry->stack].label).items[0];
-        pair_of(&selves, command_label(labels, profile->contexts.items[entry->context].comm),
-                labels->all.items[symbol].function)
+        pair_of(
+            &selves,
+            command_label(labels, profile->contexts.items[entry->context].values[ATTRIBUTE_COMM]),
+            labels->all.items[symbol].function)
             ->weight += format_weight(page->options, entry->weight);
     }
     uint64_t least = least_pair(&selves, MOST_LEAVES / page->shares);
@@ -157,20 +160,20 @@ static void write_hierarchy(struct page *page, const struct call_tree *tree) {
 
 static void write_event(struct page *page, struct selection *selection) {
     struct call_tree tree;
-    struct picture picture;
+    struct flame_graph graph;
     call_tree_init(&tree, &page->labels, by_command(selection));
-    picture_of_event(&picture, &tree, &page->labels, selection, page->options,
-                     MOST_FRAMES / page->shares);
+    flame_graph_of_event(&graph, &tree, &page->labels, selection, page->options,
+                         MOST_FRAMES / page->shares);
     json_open_object(&page->data.json, NULL);
     json_text(&page->data.json, "name", selection->name);
     json_number(&page->data.json, "samples", selection->has_counts ? selection->total.samples : 0);
-    page_data_picture(&page->data, &picture);
+    page_data_flame_graph(&page->data, &graph);
     uint32_t *numbers = write_functions(page, &tree);
-    write_calls(page, &picture, numbers);
+    write_calls(page, &graph, numbers);
     write_hierarchy(page, &tree);
     json_close_object(&page->data.json);
     free(numbers);
-    picture_deinit(&picture);
+    flame_graph_deinit(&graph);
     call_tree_deinit(&tree);
 }
 
@@ -214,7 +217,7 @@ static void end_page(struct page_data *data, const char *title, grid_list *table
     output_format(data->json.output, "</script>\n<script>\n%s%s</script>\n", flame_js, page_js);
 }
 
-bool write_html(const struct profile *profile, const struct format_job *job) {
+static bool write_html(const struct profile *profile, const struct format_job *job) {
     size_t count;
     struct selection *events = select_all_for_format(profile, job, &count);
     if (!events)
@@ -242,12 +245,12 @@ static void write_said(struct json *json, const char *key, char *text) {
     free(text);
 }
 
-void write_diff_html(const struct diff_job *job) {
+static void write_diff_html(const struct diff_job *job) {
     const struct comparison *comparison = job->comparison;
     const char *event = comparison->ledger.sides->event;
     struct page_data data;
     struct json *json = &data.json;
-    struct picture picture;
+    struct flame_graph graph;
     struct output findings = {0};
     begin_page(&data, job->output, &comparison->ledger.labels.strings);
     write_said(json, "verdict", plain_words(comparison, say_verdict));
@@ -260,9 +263,9 @@ void write_diff_html(const struct diff_job *job) {
     json_open_array(json, "events");
     json_open_object(json, NULL);
     json_text(json, "name", event ? event : "Comparison");
-    picture_of_comparison(&picture, comparison, MOST_FRAMES);
-    page_data_picture(&data, &picture);
-    picture_deinit(&picture);
+    flame_graph_of_comparison(&graph, comparison, MOST_FRAMES);
+    page_data_flame_graph(&data, &graph);
+    flame_graph_deinit(&graph);
     json_close_object(json);
     json_close_array(json);
     grid_list tables = {0};
@@ -272,3 +275,10 @@ void write_diff_html(const struct diff_job *job) {
         grid_deinit(&tables.items[--tables.count]);
     end_page(&data, "Changes", &tables);
 }
+
+const struct format html_format = {"html",
+                                   ".html",
+                                   "one page with the flame graph, functions and hierarchy",
+                                   .write = write_html,
+                                   .write_diff = write_diff_html,
+                                   .wants_memory = true};

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "formats/diff/wording.h"
 #include "formats/web/assets.h"
-#include "formats/web/picture.h"
+#include "formats/web/flame_graph.h"
 
 /* The sizes are also in flame.js and svg.js. */
 enum {
@@ -28,22 +28,22 @@ static void write_escaped(struct output *output, const char *text, size_t length
     }
 }
 
-static void draw_frame(const struct picture *picture, const struct flame_frame *frame, double x,
+static void draw_frame(const struct flame_graph *graph, const struct flame_frame *frame, double x,
                        double width, struct output *output) {
-    const char *name = frame->node ? labels_text(picture->labels, frame->name) : "all";
-    uint64_t weight = picture->weights[frame->node];
+    const char *name = frame->node ? labels_text(graph->labels, frame->name) : "all";
+    uint64_t weight = graph->weights[frame->node];
     size_t y = (size_t)frame->depth * ROW_HEIGHT,
            letters = width > 4 * LETTER_WIDTH ? (size_t)(width / LETTER_WIDTH) - 1 : 0;
     output_text(output, "<g class=\"frame\"><title>");
     write_escaped(output, name, strlen(name));
-    if (picture->before)
-        output_format(output, " (%.2f%% to %.2f%%)", (double)picture->before[frame->node] / 1e6,
-                      (double)(weight - picture->before[frame->node]) / 1e6);
+    if (graph->before)
+        output_format(output, " (%.2f%% to %.2f%%)", (double)graph->before[frame->node] / 1e6,
+                      (double)(weight - graph->before[frame->node]) / 1e6);
     else
-        output_format(output, " (%.2f%%)", percent_of(weight, picture->weights[0]));
+        output_format(output, " (%.2f%%)", percent_of(weight, graph->weights[0]));
     output_format(
         output, "</title><rect x=\"%.1f\" y=\"%zu\" width=\"%.1f\" height=\"%d\" fill=\"#%06x\"/>",
-        x, y, width, ROW_HEIGHT - 1, frame_colour(picture, frame));
+        x, y, width, ROW_HEIGHT - 1, frame_colour(graph, frame));
     if (letters) {
         while (text_width(name) > letters && starts_with(name + strcspn(name, "<:"), "::"))
             name += strcspn(name, "<:") + strlen("::");
@@ -55,49 +55,51 @@ static void draw_frame(const struct picture *picture, const struct flame_frame *
     output_text(output, "</g>\n");
 }
 
-static double scale_of(const struct picture *picture) {
-    return picture->weights[0] ? (WIDTH - 2 * MARGIN) / (double)picture->weights[0] : 0;
+static double scale_of(const struct flame_graph *graph) {
+    return graph->weights[0] ? (WIDTH - 2 * MARGIN) / (double)graph->weights[0] : 0;
 }
 
-static bool is_drawn(const struct picture *picture, const struct flame_frame *frame) {
-    return (double)picture->weights[frame->node] * scale_of(picture) >= NARROWEST;
+static bool is_drawn(const struct flame_graph *graph, const struct flame_frame *frame) {
+    return (double)graph->weights[frame->node] * scale_of(graph) >= NARROWEST;
 }
 
-static void draw_frames(const struct picture *picture, struct output *output) {
+static void draw_frames(const struct flame_graph *graph, struct output *output) {
     VECTOR(uint64_t) next_start = {0}; /* by depth */
     output_format(output, "<g id=\"flame\" class=\"flame\" transform=\"translate(%d %d)\">\n",
                   MARGIN, TOP);
-    vector_each (frame, &picture->flame.frames) {
+    vector_each (frame, &graph->flame.frames) {
         vector_extend(&next_start, frame->depth + 2);
         uint64_t start = next_start.items[frame->depth + 1] = next_start.items[frame->depth];
-        next_start.items[frame->depth] += picture->weights[frame->node];
-        if (is_drawn(picture, frame))
-            draw_frame(picture, frame, (double)start * scale_of(picture),
-                       (double)picture->weights[frame->node] * scale_of(picture), output);
+        next_start.items[frame->depth] += graph->weights[frame->node];
+        if (is_drawn(graph, frame))
+            draw_frame(graph, frame, (double)start * scale_of(graph),
+                       (double)graph->weights[frame->node] * scale_of(graph), output);
     }
     output_text(output, "</g>\n");
     vector_deinit(&next_start);
 }
 
-static void draw_heading(const struct picture *picture, const char *title, struct output *output) {
+static void draw_heading(const struct flame_graph *graph, const char *title,
+                         struct output *output) {
     output_format(output, "<text class=\"heading\" x=\"%d\" y=\"24\">", MARGIN);
     write_escaped(output, title, strlen(title));
     output_text(output, "</text>\n");
     int x = MARGIN;
-    for (const struct legend_entry *entry = picture_legend(picture); entry->text;
+    for (const struct legend_entry *entry = flame_graph_legend(graph); entry->text;
          entry++, x += LEGEND_STEP)
         output_format(output,
                       "<rect x=\"%d\" y=\"35\" width=\"11\" height=\"11\" fill=\"#%06x\"/><text "
                       "class=\"note\" x=\"%d\" y=\"45\">%s</text>\n",
                       x, entry->colour, x + 15, entry->text);
     output_format(output, "<text id=\"status\" class=\"note\" x=\"%d\" y=\"68\">%s</text>\n",
-                  MARGIN, picture->weights[0] ? "" : "There are no samples.");
+                  MARGIN, graph->weights[0] ? "" : "There are no samples.");
 }
 
-static void write_picture(const struct picture *picture, const char *title, struct output *output) {
+static void write_flame_graph(const struct flame_graph *graph, const char *title,
+                              struct output *output) {
     size_t rows = 1;
-    vector_each (frame, &picture->flame.frames)
-        rows = frame->depth >= rows && is_drawn(picture, frame) ? frame->depth + 1 : rows;
+    vector_each (frame, &graph->flame.frames)
+        rows = frame->depth >= rows && is_drawn(graph, frame) ? frame->depth + 1 : rows;
     output_format(
         output,
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<svg xmlns=\"http://www.w3.org/2000/svg\" "
@@ -105,18 +107,18 @@ static void write_picture(const struct picture *picture, const char *title, stru
         "<style><![CDATA[\n%s]]></style>\n<rect class=\"paper\" width=\"100%%\" "
         "height=\"100%%\"/>\n",
         WIDTH, TOP + rows * ROW_HEIGHT + MARGIN, flame_css);
-    draw_heading(picture, title, output);
-    draw_frames(picture, output);
+    draw_heading(graph, title, output);
+    draw_frames(graph, output);
     output_text(output, "<script id=\"data\" type=\"application/json\">");
     struct page_data data;
-    page_data_begin(&data, output, &picture->labels->strings);
-    page_data_picture(&data, picture);
+    page_data_begin(&data, output, &graph->labels->strings);
+    page_data_flame_graph(&data, graph);
     page_data_end(&data);
     output_format(output, "</script>\n<script><![CDATA[\n%s%s]]></script>\n</svg>\n", flame_js,
                   svg_js);
 }
 
-bool write_svg(const struct profile *profile, const struct format_job *job) {
+static bool write_svg(const struct profile *profile, const struct format_job *job) {
     struct selection selection;
     if (!select_for_format(&selection, profile, job))
         return false;
@@ -124,27 +126,30 @@ bool write_svg(const struct profile *profile, const struct format_job *job) {
     options.grouping = GROUP_BY_NAME_AND_OBJECT;
     struct labels labels;
     struct call_tree tree;
-    struct picture picture;
+    struct flame_graph graph;
     labels_init(&labels, profile, &options);
     call_tree_init(&tree, &labels, by_command(&selection));
-    picture_of_event(&picture, &tree, &labels, &selection, job->options, MOST_FRAMES);
+    flame_graph_of_event(&graph, &tree, &labels, &selection, job->options, MOST_FRAMES);
     char *title = selection.has_counts ? format_text("%s, %" PRIu64 " samples", selection.name,
                                                      selection.total.samples)
                                        : copy_text(selection.name);
-    write_picture(&picture, title, job->output);
+    write_flame_graph(&graph, title, job->output);
     free(title);
-    picture_deinit(&picture);
+    flame_graph_deinit(&graph);
     call_tree_deinit(&tree);
     labels_deinit(&labels);
     selection_deinit(&selection);
     return true;
 }
 
-void write_diff_svg(const struct diff_job *job) {
-    struct picture picture;
+static void write_diff_svg(const struct diff_job *job) {
+    struct flame_graph graph;
     char *title = plain_words(job->comparison, say_verdict);
-    picture_of_comparison(&picture, job->comparison, MOST_FRAMES);
-    write_picture(&picture, title, job->output);
-    picture_deinit(&picture);
+    flame_graph_of_comparison(&graph, job->comparison, MOST_FRAMES);
+    write_flame_graph(&graph, title, job->output);
+    flame_graph_deinit(&graph);
     free(title);
 }
+
+const struct format svg_format = {"svg", ".svg", "a flame graph", .write = write_svg,
+                                  .write_diff = write_diff_svg};

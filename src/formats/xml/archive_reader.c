@@ -2,11 +2,11 @@
 #include <libxml/SAX2.h>
 #include <libxml/parser.h>
 
-#include "aggregate/runs.h"
 #include "base/file.h"
-#include "formats/format.h"
+#include "formats/xml/archive.h"
 #include "formats/xml/attributes.h"
 #include "formats/xml/vocabulary.h"
+#include "model/runs.h"
 
 enum { CHUNK_SIZE = 256 << 10, MOST_INLINED = 1024 };
 
@@ -73,12 +73,6 @@ static struct item required(struct archive_reader *reader, const char *name,
     return item;
 }
 
-static int32_t optional_id(struct archive_reader *reader, const char *name) {
-    return attribute_bytes(&reader->attributes, name).size
-               ? (int32_t)number(reader, name, UINT32_MAX)
-               : NO_ID;
-}
-
 static bool is_next(struct archive_reader *reader, const item_list *list) {
     if (number(reader, "id", UINT32_MAX) != list->count + 1)
         reader->attributes.bad = "id";
@@ -109,7 +103,7 @@ static void read_fact(struct archive_reader *reader) {
 static void read_event(struct archive_reader *reader) {
     struct event event = {.name = text(reader, "name"),
                           .definition = text(reader, "definition"),
-                          .twin = (uint32_t)number(reader, "twin", UINT32_MAX),
+                          .repeat = (uint32_t)number(reader, "twin", UINT32_MAX),
                           .group = text(reader, "group"),
                           .lender = text(reader, "lender"),
                           .position = (uint32_t)number(reader, "position", UINT32_MAX),
@@ -170,11 +164,18 @@ static void add_only_run(struct profile *profile) {
 }
 
 static void read_context(struct archive_reader *reader) {
-    struct context context = {text(reader, "comm"),       text(reader, "thread"),
-                              text(reader, "process"),    optional_id(reader, "pid"),
-                              optional_id(reader, "tid"), optional_id(reader, "cpu")};
-    if (reader->version > 1)
-        context.run = required(reader, "run", &reader->runs).id;
+    struct context context = {0};
+    for (enum attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++) {
+        const char *name = attribute_descriptions[attribute].name;
+        enum attribute_kind kind = attribute_descriptions[attribute].kind;
+        if (kind == HOLDS_THREAD_NAME)
+            context.values[attribute] = text(reader, name);
+        else if (kind == HOLDS_RUN)
+            context.values[attribute] =
+                reader->version > 1 ? required(reader, name, &reader->runs).id : 0;
+        else if (attribute_bytes(&reader->attributes, name).size)
+            context.values[attribute] = (uint32_t)number(reader, name, UINT32_MAX) + 1;
+    }
     if (is_next(reader, &reader->contexts))
         vector_push(&reader->contexts,
                     (struct item){profile_add_context(reader->profile, context), 1});

@@ -2,7 +2,7 @@
 #include "aggregate/call_tree.h"
 #include "aggregate/canonical.h"
 #include "base/text.h"
-#include "formats/format.h"
+#include "formats/xml/archive.h"
 #include "formats/xml/markup.h"
 #include "formats/xml/vocabulary.h"
 
@@ -52,11 +52,6 @@ static void put_hex(struct archive *archive, const char *name, uint64_t number) 
     markup_value(&archive->markup, name);
 }
 
-static void put_id(struct archive *archive, const char *name, int32_t id) {
-    if (id != NO_ID)
-        markup_number(&archive->markup, name, (uint32_t)id);
-}
-
 static void put_flags(struct archive *archive, const char *name, const char *const *words,
                       uint32_t bits) {
     for (unsigned bit = 0; words[bit]; bit++)
@@ -71,7 +66,7 @@ static void put_event(struct archive *archive, uint32_t id) {
     const struct event *event = &archive->profile->events.items[id];
     put_text(archive, "name", event->name);
     put_text(archive, "definition", event->definition);
-    put_number(archive, "twin", event->twin);
+    put_number(archive, "twin", event->repeat);
     put_text(archive, "group", event->group);
     put_text(archive, "lender", event->lender);
     put_number(archive, "position", event->position);
@@ -108,14 +103,16 @@ static void put_run(struct archive *archive, uint32_t id) {
 }
 
 static void put_context(struct archive *archive, uint32_t id) {
-    const struct context *context = &archive->profile->contexts.items[id];
-    put_number(archive, "run", archive->canonical.runs.number[context->run]);
-    put_text(archive, "comm", context->comm);
-    put_text(archive, "thread", context->thread_name);
-    put_text(archive, "process", context->process_name);
-    put_id(archive, "pid", context->pid);
-    put_id(archive, "tid", context->tid);
-    put_id(archive, "cpu", context->cpu);
+    for (enum attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++) {
+        const struct attribute_description *description = &attribute_descriptions[attribute];
+        uint32_t value = archive->profile->contexts.items[id].values[attribute];
+        if (description->kind == HOLDS_THREAD_NAME)
+            put_text(archive, description->name, value);
+        else if (description->kind == HOLDS_RUN)
+            put_number(archive, description->name, archive->canonical.runs.number[value]);
+        else if (value)
+            markup_number(&archive->markup, description->name, value - 1);
+    }
 }
 
 static void put_object(struct archive *archive, uint32_t id) {
@@ -278,3 +275,11 @@ bool write_xml(const struct profile *profile, const struct format_job *job) {
     canonical_deinit(&archive.canonical);
     return true;
 }
+
+const struct format xml_format = {"xml",
+                                  ".xml",
+                                  "an archive that needs no binaries and can be read back",
+                                  is_xml,
+                                  read_xml,
+                                  write_xml,
+                                  .wants_memory = true};

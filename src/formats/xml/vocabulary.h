@@ -1,7 +1,7 @@
 /* The words of schemas/profconv-2.xsd that its writer and reader share. */
 #pragma once
 
-#include "aggregate/profile.h"
+#include "model/profile.h"
 
 enum { ARCHIVE_VERSION = 2 };
 

@@ -1,0 +1,40 @@
+/* One user-space ELF file, the vDSO or vmlinux, with its debug files. One thread at a time. */
+#pragma once
+
+#include "binary/search.h"
+#include "binary/symbol_table.h"
+
+/*
+ * Finds the file that was recorded, or else a copy or debug file with its build id. NULL if
+ * there is none. `*problems` gets enum object_problem bits either way. Cheap: symbols and debug
+ * information are read on first use. `search` must outlive the binary.
+ */
+struct binary *binary_open(const struct binary_request *request, const struct search *search,
+                           uint32_t *problems);
+/* Takes over a file that the caller has found and checked. */
+struct binary *binary_adopt(struct elf_file file, const char *path, const struct search *search);
+void binary_close(struct binary *binary);
+
+struct build_id binary_build_id(const struct binary *binary);
+/* What look-ups have found so far: enum object_problem bits, and remarks. */
+uint32_t binary_problems(const struct binary *binary);
+const struct notes *binary_notes(const struct binary *binary);
+/* True if the file has been overwritten in place since it was opened. */
+bool binary_has_changed(const struct binary *binary);
+
+/* The ELF virtual address of a file offset. False if no segment holds it. */
+bool binary_address(const struct binary *binary, uint64_t offset, uint64_t *address);
+/* The function at a virtual address, or NULL. */
+const struct symbol *binary_symbol(struct binary *binary, uint64_t address);
+/* Replaces `frames` with those at a virtual address. `start` is on the scale of `offset`. */
+void binary_frames(struct binary *binary, uint64_t address, uint64_t offset, enum detail detail,
+                   source_frames *frames);
+/* Such as "slots[3].lock" for static data; else NULL. Lives as long as the binary. */
+const char *binary_variable(struct binary *binary, uint64_t address);
+
+/* The file with the code and .eh_frame; NULL if only a debug file was found. */
+Elf *binary_elf(const struct binary *binary);
+/* The bytes of the file from a virtual address to the end of its segment. */
+struct bytes binary_code(const struct binary *binary, uint64_t address);
+/* The bytes of .debug_frame, which the binary owns; or none. */
+struct bytes binary_debug_frame(struct binary *binary);

@@ -1,0 +1,29 @@
+/* Address ranges with names, sorted once and then searched. */
+#pragma once
+
+#include "model/source_frame.h"
+
+enum symbol_binding { BINDING_WEAK, BINDING_LOCAL, BINDING_GLOBAL };
+
+struct symbol {
+    uint64_t start, end;
+    const char *name;   /* borrowed */
+    uint32_t enclosing; /* set by sealing: one more than the place of the symbol around it */
+    uint8_t binding;    /* enum symbol_binding */
+    bool is_unsized;    /* it runs up to the next symbol, or to `end` at most */
+};
+
+/* Zeroed is empty. Push to `symbols`, then seal. */
+struct symbol_table {
+    VECTOR(struct symbol) symbols;
+};
+
+/* Sorts the symbols and keeps the preferred one of each set of aliases. */
+void symbol_table_seal(struct symbol_table *table);
+/* The innermost symbol that covers the address, or NULL. */
+const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);
+void symbol_table_deinit(struct symbol_table *table);
+
+/* Replaces `frames` with the symbol, if any, that was found at `address` for `offset`. */
+void frames_of_symbol(const struct symbol *symbol, uint64_t address, uint64_t offset,
+                      source_frames *frames);

@@ -1,0 +1,273 @@
+/* Columns: their titles, widths and cells. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/text.h"
+#include "formats/stdio/text.h"
+
+enum { PERCENT_WIDTH = 8, COUNT_WIDTH = 12 };
+
+static bool is_key(enum field field) {
+    return (int)field < KEYS;
+}
+
+static bool is_percent(enum field field) {
+    return field == FIELD_CHILDREN || field == FIELD_OVERHEAD;
+}
+
+void write_percent(double percent, size_t width, bool color, struct output *output) {
+    const char *shade = !color          ? NULL
+                        : percent >= 5  ? "\033[31m"
+                        : percent > 0.5 ? "\033[32m"
+                                        : NULL;
+    if (shade)
+        output_text(output, shade);
+    double hundredths = percent * 100 + 0.5;
+    /* printf is slow, but only it knows which way a near tie goes. */
+    if (percent > 100 || fabs(hundredths - round(hundredths)) < 1e-6) {
+        output_format(output, "%*.2f%%", width ? (int)width - 1 : 0, percent);
+    } else {
+        unsigned value = (unsigned)hundredths;
+        size_t length = 5 + (value >= 1000) + (value >= 10000);
+        output_repeat(output, ' ', width > length ? width - length : 0);
+        output_decimal(output, value / 100);
+        output_bytes(
+            output, (char[]){'.', (char)('0' + value / 10 % 10), (char)('0' + value % 10), '%'}, 4);
+    }
+    if (shade)
+        output_text(output, "\033[m");
+}
+
+static void write_symbol(const struct labels *labels, const struct function *function,
+                         struct output *output) {
+    static const char levels[OBJECT_KINDS] = {'.', '.', '.', 'k', 'k', 'g', 'u', 'H', '.'};
+    output_bytes(output, (char[]){'[', levels[function->kind], ']', ' '}, 4);
+    if (function->is_named)
+        output_text(output, labels_text(labels, function->name));
+    else
+        output_format(output, "0x%016" PRIx64, function->start);
+    if (function->inlined)
+        output_text(output, " (inlined)");
+}
+
+static void write_key(const struct labels *labels, enum field field, uint64_t key,
+                      struct output *output) {
+    int32_t number = (int32_t)(key >> 32);
+    if (field == FIELD_SYM)
+        write_symbol(labels, &labels->functions.items[key], output);
+    else if (field == FIELD_CPU)
+        output_format(output, "%.3d", (int32_t)key);
+    else if (field == FIELD_TIME)
+        output_format(output, "%" PRIu64 ".%06" PRIu64, key / 1000000000, key % 1000000000 / 1000);
+    else if (field == FIELD_PID || field == FIELD_TGID)
+        output_format(output, "%7d:%s", number, labels_text(labels, (string_id)key));
+    else if (field == FIELD_SRCLINE)
+        output_format(output, "%s:%d", key ? base_name(labels_text(labels, (string_id)key)) : "??",
+                      number);
+    else if (field == FIELD_SRCFILE)
+        output_text(output, key ? base_name(labels_text(labels, (string_id)key)) : "??");
+    else
+        output_text(output, labels_text(labels, (string_id)key));
+}
+
+/* The cell's text, in `cell`'s buffer. */
+static char *key_text(const struct rows *rows, const struct row *row, enum field field,
+                      struct output *cell) {
+    cell->used = 0;
+    write_key(rows->labels, field, row->keys[field], cell);
+    output_char(cell, 0);
+    return cell->buffer;
+}
+
+static size_t measure(const struct report_table *table, enum field field) {
+    const struct rows *rows = &table->rows;
+    if (!is_key(field))
+        return (is_percent(field) ? PERCENT_WIDTH : COUNT_WIDTH) * rows->event_count;
+    size_t width = strlen(field_title(rows->layout, field)) +
+                   (field == FIELD_PID || field == FIELD_TGID ? 4 : 0);
+    struct output cell = {0};
+    vector_each (row, &rows->all) {
+        size_t needed = row->level >= rows->layout->level_of[field]
+                            ? text_width(key_text(rows, row, field, &cell))
+                            : 0;
+        width = needed > width ? needed : width;
+    }
+    output_discard(&cell);
+    return width;
+}
+
+void report_table_init(struct report_table *table, struct report *report,
+                       const struct section *section) {
+    const struct field_list *columns = &report->layout.columns;
+    *table = (struct report_table){.options = report->options};
+    rows_init(&table->rows, &report->labels, &report->layout, &report->options->view,
+              section->events, section->count);
+    const char *widths = report->options->widths ? report->options->widths : "";
+    for (unsigned i = 0; i < columns->count; i++) {
+        enum field field = columns->items[i];
+        if (report_sole_value(report, field))
+            continue;
+        char *end;
+        size_t given = strtoul(widths, &end, 10);
+        widths = end + (*end == ',');
+        table->columns.items[table->columns.count++] = field;
+        table->is_clipped[field] = given && is_key(field);
+        table->widths[field] = !given          ? measure(table, field)
+                               : is_key(field) ? given
+                                               : given * section->count;
+    }
+}
+
+void report_table_deinit(struct report_table *table) {
+    rows_deinit(&table->rows);
+}
+
+static void write_printable(const struct rows *rows, string_id id, struct output *output) {
+    char *text = printable_copy(profile_text(rows->labels->profile, id));
+    output_text(output, text);
+    free(text);
+}
+
+void write_event_names(const struct report_table *table, struct output *output) {
+    const struct rows *rows = &table->rows;
+    const struct event *events = rows->labels->profile->events.items,
+                       *first = &events[rows->events[0]];
+    uint64_t samples = 0;
+    bool is_recorded_group = first->group;
+    for (size_t place = 0; place < rows->event_count; place++) {
+        samples += rows->totals[place].samples;
+        is_recorded_group &= events[rows->events[place]].group == first->group;
+    }
+    const char *unit = " KMG";
+    for (; samples > 1000 && unit[1]; unit++)
+        samples /= 1000;
+    output_format(output, "Samples: %" PRIu64 "%c of event%s '", samples, *unit,
+                  rows->event_count > 1 ? "s" : "");
+    for (size_t place = 0; place < (is_recorded_group ? 1 : rows->event_count); place++) {
+        output_text(output, place ? ", " : "");
+        write_printable(rows,
+                        is_recorded_group && rows->event_count > 1
+                            ? first->group
+                            : events[rows->events[place]].name,
+                        output);
+    }
+    output_char(output, '\'');
+    if (events[rows->events[rows->main_event]].lender) {
+        output_text(output, ", show reference callgraph from '");
+        write_printable(rows, events[rows->events[rows->main_event]].lender, output);
+        output_char(output, '\'');
+    }
+}
+
+void write_event_counts(const struct report_table *table, struct output *output) {
+    output_text(output, "Event count (approx.): ");
+    for (size_t place = 0; place < table->rows.event_count; place++)
+        output_format(output, "%s%" PRIu64, place ? ", " : "", table->rows.totals[place].period);
+}
+
+static const char *separator_of(const struct report_table *table) {
+    return table->options->separator ? table->options->separator : "  ";
+}
+
+static size_t hierarchy_indent(const struct report_table *table) {
+    return (table->rows.layout->levels - 1) * LEVEL_INDENT;
+}
+
+/* "Command+Shared Object / Symbol". */
+static void write_level_titles(const struct report_table *table, bool as_dots,
+                               struct output *output) {
+    const struct layout *layout = table->rows.layout;
+    const char *before = "";
+    for (unsigned level = 1; level <= layout->levels; level++, before = *before ? " / " : "") {
+        for (unsigned i = 0; i < table->columns.count; i++) {
+            enum field field = table->columns.items[i];
+            if (!is_key(field) || layout->level_of[field] != level)
+                continue;
+            if (as_dots)
+                output_repeat(output, '.', strlen(before) + strlen(field_title(layout, field)));
+            else
+                output_format(output, "%s%s", before, field_title(layout, field));
+            before = "+";
+        }
+    }
+}
+
+void write_titles(const struct report_table *table, bool as_dots, struct output *output) {
+    bool is_hierarchy = table->options->view.hierarchy;
+    const char *before = "";
+    output_repeat(output, as_dots ? '.' : ' ', hierarchy_indent(table));
+    for (unsigned i = 0; i < table->columns.count; i++) {
+        enum field field = table->columns.items[i];
+        int width = (int)table->widths[field];
+        if (is_hierarchy && is_key(field))
+            continue;
+        output_text(output, before);
+        bool is_left_aligned = is_key(field) && field != FIELD_PID && field != FIELD_TGID;
+        if (as_dots)
+            output_repeat(output, '.', (size_t)width);
+        else
+            output_format(output, "%*.*s", is_left_aligned ? -width : width, width,
+                          field_title(table->rows.layout, field));
+        before = as_dots && is_hierarchy ? ".." : separator_of(table);
+    }
+    if (is_hierarchy) {
+        output_text(output, separator_of(table));
+        write_level_titles(table, as_dots, output);
+    }
+}
+
+static void write_figures(const struct report_table *table, uint32_t row, enum field field,
+                          struct output *output) {
+    const struct rows *rows = &table->rows;
+    size_t width = table->widths[field] / rows->event_count;
+    for (size_t place = 0; place < rows->event_count; place++) {
+        const struct row_weight *weight = &row_weights(rows, row)[place];
+        uint64_t value = field == FIELD_CHILDREN  ? weight->total.period
+                         : field == FIELD_SAMPLES ? weight->self.samples
+                                                  : weight->self.period;
+        output_char(output, ' ');
+        if (is_percent(field))
+            write_percent(percent_of(value, rows->totals[place].period), width - 1,
+                          table->options->color, output);
+        else
+            output_format(output, "%*" PRIu64, (int)width - 1, value);
+    }
+}
+
+/* Returns the spaces that would fill the column. */
+static size_t write_key_cell(const struct report_table *table, const struct row *row,
+                             enum field field, struct output *cell, struct output *output) {
+    char *text = key_text(&table->rows, row, field, cell);
+    const char *separator = table->options->separator;
+    if (table->is_clipped[field])
+        text[text_prefix(text, table->widths[field])] = 0;
+    for (char *found = text; separator && (found = strstr(found, separator)); found++)
+        *found = '.';
+    output_text(output, text);
+    return table->widths[field] - text_width(text);
+}
+
+void write_row(const struct report_table *table, uint32_t place, struct output *output) {
+    const struct row *row = &table->rows.all.items[place];
+    bool is_hierarchy = table->options->view.hierarchy;
+    struct output cell = {0};
+    size_t padding = 0;
+    const char *before = "";
+    output_repeat(output, ' ', (row->level - 1) * LEVEL_INDENT);
+    /* In a hierarchy the figures come first, then the keys of the row's own level. */
+    for (int pass = 0; pass <= is_hierarchy; pass++, padding = hierarchy_indent(table)) {
+        for (unsigned i = 0; i < table->columns.count; i++) {
+            enum field field = table->columns.items[i];
+            if ((is_hierarchy && is_key(field) != pass) ||
+                (is_key(field) && table->rows.layout->level_of[field] != row->level))
+                continue;
+            output_repeat(output, ' ', padding);
+            output_text(output, before);
+            padding = is_key(field) ? write_key_cell(table, row, field, &cell, output) : 0;
+            if (!is_key(field))
+                write_figures(table, place, field, output);
+            before = separator_of(table);
+        }
+    }
+    output_discard(&cell);
+}

@@ -1,0 +1,29 @@
+/*
+ * One sample, as any reader can make it. Its ids are those of a profile that its maker fills, so
+ * whoever takes it needs nothing else.
+ */
+#pragma once
+
+#include "model/profile.h"
+
+/* Where a frame was at run time. */
+struct frame_address {
+    uint64_t address;
+    bool is_return; /* so its location is that of `address` minus one */
+};
+
+struct sample {
+    event_id event;
+    context_id context;
+    uint32_t access; /* as in an entry */
+    uint32_t depth;  /* at least 1 */
+    uint64_t time, period;
+    const location_id *stack;              /* innermost first */
+    const struct frame_address *addresses; /* likewise; NULL unless they were asked for */
+};
+
+/* The sample and its arrays are valid only during the call. Samples come in time order. */
+struct sample_sink {
+    void (*take)(void *context, const struct sample *sample);
+    void *context;
+};

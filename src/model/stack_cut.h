@@ -1,0 +1,15 @@
+#pragma once
+
+/* Why a stack does not reach the start of its thread. */
+enum stack_cut {
+    CUT_NONE,
+    CUT_DEPTH_LIMIT,    /* the kernel's or this program's limit on frames */
+    CUT_COPY_TOO_SMALL, /* the stack went on past the copy */
+    CUT_NO_BINARY,      /* code whose file could not be had, and no usable frame pointer */
+    CUT_NO_RULE,        /* code without unwind tables, and no usable frame pointer */
+    CUT_BAD_FRAME,      /* the rules led somewhere that cannot be a caller */
+    CUT_OTHER_ARCH,     /* a stack copy of an architecture that has no descriptor */
+    CUT_CAUSES
+};
+
+enum { MAX_STACK_DEPTH = 8192 };

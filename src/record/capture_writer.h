@@ -1,0 +1,32 @@
+/*
+ * The recorder's second thread. It orders, unwinds, compresses and writes what was drained, so
+ * that draining never waits for any of that.
+ */
+#pragma once
+
+#include "record/plan.h"
+#include "record/run_clock.h"
+#include "repack/repacker.h"
+
+struct capture_totals {
+    struct repack_result written;
+    uint64_t lost; /* as LOST records said */
+};
+
+/* All arguments must outlive the writer, which alone uses `clock` and `notes` until it is
+ * finished. */
+struct capture_writer *capture_writer_start(const struct capture_info *info,
+                                            const struct plan *plan,
+                                            const struct record_options *options, int descriptor,
+                                            bool pipe_mode, struct run_clock *clock,
+                                            struct notes *notes);
+/* Takes over the records. A round ends when every buffer has been drained since the last. */
+void capture_writer_give(struct capture_writer *writer, byte_list *records, bool ends_round);
+/* True if so much is waiting that the kernel had better drop samples, and count them. */
+bool capture_writer_is_swamped(const struct capture_writer *writer);
+bool capture_writer_has_failed(const struct capture_writer *writer);
+/* Waits until all that was given has been taken. */
+void capture_writer_catch_up(struct capture_writer *writer);
+/* After that, completes the capture and releases the writer. */
+bool capture_writer_finish(struct capture_writer *writer, const struct recorded_run *run,
+                           struct capture_totals *totals, struct error *error);

@@ -1,0 +1,101 @@
+#include "record/drainer.h"
+
+#include <poll.h>
+#include <sched.h>
+#include <sys/eventfd.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { MOST_SAVED = 64 << 20, SHORT_SLICE = 600 * 1000 };
+
+/* As sched_setattr(2) takes it. */
+struct scheduling {
+    uint32_t size, policy;
+    uint64_t flags;
+    int32_t nice;
+    uint32_t priority;
+    uint64_t runtime, deadline, period;
+};
+
+/* Real-time priority needs a privilege. A short time slice also goes first on waking, and does not.
+ */
+static void go_before_others_on(int cpu) {
+    cpu_set_t *one = require_memory(CPU_ALLOC(cpu + 1));
+    CPU_ZERO_S(CPU_ALLOC_SIZE(cpu + 1), one);
+    CPU_SET_S((size_t)cpu, CPU_ALLOC_SIZE(cpu + 1), one);
+    sched_setaffinity(0, CPU_ALLOC_SIZE(cpu + 1), one);
+    CPU_FREE(one);
+    struct scheduling urgent = {sizeof urgent, SCHED_FIFO, .priority = 1};
+    struct scheduling brief = {sizeof brief, SCHED_OTHER, .nice = nice(0), .runtime = SHORT_SLICE};
+    if (syscall(SYS_sched_setattr, 0, &urgent, 0))
+        syscall(SYS_sched_setattr, 0, &brief, 0);
+}
+
+/* A drainer that had to wait for fresh memory would use up its slice, and the workload go on. */
+static void touch_memory(struct drainer *drainer) {
+    bool may_burst = false;
+    vector_each (event, &drainer->info->events)
+        may_burst |= !event->attr.freq && event->attr.sample_stack_user;
+    vector_extend(&drainer->saved, may_burst ? drainer->ring->size / 2 : 0);
+    vector_extend(&drainer->spare, drainer->saved.count);
+    drainer->saved.count = drainer->spare.count = 0;
+}
+
+static void drain_when_woken(void *context) {
+    struct drainer *drainer = context;
+    struct pollfd files[] = {{drainer->events.stop, POLLIN, 0},
+                             {drainer->ring->descriptor, POLLIN, 0}};
+    go_before_others_on(drainer->ring->cpu);
+    sem_post(&drainer->is_ready);
+    while (poll(files, COUNT_OF(files), -1) < 0 ||
+           !(files[0].revents || files[1].revents & ~POLLIN)) {
+        pthread_mutex_lock(&drainer->lock);
+        if (drainer->saved.count < MOST_SAVED)
+            ring_drain(drainer->ring, drainer->info, &drainer->saved);
+        pthread_mutex_unlock(&drainer->lock);
+        eventfd_write(drainer->events.saved, 1);
+    }
+}
+
+void drainer_start(struct drainer *drainer, const struct ring *ring,
+                   const struct capture_info *info, struct drainer_events events) {
+    pthread_mutexattr_t inheriting;
+    pthread_mutexattr_init(&inheriting);
+    pthread_mutexattr_setprotocol(&inheriting, PTHREAD_PRIO_INHERIT);
+    *drainer = (struct drainer){ring, info, events};
+    pthread_mutex_init(&drainer->lock, &inheriting);
+    sem_init(&drainer->is_ready, false, 0);
+    if (ring->page && ring->has_samples) {
+        touch_memory(drainer);
+        task_start(&drainer->task, true, drain_when_woken, drainer);
+    }
+    if (drainer->task.has_thread)
+        sem_wait(&drainer->is_ready);
+    else
+        drainer->task = (struct task){0};
+}
+
+/* The two lists are used in turn, so that a drainer seldom waits for a copy or for fresh memory. */
+void drainer_collect(struct drainer *drainer, bool wholly, byte_list *records) {
+    if (!drainer->ring->page)
+        return;
+    pthread_mutex_lock(&drainer->lock);
+    bool is_bursting = drainer->saved.count;
+    byte_list saved = drainer->saved;
+    if (is_bursting)
+        drainer->saved = drainer->spare;
+    if (wholly)
+        ring_drain(drainer->ring, drainer->info, is_bursting ? &saved : records);
+    pthread_mutex_unlock(&drainer->lock);
+    if (is_bursting) {
+        put_bytes(records, saved.items, saved.count);
+        drainer->spare = saved;
+        drainer->spare.count = 0;
+    }
+}
+
+void drainer_finish(struct drainer *drainer) {
+    task_wait(&drainer->task);
+    vector_deinit(&drainer->saved);
+    vector_deinit(&drainer->spare);
+}

@@ -1,0 +1,36 @@
+/*
+ * Keeps a buffer of samples from overflowing in a burst: with a stack copy for each page fault,
+ * one fills in less time than another CPU takes to wake. A drainer sleeps on the buffer's own CPU
+ * and empties it when it is half full, and the workload cannot run there meanwhile.
+ */
+#pragma once
+
+#include <semaphore.h>
+
+#include "base/parallel.h"
+#include "record/ring.h"
+
+/* Two eventfds that all drainers share. */
+struct drainer_events {
+    int saved; /* they ring it when they have saved records */
+    int stop;  /* they end when it is rung */
+};
+
+struct drainer {
+    const struct ring *ring;
+    const struct capture_info *info;
+    struct drainer_events events;
+    struct task task;
+    sem_t is_ready;
+    pthread_mutex_t lock; /* for the ring and `saved` */
+    byte_list saved, spare;
+};
+
+/* The drainer must not move. */
+void drainer_start(struct drainer *drainer, const struct ring *ring,
+                   const struct capture_info *info, struct drainer_events events);
+/* Appends what the drainer has saved, and if `wholly`, what is in the ring. For one other thread.
+ */
+void drainer_collect(struct drainer *drainer, bool wholly, byte_list *records);
+/* Call once `stop` has been rung. */
+void drainer_finish(struct drainer *drainer);

@@ -1,0 +1,28 @@
+/* What a capture says of itself -> its profile's events, run and facts. */
+#pragma once
+
+#include "model/profile.h"
+#include "symbolize/registry.h"
+
+struct event_losses {
+    uint64_t records, samples;
+};
+
+/* Set the first three fields, and zero the rest. */
+struct description {
+    struct profile *profile;
+    const struct capture_info *info;
+    const struct symbolizer_options *options;
+    cut_counts cuts;
+    VECTOR(struct event_losses) losses; /* by event */
+};
+
+void description_deinit(struct description *description);
+
+/* Adds the events that the profile lacks, so that an event's id is its place in the capture. */
+void describe_new_events(struct description *description);
+/* For LOST and LOST_SAMPLES records. */
+void count_loss(struct description *description, const struct record *record);
+void count_cut(struct description *description, uint32_t event, enum stack_cut cut);
+/* Call once the profile has all its entries. */
+void description_finish(struct description *description, const struct embedded *embedded);

@@ -1,0 +1,79 @@
+/*
+ * A file, JIT or kernel as a capture maps it, and whichever source has its names. It takes one
+ * thread at a time, besides any number that ask for rules.
+ */
+#pragma once
+
+#include <pthread.h>
+
+#include "binary/rule_book.h"
+#include "perfdata/capture_info.h"
+#include "symbolize/embedded.h"
+#include "symbolize/jit.h"
+#include "symbolize/kernel.h"
+
+/* Set in an offset to ask for the variable there instead of the function. */
+#define DATA_OFFSET_FLAG (1ULL << 62)
+
+/* What all objects of a capture draw on. */
+struct name_sources {
+    const struct capture_info *info;
+    struct search search;
+    struct embedded embedded;
+    struct kernel *kernel; /* NULL until the kernel's mapping is known */
+};
+
+struct mapped_object {
+    const char *name, *identity;
+    enum object_kind kind;
+    struct map_record map; /* its first mapping, or its first executable one */
+    struct binary_request request;
+    const char *sole_symbol; /* of a BPF program */
+    const char *dump_path;   /* the jitdump of a JIT's process, if it mapped one */
+
+    object_id object; /* NOT_FOUND until an address in it is met */
+    uint32_t problems;
+    struct notes notes;
+    VECTOR(uint32_t) sites; /* kept by struct registry */
+
+    const struct embedded_object *embedded;
+    const struct simpleperf_file *simpleperf;
+    struct symbol_table simpleperf_symbols;
+    bool is_open, has_read_jit;
+    struct jit jit;
+    struct bytes jit_file;
+    int jit_descriptors[2]; /* of its jitdump and its map, held from when the process lived */
+
+    pthread_mutex_t lock; /* for these, and all use of the binary */
+    bool sought_binary;
+    uint32_t search_problems;
+    struct binary *binary;
+    struct rule_book *_Atomic rules;
+};
+
+/* Finds its source of names, and with it `problems`. Only the first call does anything. */
+void mapped_object_open(struct mapped_object *mapped, const struct name_sources *sources);
+/* Lets go of a file that was overwritten, and looks for the recorded one again. */
+void mapped_object_reopen(struct mapped_object *mapped, const struct name_sources *sources);
+void mapped_object_deinit(struct mapped_object *mapped);
+
+/* The verified file, or NULL. */
+struct binary *mapped_object_binary(struct mapped_object *mapped,
+                                    const struct name_sources *sources);
+/* Its unwind tables, or NULL without a binary. */
+struct rule_book *mapped_object_rules(struct mapped_object *mapped,
+                                      const struct name_sources *sources);
+enum rule_search { RULE_FOUND, RULE_MISSING, RULE_WITHOUT_BINARY };
+enum rule_search mapped_object_rule(struct mapped_object *mapped,
+                                    const struct name_sources *sources,
+                                    const struct architecture *architecture, uint64_t offset,
+                                    struct unwind_rule *rule);
+struct build_id_text mapped_object_build_id(const struct mapped_object *mapped);
+uint32_t mapped_object_problems(const struct mapped_object *mapped);
+/* Opens the files of a live process's JIT, so that they can be read after it is gone. */
+void mapped_object_hold_jit_files(struct mapped_object *mapped, const struct name_sources *sources);
+
+/* Replaces `frames`. Returns the first later time at which they may differ, or UINT64_MAX. */
+uint64_t mapped_object_frames(struct mapped_object *mapped, const struct name_sources *sources,
+                              uint64_t offset, uint64_t time, enum detail detail,
+                              source_frames *frames);

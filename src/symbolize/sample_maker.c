@@ -1,0 +1,243 @@
+#include "symbolize/sample_maker.h"
+
+#include "perfdata/decode.h"
+#include "symbolize/borrower.h"
+#include "symbolize/held_stack.h"
+
+enum { MOST_AWAITING = 4096 };
+
+/* A sample, with what it was made from. */
+struct draft {
+    struct sample sample;
+    struct early_context where;
+    enum stack_cut cut;
+    uint64_t address;
+    struct data_access data;
+};
+
+struct awaiting_sample {
+    struct draft draft;
+    uint64_t cookie;
+    struct address_space space;
+    struct held_stack stack;
+};
+
+bool drop_if_skid(struct registry *registry, struct located_stack *stack) {
+    location_id sampled = stack->locations[0], interrupted = stack->locations[1];
+    const struct location *all = registry->locations->all.items;
+    if (sampled != interrupted &&
+        (all[sampled].object != all[interrupted].object ||
+         registry_symbol_start(registry, sampled) != registry_symbol_start(registry, interrupted)))
+        return false;
+    *++stack->locations = sampled;
+    if (stack->addresses) {
+        stack->addresses[1] = stack->addresses[0];
+        stack->addresses++;
+    }
+    stack->depth--;
+    return true;
+}
+
+static void give_if_in_time(void *context, const struct sample *sample) {
+    const struct sample_maker *maker = context;
+    if (ranges_have(&maker->registry->options->times, sample->time))
+        maker->sink.take(maker->sink.context, sample);
+}
+
+void sample_maker_init(struct sample_maker *maker, struct profile *profile,
+                       struct registry *registry, const struct threads *threads,
+                       struct sample_sink sink) {
+    const struct symbolizer_options *options = registry->options;
+    const struct capture_info *info = registry->sources.info;
+    *maker = (struct sample_maker){profile,
+                                   registry,
+                                   threads,
+                                   sink,
+                                   options->with_addresses,
+                                   .description = {profile, info, options},
+                                   .accesses = {profile, registry}};
+    maker->borrower = borrower_create(info, &profile->locations, options->borrow_for_all,
+                                      (struct sample_sink){give_if_in_time, maker});
+    describe_new_events(&maker->description);
+}
+
+void sample_maker_deinit(struct sample_maker *maker) {
+    borrower_destroy(maker->borrower);
+    description_deinit(&maker->description);
+    accesses_deinit(&maker->accesses);
+    table_deinit(&maker->contexts);
+    table_deinit(&maker->counters);
+    vector_deinit(&maker->awaiting);
+}
+
+/* Threads that reuse a tid must stay apart until their last names are known. */
+static context_id context_of(struct sample_maker *maker, const struct early_context *where) {
+    size_t known = maker->contexts.count;
+    context_id id = table_intern(&maker->contexts, where, sizeof *where);
+    if (id == known)
+        profile_append_context(maker->profile, where->context);
+    return id;
+}
+
+static void hand_on(struct sample_maker *maker, struct draft *draft,
+                    const struct address_space *space) {
+    struct sample *sample = &draft->sample;
+    const struct symbolizer_options *options = maker->registry->options;
+    bool is_in_time = ranges_have(&options->times, sample->time);
+    if (is_in_time && draft->cut)
+        count_cut(&maker->description, sample->event, draft->cut);
+    if (!maker->sink.take)
+        return;
+    if (sample->event >= maker->profile->events.count)
+        describe_new_events(&maker->description);
+    if (is_in_time)
+        sample->context = context_of(maker, &draft->where);
+    if (is_in_time && options->with_accesses)
+        sample->access = accesses_take(&maker->accesses,
+                                       &(struct memory_sample){sample, draft->address, draft->data,
+                                                               draft->where.thread, space,
+                                                               &maker->kernel_image});
+    if (maker->borrower)
+        borrower_take(maker->borrower, sample, draft->where.thread);
+    else if (is_in_time)
+        maker->sink.take(maker->sink.context, sample);
+}
+
+static void release_awaiting(struct sample_maker *maker, struct awaiting_sample *awaiting,
+                             const struct address_space *space) {
+    hand_on(maker, &awaiting->draft, space);
+    address_space_release(&awaiting->space);
+    held_stack_deinit(&awaiting->stack);
+    free(awaiting);
+}
+
+static void release_all_awaiting(struct sample_maker *maker) {
+    vector_each (awaiting, &maker->awaiting)
+        release_awaiting(maker, *awaiting, &(*awaiting)->space);
+    maker->awaiting.count = 0;
+}
+
+static bool is_of_thread(const struct awaiting_sample *awaiting, const struct record *chain) {
+    return context_number(&awaiting->draft.where.context, ATTRIBUTE_TID) == chain->tid;
+}
+
+bool sample_maker_awaits(const struct sample_maker *maker, const struct record *chain,
+                         uint64_t *time) {
+    vector_each (awaiting, &maker->awaiting) {
+        if (is_of_thread(*awaiting, chain) && (*awaiting)->cookie == chain->deferred.cookie) {
+            *time = (*awaiting)->draft.sample.time;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void append_chain(struct sample_maker *maker, struct awaiting_sample *awaiting,
+                         struct located_stack chain) {
+    struct sample *sample = &awaiting->draft.sample;
+    struct held_stack *held = &awaiting->stack;
+    uint32_t room = MAX_STACK_DEPTH - sample->depth;
+    held_stack_append(held,
+                      &(struct sample){.stack = chain.locations,
+                                       .addresses = chain.addresses,
+                                       .depth = chain.depth < room ? chain.depth : room},
+                      0);
+    struct located_stack whole = {held->locations.items,
+                                  sample->addresses ? held->addresses.items : NULL,
+                                  (uint32_t)held->locations.count};
+    if (sample->depth == 1 && chain.depth)
+        drop_if_skid(maker->registry, &whole);
+    sample->stack = whole.locations;
+    sample->addresses = whole.addresses;
+    sample->depth = whole.depth;
+}
+
+void sample_maker_complete(struct sample_maker *maker, const struct stack_job *job,
+                           struct located_stack chain) {
+    size_t kept = 0;
+    vector_each (awaiting, &maker->awaiting) {
+        if (!is_of_thread(*awaiting, &job->record)) {
+            maker->awaiting.items[kept++] = *awaiting;
+            continue;
+        }
+        if ((*awaiting)->cookie == job->record.deferred.cookie)
+            append_chain(maker, *awaiting, chain);
+        release_awaiting(maker, *awaiting, &job->space);
+    }
+    maker->awaiting.count = kept;
+}
+
+static void hand_on_or_hold(struct sample_maker *maker, struct draft *draft,
+                            const struct stack_job *job) {
+    if (!job->awaits_user_part) {
+        hand_on(maker, draft, &job->space);
+        return;
+    }
+    if (maker->awaiting.count == MOST_AWAITING)
+        release_all_awaiting(maker);
+    struct awaiting_sample *awaiting = allocate(1, sizeof *awaiting);
+    *awaiting = (struct awaiting_sample){*draft, job->cookie, address_space_copy(&job->space)};
+    held_stack_append(&awaiting->stack, &draft->sample, 0);
+    held_stack_lend(&awaiting->stack, &awaiting->draft.sample);
+    vector_push(&maker->awaiting, awaiting);
+}
+
+static void hand_on_counters(struct sample_maker *maker, struct draft *draft,
+                             const struct stack_job *job, const struct perf_event_attr *attr) {
+    const struct capture_info *info = maker->registry->sources.info;
+    struct cursor counters = job->record.sample.counters;
+    struct counter read = {.tid = attr->inherit ? job->record.tid : NO_ID};
+    for (uint64_t value;
+         counters.left && next_counter(&counters, attr->read_format, &read.id, &value);) {
+        uint32_t known = table_find(&info->ids, &read.id, sizeof read.id);
+        struct counter *last = table_get(&maker->counters, &read, offsetof(struct counter, value));
+        draft->sample.period = value >= last->value ? value - last->value : value;
+        last->value = value;
+        if (known == NOT_FOUND || !draft->sample.period)
+            continue;
+        draft->sample.event = info->ids.items[known].event;
+        hand_on_or_hold(maker, draft, job);
+    }
+}
+
+void sample_maker_take(struct sample_maker *maker, const struct stack_job *job,
+                       struct located_stack stack, uint32_t thread, string_id comm) {
+    const struct capture_info *info = maker->registry->sources.info;
+    const struct record *record = &job->record;
+    const struct perf_event_attr *attr = &info->events.items[record->event].attr;
+    struct draft draft = {{.event = record->event,
+                           .depth = stack.depth,
+                           .time = record->time,
+                           .period = record->sample.period,
+                           .stack = stack.locations,
+                           .addresses = stack.addresses},
+                          {thread,
+                           {{[ATTRIBUTE_COMM] = comm,
+                             [ATTRIBUTE_PID] = value_of_number(record->pid),
+                             [ATTRIBUTE_TID] = value_of_number(record->tid),
+                             [ATTRIBUTE_CPU] = value_of_number(record->cpu)}}},
+                          job->cut,
+                          record->sample.address,
+                          record->sample.data};
+    if (record->sample.counters.left && attr->read_format & PERF_FORMAT_ID && info->ids.count)
+        hand_on_counters(maker, &draft, job, attr);
+    else
+        hand_on_or_hold(maker, &draft, job);
+}
+
+void sample_maker_flush(struct sample_maker *maker) {
+    release_all_awaiting(maker);
+    if (maker->borrower)
+        borrower_flush(maker->borrower);
+}
+
+void sample_maker_finish(struct sample_maker *maker) {
+    vector_each (early, &maker->contexts) {
+        uint32_t *values = maker->profile->contexts.items[early - maker->contexts.items].values;
+        values[ATTRIBUTE_THREAD] = maker->threads->all.items[early->thread].name;
+        values[ATTRIBUTE_PROCESS] = threads_process_name(maker->threads, early->thread);
+    }
+    profile_settle_contexts(maker->profile);
+    accesses_finish(&maker->accesses);
+    description_finish(&maker->description, &maker->registry->sources.embedded);
+}

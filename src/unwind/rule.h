@@ -1,0 +1,53 @@
+/* How to find the caller's registers at one address, reduced from DWARF's tables. */
+#pragma once
+
+#include "unwind/architecture.h"
+
+/* Offsets are from the frame address. An expression is given by its place in rule.expressions. */
+enum restore_kind { UNCHANGED, AT_OFFSET, IS_OFFSET, IN_REGISTER, AT_EXPRESSION, IS_EXPRESSION };
+
+/* Where one of the caller's registers is. */
+struct restore {
+    int32_t value;
+    uint16_t number, kind;
+};
+
+/* It has no padding, so equal rules have equal bytes up to rule_size. */
+struct unwind_rule {
+    struct bytes expressions; /* empty unless it has some */
+    /* The frame address, which is the caller's stack pointer: a register plus an offset. */
+    int32_t offset;
+    uint8_t base;
+    bool is_expression; /* or else the expression at `offset` */
+    bool is_outermost;
+    bool is_signal_frame;  /* the "caller" was interrupted, and has no return address */
+    bool reads_others;     /* it needs more than the stack, frame and instruction pointers */
+    uint8_t pointer_count; /* the first restores: the return address, then any frame pointer */
+    uint16_t restore_count;
+    struct restore restores[MOST_REGISTERS];
+};
+
+static inline size_t rule_size(const struct unwind_rule *rule) {
+    return offsetof(struct unwind_rule, restores) + rule->restore_count * sizeof *rule->restores;
+}
+
+/* The copied part of a stack. */
+struct stack_copy {
+    uint64_t start;
+    struct bytes bytes;
+};
+
+static inline bool stack_read(const struct stack_copy *stack, uint64_t address, uint64_t *value) {
+    uint64_t offset = address - stack->start;
+    if (offset >= stack->bytes.size || stack->bytes.size - offset < sizeof *value)
+        return false;
+    memcpy(value, stack->bytes.data + offset, sizeof *value);
+    return true;
+}
+
+enum evaluation { EVALUATED_ADDRESS, EVALUATED_VALUE, EVALUATION_FAILED, EVALUATION_LEFT_STACK };
+
+/* The expression at a place in rule.expressions. It starts with `*frame_address`, unless NULL. */
+enum evaluation evaluate(const struct unwind_rule *rule, int32_t place,
+                         const struct registers *registers, const struct stack_copy *stack,
+                         const uint64_t *frame_address, uint64_t *result);
