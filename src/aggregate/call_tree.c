@@ -2,123 +2,119 @@
 
 #include "base/sort.h"
 
-/* The node that a stack became, which holds only under the root that it was made for. */
-struct translation {
-    uint32_t root, node;
-};
-
 struct classified {
     uint64_t class, entry;
 };
 
-struct tree_builder {
-    struct call_tree *tree;
+/* The tree in the order of making. */
+struct draft {
     const struct labels *labels;
-    struct translation *by_stack;
+    struct prefix_tree tree;
+    VECTOR(struct tree_ending) endings;
+    uint32_t *node_of_stack; /* stale if it is before the present root */
     VECTOR(stack_id) pending;
 };
 
-static uint32_t if_of_event(void *event, const struct entry *entry) {
-    return entry->event == *(const event_id *)event ? 0 : NOT_FOUND;
-}
-
-struct classifier of_one_event(event_id *event) {
-    return (struct classifier){if_of_event, event};
-}
-
-static uint32_t translate(struct tree_builder *builder, uint32_t root, stack_id stack) {
-    const struct prefix_node *stacks = builder->labels->profile->stacks.nodes.items;
-    for (; stack && builder->by_stack[stack].root != root; stack = stacks[stack].parent)
-        vector_push(&builder->pending, stack);
-    uint32_t node = stack ? builder->by_stack[stack].node : root;
-    while (builder->pending.count) {
-        stack = builder->pending.items[--builder->pending.count];
-        struct label_span span = labels_of(builder->labels, stacks[stack].label);
+static uint32_t translate(struct draft *draft, uint32_t root, stack_id stack) {
+    const struct prefix_node *stacks = draft->labels->profile->stacks.nodes.items;
+    for (; stack && draft->node_of_stack[stack] < root; stack = stacks[stack].parent)
+        vector_push(&draft->pending, stack);
+    uint32_t node = stack ? draft->node_of_stack[stack] : root;
+    while (draft->pending.count) {
+        stack = draft->pending.items[--draft->pending.count];
+        struct label_span span = labels_of(draft->labels, stacks[stack].label);
         for (uint32_t i = 0; i < span.count; i++)
-            node = prefix_tree_child(&builder->tree->tree, node, span.items[i]);
-        builder->by_stack[stack] = (struct translation){root, node};
+            node = prefix_tree_child(&draft->tree, node, span.items[i]);
+        draft->node_of_stack[stack] = node;
     }
     return node;
 }
 
-void call_tree_init(struct call_tree *tree, const struct labels *labels,
-                    struct classifier classifier) {
-    const struct profile *profile = labels->profile;
-    *tree = (struct call_tree){0};
-    prefix_tree_init(&tree->tree);
+static void draft_tree(struct draft *draft, struct classifier classifier) {
+    const struct profile *profile = draft->labels->profile;
     VECTOR(struct classified) classified = {0};
+    vector_reserve(&classified, profile->entries.count);
     for (uint32_t entry = 0; entry < profile->entries.count; entry++) {
         uint32_t class = classifier.classify(classifier.context, &profile->entries.items[entry]);
         if (class != NOT_FOUND)
             vector_push(&classified, (struct classified){class, entry});
     }
     vector_sort_by_key(&classified);
-    struct tree_builder builder = {
-        tree, labels, allocate(profile->stacks.nodes.count, sizeof *builder.by_stack), {0}};
+    prefix_tree_init(&draft->tree);
+    vector_reserve(&draft->endings, classified.count);
+    draft->node_of_stack = allocate(profile->stacks.nodes.count, sizeof *draft->node_of_stack);
+    uint32_t root = 0;
     vector_each (item, &classified) {
-        uint32_t root = prefix_tree_child(&tree->tree, 0, (uint32_t)item->class);
-        uint32_t node = translate(&builder, root, profile->entries.items[item->entry].stack);
-        vector_push(&tree->endings, (struct tree_ending){(uint32_t)item->entry, node});
+        if (!root || item->class != item[-1].class)
+            root = prefix_tree_child(&draft->tree, 0, (uint32_t)item->class);
+        stack_id stack = profile->entries.items[item->entry].stack;
+        vector_push(&draft->endings,
+                    (struct tree_ending){(uint32_t)item->entry, translate(draft, root, stack),
+                                         profile->stacks.nodes.items[stack].label});
     }
     vector_deinit(&classified);
-    vector_deinit(&builder.pending);
-    free(builder.by_stack);
+    vector_deinit(&draft->pending);
+    free(draft->node_of_stack);
+    prefix_tree_seal(&draft->tree);
+}
 
-    tree->total = allocate(tree->tree.nodes.count, sizeof *tree->total);
-    vector_each (ending, &tree->endings)
-        weight_add(&tree->total[ending->node], profile->entries.items[ending->entry].weight);
-    for (size_t node = tree->tree.nodes.count - 1; node > 0; node--)
-        weight_add(&tree->total[tree->tree.nodes.items[node].parent], tree->total[node]);
-    prefix_children_init(&tree->children, &tree->tree);
+/* Leaves each drafted node's new number in its label. */
+static void place_nodes(struct call_tree *tree, struct prefix_node *drafted) {
+    /* The size of a subtree until it is placed, and then where its next child goes. */
+    uint32_t *room = allocate(tree->count, sizeof *room);
+    for (uint32_t node = tree->count - 1; node > 0; node--)
+        room[drafted[node].parent] += ++room[node];
+    tree->nodes = allocate(tree->count + 1, sizeof *tree->nodes);
+    tree->nodes[0].end = tree->count;
+    room[0] = 1;
+    for (uint32_t node = 1; node < tree->count; node++) {
+        uint32_t parent = drafted[node].parent, place = room[parent];
+        room[parent] += room[node];
+        tree->nodes[place] =
+            (struct call_node){drafted[parent].label, drafted[node].label, room[parent], 0};
+        drafted[node].label = place;
+        room[node] = place + 1;
+    }
+    free(room);
+}
+
+static void place_endings(struct call_tree *tree, struct draft *draft) {
+    const struct entry *entries = draft->labels->profile->entries.items;
+    size_t count = draft->endings.count;
+    vector_each (ending, &draft->endings) {
+        ending->node = draft->tree.nodes.items[ending->node].label;
+        tree->nodes[ending->node].first_ending++;
+    }
+    for (uint32_t node = 1; node <= tree->count; node++)
+        tree->nodes[node].first_ending += tree->nodes[node - 1].first_ending;
+    vector_extend(&tree->endings, count);
+    tree->before = allocate(count + 1, sizeof *tree->before);
+    for (size_t i = count; i--;) {
+        struct tree_ending ending = draft->endings.items[i];
+        uint32_t place = --tree->nodes[ending.node].first_ending;
+        tree->endings.items[place] = ending;
+        tree->before[place + 1] = entries[ending.entry].weight;
+    }
+    for (size_t i = 0; i < count; i++)
+        weight_add(&tree->before[i + 1], tree->before[i]);
+}
+
+void call_tree_init(struct call_tree *tree, const struct labels *labels,
+                    struct classifier classifier) {
+    struct draft draft = {labels};
+    draft_tree(&draft, classifier);
+    *tree = (struct call_tree){.count = (uint32_t)draft.tree.nodes.count};
+    place_nodes(tree, draft.tree.nodes.items);
+    place_endings(tree, &draft);
+    prefix_tree_deinit(&draft.tree);
+    vector_deinit(&draft.endings);
 }
 
 void call_tree_deinit(struct call_tree *tree) {
-    prefix_tree_deinit(&tree->tree);
-    prefix_children_deinit(&tree->children);
+    free(tree->nodes);
     vector_deinit(&tree->endings);
-    free(tree->total);
-    tree->total = NULL;
-}
-
-bool tree_walk_next(struct tree_walk *walk) {
-    const struct prefix_children *children = &walk->tree->children;
-    if (walk->is_leaving)
-        walk->node = walk->tree->tree.nodes.items[walk->node].parent;
-    else
-        vector_push(&walk->next_child, children->first[walk->node]);
-    walk->is_leaving = vector_last(&walk->next_child) == children->first[walk->node + 1];
-    if (!walk->is_leaving)
-        walk->node = children->nodes[vector_last(&walk->next_child)++];
-    else if (!--walk->next_child.count) {
-        vector_deinit(&walk->next_child);
-        return false;
-    }
-    return true;
-}
-
-struct function_weight *call_tree_functions(const struct call_tree *tree,
-                                            const struct labels *labels) {
-    const struct profile *profile = labels->profile;
-    struct function_weight *weights = allocate(labels->functions.count, sizeof *weights);
-    uint32_t *on_path = allocate(labels->functions.count, sizeof *on_path);
-    for (struct tree_walk walk = {.tree = tree}; tree_walk_next(&walk);) {
-        const struct prefix_node *node = &tree->tree.nodes.items[walk.node];
-        if (!node->parent)
-            continue;
-        function_id function = labels->all.items[node->label].function;
-        if (walk.is_leaving)
-            on_path[function]--;
-        else if (!on_path[function]++)
-            weight_add(&weights[function].total, tree->total[walk.node]);
-    }
-    free(on_path);
-    vector_each (ending, &tree->endings) {
-        const struct entry *entry = &profile->entries.items[ending->entry];
-        label_id symbol =
-            labels_of(labels, profile->stacks.nodes.items[entry->stack].label).items[0];
-        weight_add(&weights[labels->all.items[symbol].function].self, entry->weight);
-    }
-    return weights;
+    free(tree->before);
+    *tree = (struct call_tree){0};
 }
 
 struct weighing {
@@ -135,12 +131,38 @@ static int compare_heaviest_first(const void *left, const void *right, void *con
     return order ? order : compare_functions(weighing->labels, a, b);
 }
 
-function_list functions_by_weight(const struct labels *labels,
-                                  const struct function_weight *weights) {
-    function_list functions = {0};
-    for (function_id id = 0; id < labels->functions.count; id++)
-        if (weights[id].total.samples)
-            vector_push(&functions, id);
-    vector_sort(&functions, compare_heaviest_first, (&(struct weighing){labels, weights}));
-    return functions;
+void weigh_functions(struct function_weights *weights, const struct call_tree *tree, uint32_t top,
+                     const struct labels *labels) {
+    if (!weights->of) {
+        weights->of = allocate(labels->functions.count, sizeof *weights->of);
+        weights->counted = allocate(labels->functions.count, sizeof *weights->counted);
+    }
+    vector_each (function, &weights->heaviest_first) {
+        weights->of[*function] = (struct function_weight){0};
+        weights->counted[*function] = (struct subtree){0};
+    }
+    weights->heaviest_first.count = 0;
+    uint32_t end = tree->nodes[top].end;
+    for (uint32_t node = top; node < end; node++) {
+        if (!tree->nodes[node].parent)
+            continue;
+        function_id function = labels->all.items[tree->nodes[node].label].function;
+        if (!weights->counted[function].size)
+            vector_push(&weights->heaviest_first, function);
+        if (is_outermost(&weights->counted[function], tree, node))
+            weight_add(&weights->of[function].total, node_total(tree, node));
+    }
+    for (uint32_t i = tree->nodes[top].first_ending; i < tree->nodes[end].first_ending; i++) {
+        label_id symbol = labels_of(labels, tree->endings.items[i].sampled).items[0];
+        weight_add(&weights->of[labels->all.items[symbol].function].self,
+                   endings_weight(tree, i, i + 1));
+    }
+    vector_sort(&weights->heaviest_first, compare_heaviest_first,
+                (&(struct weighing){labels, weights->of}));
+}
+
+void function_weights_deinit(struct function_weights *weights) {
+    vector_deinit(&weights->heaviest_first);
+    free(weights->of);
+    free(weights->counted);
 }

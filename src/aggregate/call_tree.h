@@ -1,4 +1,4 @@
-/* The stacks of some events as one tree of labels, with weights. Views are walks of it. */
+/* The stacks of some entries as one tree of labels, with weights. Views are scans of it. */
 #pragma once
 
 #include "aggregate/labels.h"
@@ -9,51 +9,90 @@ struct classifier {
     void *context;
 };
 
-/* The entries of one event, under one root. */
-struct classifier of_one_event(event_id *event);
+/* A node's subtree is the nodes from itself up to `end`, and so is a range of the endings too. */
+struct call_node {
+    uint32_t parent, label;
+    uint32_t end;
+    uint32_t first_ending;
+};
 
 /* Where the stack of one entry ends. */
 struct tree_ending {
     uint32_t entry; /* its place in profile.entries */
     uint32_t node;
+    location_id sampled;
 };
 
 /*
- * The children of node 0 are the roots, labelled with the classifier's numbers. All deeper
- * nodes are labelled with label ids, outermost first. Siblings are in no meaningful order.
+ * The nodes are in depth-first order. The children of node 0 are the roots, labelled with the
+ * classifier's numbers, in rising order. All deeper nodes are labelled with label ids, outermost
+ * first, and their siblings are in no meaningful order.
  */
 struct call_tree {
-    struct prefix_tree tree;
-    struct prefix_children children;
-    struct weight *total; /* by node: the samples whose stack passes through or ends there */
-    VECTOR(struct tree_ending) endings;
+    struct call_node *nodes; /* and one more, which closes the last one's endings */
+    uint32_t count;
+    VECTOR(struct tree_ending) endings; /* by node */
+    struct weight *before;              /* by ending, and one more: the sum of the earlier ones */
 };
 
 void call_tree_init(struct call_tree *tree, const struct labels *labels,
                     struct classifier classifier);
 void call_tree_deinit(struct call_tree *tree);
 
+#define EACH_CHILD(child, tree, node)                                                              \
+    for (uint32_t(child) = (node) + 1; (child) < (tree)->nodes[node].end;                          \
+         (child) = (tree)->nodes[child].end)
+
+/* The endings from `first` up to `end`. */
+static inline struct weight endings_weight(const struct call_tree *tree, uint32_t first,
+                                           uint32_t end) {
+    return weight_less(tree->before[end], tree->before[first]);
+}
+
+/* The samples whose stack passes through the node or ends there. */
+static inline struct weight node_total(const struct call_tree *tree, uint32_t node) {
+    return endings_weight(tree, tree->nodes[node].first_ending,
+                          tree->nodes[tree->nodes[node].end].first_ending);
+}
+
+static inline struct weight node_self(const struct call_tree *tree, uint32_t node) {
+    return endings_weight(tree, tree->nodes[node].first_ending, tree->nodes[node + 1].first_ending);
+}
+
+/* Zeroed is empty. */
+struct subtree {
+    uint32_t first, size;
+};
+
+static inline bool subtree_has(struct subtree subtree, uint32_t node) {
+    return node - subtree.first < subtree.size;
+}
+
+/*
+ * Inclusive weights count a sample once, however deep the recursion. Keep a subtree for each thing
+ * that is counted, scan the nodes in order, and add the totals of those for which this is true.
+ */
+static inline bool is_outermost(struct subtree *counted, const struct call_tree *tree,
+                                uint32_t node) {
+    if (subtree_has(*counted, node))
+        return false;
+    *counted = (struct subtree){node, tree->nodes[node].end - node};
+    return true;
+}
+
 struct function_weight {
-    struct weight self;  /* an inlined function has none: it goes to the enclosing symbol */
-    struct weight total; /* each sample once, however deep the recursion */
+    struct weight self; /* an inlined function has none: it goes to the enclosing symbol */
+    struct weight total;
 };
 
-/* By function id, for the whole tree. Release with free(). */
-struct function_weight *call_tree_functions(const struct call_tree *tree,
-                                            const struct labels *labels);
-
-typedef VECTOR(function_id) function_list;
-
-/* The functions that have samples, by self, then total, then name. */
-function_list functions_by_weight(const struct labels *labels,
-                                  const struct function_weight *weights);
-
-/* A depth-first walk below node 0. Start it zeroed, with `tree` set, and run it to its end. */
-struct tree_walk {
-    const struct call_tree *tree;
-    VECTOR(uint32_t) next_child; /* for each node on the path */
-    uint32_t node;
-    bool is_leaving; /* each node is met twice: before and after its children */
+/* Zeroed is empty. It can be filled again and again. */
+struct function_weights {
+    VECTOR(function_id) heaviest_first; /* those that have samples, by self, total and name */
+    struct function_weight *of;         /* by function */
+    struct subtree *counted;
 };
 
-bool tree_walk_next(struct tree_walk *walk);
+/* Replaces the weights by those under one node. */
+void weigh_functions(struct function_weights *weights, const struct call_tree *tree, uint32_t top,
+                     const struct labels *labels);
+void function_weights_deinit(struct function_weights *weights);

@@ -30,7 +30,9 @@ static struct selection select_with_halves(const struct profile *profile,
                                   .chosen = allocate(profile->events.count, sizeof(bool)),
                                   .has_counts = true};
     size_t halves = 0;
-    for (event_id id = 0; id < profile->events.count; id++) {
+    bool is_hybrid = hybrid_prefix(name);
+    for (event_id id = is_hybrid ? 0 : first; id < (is_hybrid ? profile->events.count : first + 1);
+         id++) {
         const struct event *event = &profile->events.items[id];
         bool is_half = event->repeat == profile->events.items[first].repeat &&
                        are_halves(name, profile_text(profile, event->name));
@@ -54,8 +56,9 @@ struct selection *select_all_events(const struct profile *profile, size_t *count
     *count = 0;
     for (size_t i = 0; i < profile->events.count; i++) {
         bool is_new = totals[order[i]].samples;
-        for (size_t earlier = 0; earlier < *count; earlier++)
-            is_new &= !all[earlier].chosen[order[i]];
+        if (hybrid_prefix(profile_text(profile, profile->events.items[order[i]].name)))
+            for (size_t earlier = 0; earlier < *count; earlier++)
+                is_new &= !all[earlier].chosen[order[i]];
         if (is_new)
             all[(*count)++] = select_with_halves(profile, totals, order[i]);
     }
@@ -157,6 +160,19 @@ bool follows_cpu_time(const char *event_name) {
         !strcmp(base, "cycles") || !strcmp(base, "cpu-cycles") || !strcmp(base, "ref-cycles");
     free(base);
     return is_cycles || counts_nanoseconds(event_name);
+}
+
+uint32_t *selection_of_events(const struct profile *profile, const struct selection *selections,
+                              size_t count) {
+    size_t events = profile->events.count;
+    uint32_t *places = memset(allocate(events, sizeof *places), 0xff, events * sizeof *places);
+    for (uint32_t place = 0; place < count; place++) {
+        const bool *chosen = selections[place].chosen;
+        for (const bool *next = chosen;
+             (next = memchr(next, true, (size_t)(chosen + events - next))); next++)
+            places[next - chosen] = place;
+    }
+    return places;
 }
 
 void selections_destroy(struct selection *selections, size_t count) {

@@ -22,6 +22,9 @@ void selection_deinit(struct selection *selection);
 
 /* One selection for each event that has samples, in order. */
 struct selection *select_all_events(const struct profile *profile, size_t *count);
+/* By event id, the place of the selection that has it, or NOT_FOUND. Release with free(). */
+uint32_t *selection_of_events(const struct profile *profile, const struct selection *selections,
+                              size_t count);
 void selections_destroy(struct selection *selections, size_t count);
 
 /* The selected entries, under roots that are the string ids of their commands. */

@@ -72,6 +72,7 @@ char *read_text_file(const char *path, size_t limit) {
     if (descriptor < 0)
         return NULL;
     VECTOR(char) text = {0};
+    vector_reserve(&text, ((size_t)status.st_size < limit ? (size_t)status.st_size : limit) + 4096);
     for (ssize_t size = 1; size > 0 && text.count<limit; text.count += size> 0 ? size : 0) {
         vector_reserve(&text, text.count + 4096);
         size_t room = text.capacity - text.count;

@@ -5,10 +5,14 @@ void prefix_tree_init(struct prefix_tree *tree) {
     vector_push(&tree->nodes, (struct prefix_node){0});
 }
 
-void prefix_tree_deinit(struct prefix_tree *tree) {
-    vector_deinit(&tree->nodes);
+void prefix_tree_seal(struct prefix_tree *tree) {
     free(tree->branches.slots);
     tree->branches = (struct hash_index){0};
+}
+
+void prefix_tree_deinit(struct prefix_tree *tree) {
+    prefix_tree_seal(tree);
+    vector_deinit(&tree->nodes);
 }
 
 uint32_t prefix_tree_branch(struct prefix_tree *tree, uint32_t parent, uint32_t label) {

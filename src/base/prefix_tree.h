@@ -19,6 +19,8 @@ struct prefix_tree {
 };
 
 void prefix_tree_init(struct prefix_tree *tree);
+/* Releases what only prefix_tree_child needs. */
+void prefix_tree_seal(struct prefix_tree *tree);
 void prefix_tree_deinit(struct prefix_tree *tree);
 
 uint32_t prefix_tree_branch(struct prefix_tree *tree, uint32_t parent, uint32_t label);

@@ -61,7 +61,7 @@ struct table {
         struct table untyped;                                                                      \
         struct {                                                                                   \
             __typeof__(type) *items;                                                               \
-            size_t count;                                                                          \
+            size_t count, capacity;                                                                \
         };                                                                                         \
     }
 

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
 static bool is_continuation(char byte) {
@@ -78,6 +79,15 @@ size_t text_prefix(const char *text, size_t width) {
         if (!is_continuation(text[at]) && !width--)
             break;
     return at;
+}
+
+size_t read_hex(const char *text, const char *end, uint64_t *value) {
+    size_t count = 0, most = end - text < 16 ? (size_t)(end - text) : 16;
+    uint64_t sum = 0;
+    for (; count < most && isxdigit((unsigned char)text[count]); count++)
+        sum = sum << 4 | ((text[count] & 15) + (text[count] >> 6) * 9);
+    *value = sum;
+    return count;
 }
 
 bool starts_with(const char *text, const char *prefix) {

@@ -14,6 +14,9 @@ size_t text_width(const char *text);
 /* Bytes taken by the first `width` characters. */
 size_t text_prefix(const char *text, size_t width);
 
+/* Reads up to 16 hex digits, several times as fast as strtoull, and returns how many. */
+size_t read_hex(const char *text, const char *end, uint64_t *value);
+
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
 /* What follows the last slash. */

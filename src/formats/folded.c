@@ -40,11 +40,9 @@ static int compare_backward(const void *left, const void *right) {
 }
 
 static void add_items(struct folder *folder, uint32_t parent, size_t prefix_length) {
-    const struct prefix_children *children = &folder->tree->children;
-    for (uint32_t i = children->first[parent]; i < children->first[parent + 1]; i++) {
-        struct item item = {
-            .node = children->nodes[i], .prefix_length = (uint32_t)prefix_length, .ending = ";"};
-        uint32_t label = folder->tree->tree.nodes.items[item.node].label;
+    EACH_CHILD (node, folder->tree, parent) {
+        struct item item = {.node = node, .prefix_length = (uint32_t)prefix_length, .ending = ";"};
+        uint32_t label = folder->tree->nodes[item.node].label;
         if (!parent && !label) { /* an input without commands */
             add_items(folder, item.node, 0);
             continue;
@@ -52,7 +50,7 @@ static void add_items(struct folder *folder, uint32_t parent, size_t prefix_leng
         string_id name =
             parent ? folder->labels->all.items[label].text : command_label(folder->labels, label);
         item.name = string_of(&folder->labels->strings, name);
-        if (children->first[item.node] < children->first[item.node + 1])
+        if (folder->tree->nodes[node].end > node + 1)
             vector_push(&folder->pending, item);
         const uint64_t *own = &folder->weights[(size_t)item.node * folder->columns];
         if (!own[0] && !own[folder->columns - 1])
@@ -105,10 +103,9 @@ static bool write_folded(const struct profile *profile, const struct format_job 
     struct call_tree tree;
     labels_init(&labels, profile, &options);
     call_tree_init(&tree, &labels, by_command(&selection));
-    uint64_t *weights = allocate(tree.tree.nodes.count, sizeof *weights);
-    vector_each (ending, &tree.endings)
-        weights[ending->node] +=
-            format_weight(job->options, profile->entries.items[ending->entry].weight);
+    uint64_t *weights = allocate(tree.count, sizeof *weights);
+    for (uint32_t node = 0; node < tree.count; node++)
+        weights[node] = format_weight(job->options, node_self(&tree, node));
     write_folded_tree(&tree, &labels, weights, 1, job->output);
     free(weights);
     call_tree_deinit(&tree);
@@ -124,7 +121,7 @@ static void write_diff_folded(const struct diff_job *job) {
     struct ledger ledger;
     options.no_semicolons = true;
     ledger_init(&ledger, job->comparison->ledger.sides, options);
-    size_t nodes = ledger.tree.tree.nodes.count;
+    size_t nodes = ledger.tree.count;
     uint64_t *weights = allocate(nodes, SIDES * sizeof *weights);
     vector_each (posting, &ledger.postings) {
         struct weight weight = posted_weight(&ledger, posting);

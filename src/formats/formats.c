@@ -4,8 +4,8 @@
 #define FORMATS(ROW)                                                                               \
     ROW(stdio)                                                                                     \
     ROW(xml)                                                                                       \
-    ROW(folded) ROW(c2c) ROW(svg) ROW(html) ROW(pprof) ROW(script) ROW(perf) ROW(markdown)         \
-        ROW(json) ROW(junit)
+    ROW(folded)                                                                                    \
+    ROW(c2c) ROW(svg) ROW(html) ROW(pprof) ROW(script) ROW(perf) ROW(markdown) ROW(json) ROW(junit)
 
 #define DECLARATION(name) extern const struct format name##_format;
 #define ADDRESS(name) &name##_format,

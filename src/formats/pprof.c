@@ -1,6 +1,7 @@
 /* profile.proto, as github.com/google/pprof/blob/main/proto/profile.proto defines it. */
 #include "aggregate/canonical.h"
 #include "base/byte_list.h"
+#include "base/sort.h"
 #include "base/text.h"
 #include "formats/format.h"
 
@@ -105,15 +106,39 @@ static void put_label(struct pprof *pprof, const char *key, unsigned field, int6
     put_part(&pprof->message, SAMPLE_LABEL, &pprof->part);
 }
 
+/* What one entry adds to a sample. */
+struct pprof_value {
+    uint64_t sample, type, weight;
+};
+
+static int compare_types(const void *left, const void *right) {
+    return COMPARE(((const struct pprof_value *)left)->type,
+                   ((const struct pprof_value *)right)->type);
+}
+
+/* The format has a value for every type, which is one byte where it is 0. */
+static void put_values(struct pprof *pprof, struct pprof_value *value, struct pprof_value *end) {
+    size_t written = 0;
+    qsort(value, (size_t)(end - value), sizeof *value, compare_types);
+    while (value < end) {
+        uint64_t type = value->type, sum = 0;
+        for (; value < end && value->type == type; value++)
+            sum += value->weight;
+        vector_extend(&pprof->part, pprof->part.count + type - written);
+        put_varint(&pprof->part, sum);
+        written = type + 1;
+    }
+    vector_extend(&pprof->part, pprof->part.count + pprof->event_count - written);
+    put_part(&pprof->message, SAMPLE_VALUES, &pprof->part);
+}
+
 static void write_sample(struct pprof *pprof, const struct pprof_sample *sample,
-                         const uint64_t *values) {
+                         struct pprof_value *values, struct pprof_value *end) {
     const struct prefix_node *nodes = pprof->profile->stacks.nodes.items;
     for (stack_id stack = sample->stack; stack; stack = nodes[stack].parent)
         put_varint(&pprof->part, pprof->canonical.locations.number[nodes[stack].label]);
     put_part(&pprof->message, SAMPLE_LOCATIONS, &pprof->part);
-    for (size_t i = 0; i < pprof->event_count; i++)
-        put_varint(&pprof->part, values[i]);
-    put_part(&pprof->message, SAMPLE_VALUES, &pprof->part);
+    put_values(pprof, values, end);
     put_label(pprof, "comm", LABEL_TEXT, number_raw(pprof, sample->comm));
     put_label(pprof, "pid", LABEL_NUMBER, sample->pid);
     put_label(pprof, "tid", LABEL_NUMBER, sample->tid);
@@ -123,29 +148,31 @@ static void write_sample(struct pprof *pprof, const struct pprof_sample *sample,
 static void write_samples(struct pprof *pprof) {
     const struct canonical *canonical = &pprof->canonical;
     TABLE(struct pprof_sample) samples = {0};
-    VECTOR(uint64_t) values = {0};
-    vector_reserve(&values, pprof->event_count);
+    VECTOR(struct pprof_value) values = {0};
+    uint32_t *type_of = selection_of_events(pprof->profile, pprof->events, pprof->event_count);
     vector_each (entry, &canonical->entries) {
-        size_t type = 0;
-        while (type < pprof->event_count &&
-               !pprof->events[type].chosen[canonical->events.ids.items[entry->event - 1]])
-            type++;
-        if (type == pprof->event_count)
+        uint32_t type = type_of[canonical->events.ids.items[entry->event - 1]];
+        if (type == NOT_FOUND)
             continue;
         const struct context *context =
             &pprof->profile->contexts.items[canonical->contexts.ids.items[entry->context - 1]];
         struct pprof_sample sample = {
             canonical->stacks.ids.items[entry->stack - 1], context->values[ATTRIBUTE_COMM],
             context_number(context, ATTRIBUTE_PID), context_number(context, ATTRIBUTE_TID)};
-        size_t place = table_intern(&samples, &sample, sizeof sample);
-        vector_extend(&values, samples.count * pprof->event_count);
-        values.items[place * pprof->event_count + type] +=
-            format_weight(pprof->job->options, entry->weight);
+        vector_push(&values,
+                    (struct pprof_value){table_intern(&samples, &sample, sizeof sample), type,
+                                         format_weight(pprof->job->options, entry->weight)});
     }
-    for (size_t place = 0; place < samples.count; place++)
-        write_sample(pprof, &samples.items[place], &values.items[place * pprof->event_count]);
+    vector_sort_by_key(&values);
+    for (size_t first = 0, end = 0; first < values.count; first = end) {
+        while (end < values.count && values.items[end].sample == values.items[first].sample)
+            end++;
+        write_sample(pprof, &samples.items[values.items[first].sample], &values.items[first],
+                     &values.items[end]);
+    }
     table_deinit(&samples);
     vector_deinit(&values);
+    free(type_of);
 }
 
 /* Each starts at 0, so that an address is the location's offset. */

@@ -13,6 +13,7 @@ void profile_deinit(struct profile *profile) {
     table_deinit(&profile->runs);
     table_deinit(&profile->contexts);
     table_deinit(&profile->entries);
+    vector_deinit(&profile->first_entry);
     table_deinit(&profile->accesses);
     table_deinit(&profile->facts);
 }
@@ -63,10 +64,7 @@ context_id profile_add_context(struct profile *profile, struct context context) 
 }
 
 void profile_append_context(struct profile *profile, struct context context) {
-    struct table *contexts = &profile->contexts.untyped;
-    contexts->items =
-        vector_make_room(contexts->items, &contexts->capacity, contexts->count + 1, sizeof context);
-    profile->contexts.items[contexts->count++] = context;
+    vector_push(&profile->contexts, context);
 }
 
 void profile_settle_contexts(struct profile *profile) {
@@ -78,6 +76,7 @@ void profile_settle_contexts(struct profile *profile) {
     if (profile->contexts.count < appended.count) {
         __typeof__(profile->entries) entries = profile->entries;
         profile->entries.untyped = (struct table){0};
+        profile->first_entry.count = 0;
         vector_each (entry, &entries) {
             entry->context = ids[entry->context];
             profile_add_entry(profile, *entry);
@@ -93,10 +92,20 @@ uint32_t profile_add_access(struct profile *profile, struct access access) {
 }
 
 void profile_add_entry(struct profile *profile, struct entry entry) {
+    enum { KEY_SIZE = offsetof(struct entry, weight) };
+    vector_extend(&profile->first_entry, (size_t)entry.stack + 1);
+    uint32_t *first = &profile->first_entry.items[entry.stack];
+    if (!*first) {
+        vector_push(&profile->entries, entry);
+        *first = (uint32_t)profile->entries.count;
+        return;
+    }
+    struct entry *same = &profile->entries.items[*first - 1];
     struct weight weight = entry.weight;
     entry.weight = (struct weight){0};
-    weight_add(&table_get(&profile->entries, &entry, offsetof(struct entry, weight))->weight,
-               weight);
+    if (memcmp(same, &entry, KEY_SIZE) != 0)
+        same = table_get(&profile->entries, &entry, KEY_SIZE);
+    weight_add(&same->weight, weight);
 }
 
 void profile_add_fact(struct profile *profile, const char *name, const char *value) {

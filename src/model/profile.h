@@ -115,6 +115,8 @@ struct profile {
     TABLE(struct run) runs;
     TABLE(struct context) contexts;
     TABLE(struct entry) entries;
+    /* By stack: one more than the place of its first entry. Only the others are hashed. */
+    VECTOR(uint32_t) first_entry;
     TABLE(struct access) accesses;
     TABLE(struct fact) facts; /* kept only when asked for, since profiles get published */
     enum detail detail;       /* what every frame has; the least wins a merge */

@@ -4,12 +4,12 @@
 
 #include "base/file.h"
 #include "base/parallel.h"
-#include "base/text.h"
 #include "binary/binary.h"
 #include "binary/elf_symbols.h"
 #include "model/locations.h"
+#include "symbolize/kallsyms.h"
 
-enum { LARGEST_LIST = 256 << 20, LONGEST_FUNCTION = 256 << 10 };
+enum { LARGEST_LIST = 256 << 20 };
 
 struct kernel {
     struct kernel_request request;
@@ -21,11 +21,11 @@ struct kernel {
     struct binary *image; /* vmlinux */
     uint64_t image_shift; /* what turns a recorded address into the source's */
 
-    char *list; /* kallsyms, cut into strings: after each name comes its module's, or "" */
-    struct symbol_table symbols;
-    uint64_t list_shift;
-    bool list_has_recorded_end;
-    char *loaded_modules; /* set if the list is the running kernel's */
+    struct kallsyms stored; /* given, embedded, or from perf's cache */
+    struct kallsyms
+        running; /* read only if that will not do, since the kernel is slow to give it */
+    bool may_read_running;
+    char *loaded_modules;
 };
 
 struct build_id running_build_id(const char *module) {
@@ -42,94 +42,69 @@ struct build_id running_build_id(const char *module) {
     return build_id_in_notes((struct bytes){notes, size > 0 ? (size_t)size : 0});
 }
 
-/* "ffffffff81000000 T name", then perhaps a tab and "[module]". */
-static void read_list_line(struct kernel *kernel, char *line) {
-    char *rest;
-    struct symbol symbol = {.start = strtoull(line, &rest, 16), .is_unsized = true};
-    if (!symbol.start || rest[0] != ' ' || !rest[1] || rest[2] != ' ')
-        return;
-    char type = rest[1], *name = rest + 2;
-    size_t length = strcspn(name + 1, "\t\r");
-    memmove(name, name + 1, length); /* makes room for an empty module name */
-    name[length] = 0;
-    char *module = name + length + 1;
-    bool in_module = *module == '\t';
-    if (in_module)
-        memmove(module, module + 1, strlen(module));
-    module[in_module ? strcspn(module, "\r") : 0] = 0;
-    if (!in_module && kernel->request.anchor_address && !strcmp(name, kernel->request.anchor))
-        kernel->list_shift = symbol.start - kernel->request.anchor_address;
-    if (symbol.start == kernel->request.end && starts_with(name, "_e"))
-        kernel->list_has_recorded_end = true;
-    bool is_code = strchr("tTwW", type) && *name != '$';
-    if (!is_code && !in_module)
-        return;
-    /* A module's data symbol is kept without a name, to end the code before it. */
-    symbol.name = is_code ? name : name + length;
-    symbol.end = symbol.start + LONGEST_FUNCTION > symbol.start ? symbol.start + LONGEST_FUNCTION
-                                                                : UINT64_MAX;
-    symbol.binding = type == 'T' ? BINDING_GLOBAL : type == 't' ? BINDING_LOCAL : BINDING_WEAK;
-    vector_push(&kernel->symbols.symbols, symbol);
+static bool read_list(struct kernel *kernel, struct kallsyms *list, char *text) {
+    return kallsyms_read(list, text, kernel->request.anchor, kernel->request.end);
 }
 
-static void drop_list(struct kernel *kernel) {
-    symbol_table_deinit(&kernel->symbols);
-    free(kernel->list);
-    kernel->list = NULL;
+/* What turns a recorded address into the list's. */
+static uint64_t shift_of(const struct kernel *kernel, const struct kallsyms *list) {
+    return list->anchor_address && kernel->request.anchor_address
+               ? list->anchor_address - kernel->request.anchor_address
+               : 0;
 }
 
-/* Takes over `text`, which may be NULL. */
-static bool load_list(struct kernel *kernel, char *text) {
-    drop_list(kernel);
-    kernel->list = text;
-    for (char *line; (line = strsep(&text, "\n"));)
-        read_list_line(kernel, line);
-    symbol_table_seal(&kernel->symbols);
-    return kernel->symbols.symbols.count;
-}
-
-static bool load_running_list(struct kernel *kernel) {
+/* Only the first call reads. */
+static bool read_running_list(struct kernel *kernel) {
     const struct search *search = kernel->search;
     bool has_id = kernel->request.build_id.size;
     bool is_named = has_id || search->os_release;
+    if (!kernel->may_read_running)
+        return kernel->running.text;
+    kernel->may_read_running = false;
     if (has_id ? !same_build_id(kernel->request.build_id, running_build_id(NULL))
                : search->other_host || (is_named && !search->same_release))
         return false;
-    if (!load_list(kernel, read_text_file("/proc/kallsyms", LARGEST_LIST))) {
+    bool has_addresses =
+        read_list(kernel, &kernel->running, read_text_file("/proc/kallsyms", LARGEST_LIST));
+    if (!has_addresses && kernel->problems)
         kernel->problems = PROBLEM_RESTRICTED;
-        return false;
-    }
     /* A capture that was cut off names no kernel, but its bounds tell builds apart. */
-    if (!is_named && (kernel->list_shift || !kernel->list_has_recorded_end)) {
-        drop_list(kernel);
-        return false;
-    }
-    kernel->loaded_modules = read_text_file("/proc/modules", LARGEST_LIST);
-    return true;
+    if (has_addresses &&
+        (is_named || (!shift_of(kernel, &kernel->running) && kernel->running.has_end)))
+        kernel->loaded_modules = read_text_file("/proc/modules", LARGEST_LIST);
+    else
+        kallsyms_deinit(&kernel->running);
+    return kernel->running.text;
 }
 
-static bool load_cached_list(struct kernel *kernel) {
+static bool read_cached_list(struct kernel *kernel) {
     const char *cache = kernel->search->options.build_id_cache;
     struct build_id_text id = build_id_text(kernel->request.build_id);
     if (!cache || !*id.hex)
         return false;
     char *path = format_text("%s/[kernel.kallsyms]/%s/kallsyms", cache, id.hex);
-    bool loaded = load_list(kernel, read_text_file(path, LARGEST_LIST));
+    bool has_symbols = read_list(kernel, &kernel->stored, read_text_file(path, LARGEST_LIST));
     free(path);
-    return loaded;
+    return has_symbols;
 }
 
 static bool find_list(struct kernel *kernel) {
     const char *given = kernel->search->options.kallsyms;
     struct bytes embedded = kernel->request.embedded_kallsyms;
-    if (given && load_list(kernel, read_text_file(given, LARGEST_LIST)))
+    if (given && read_list(kernel, &kernel->stored, read_text_file(given, LARGEST_LIST)))
         return true;
     if (given)
         note(&kernel->notes, "--kallsyms %s has no kernel symbols with addresses", given);
     if (embedded.size)
-        return load_list(kernel,
+        return read_list(kernel, &kernel->stored,
                          require_memory(strndup((const char *)embedded.data, embedded.size)));
-    return load_running_list(kernel) || load_cached_list(kernel);
+    kernel->may_read_running = true;
+    bool is_cached = read_cached_list(kernel);
+    /* A copy from another boot is as good, if it is whole and the anchor says how far it moved. */
+    if (is_cached && kernel->stored.has_text_end && kernel->stored.anchor_address &&
+        kernel->request.anchor_address)
+        return true;
+    return read_running_list(kernel) || is_cached;
 }
 
 static bool find_image(struct kernel *kernel, struct elf_file *file) {
@@ -178,17 +153,19 @@ void kernel_close(struct kernel *kernel, struct notes *notes) {
     notes_append(notes, &kernel->notes);
     notes_deinit(&kernel->notes);
     binary_close(kernel->image);
-    drop_list(kernel);
+    kallsyms_deinit(&kernel->stored);
+    kallsyms_deinit(&kernel->running);
     free(kernel->loaded_modules);
     free(kernel);
 }
 
-static void frames_from_list(const struct kernel *kernel, const char *module, uint64_t address,
+static void frames_from_list(const struct kallsyms *list, const char *module, uint64_t address,
                              uint64_t offset, source_frames *frames) {
-    const struct symbol *symbol = symbol_table_find(&kernel->symbols, address);
-    bool is_right = symbol && !strcmp(strchr(symbol->name, 0) + 1, module) &&
-                    strcmp(symbol->name, "_etext") != 0 && strcmp(symbol->name, "_einittext") != 0;
-    frames_of_symbol(is_right ? symbol : NULL, address, offset, frames);
+    frames_of_symbol(kallsyms_find(list, module, address), address, offset, frames);
+}
+
+static const struct kallsyms *best_list(const struct kernel *kernel) {
+    return kernel->running.text ? &kernel->running : &kernel->stored;
 }
 
 uint32_t kernel_frames(struct kernel *kernel, uint64_t address, enum detail detail,
@@ -197,7 +174,8 @@ uint32_t kernel_frames(struct kernel *kernel, uint64_t address, enum detail deta
     if (kernel->image)
         binary_frames(kernel->image, address + kernel->image_shift, address, detail, frames);
     else
-        frames_from_list(kernel, "", address + kernel->list_shift, address, frames);
+        frames_from_list(best_list(kernel), "", address + shift_of(kernel, best_list(kernel)),
+                         address, frames);
     return kernel->problems;
 }
 
@@ -222,11 +200,12 @@ static uint64_t present_start(const struct kernel *kernel, const struct module_r
 uint32_t kernel_module_frames(struct kernel *kernel, const struct module_request *module,
                               uint64_t offset, source_frames *frames) {
     task_wait(&kernel->loading);
-    uint64_t start = kernel->loaded_modules ? present_start(kernel, module)
-                     : kernel->list_shift   ? 0 /* a list from another boot */
-                                            : module->start;
+    read_running_list(kernel);
+    uint64_t start = kernel->loaded_modules                ? present_start(kernel, module)
+                     : shift_of(kernel, best_list(kernel)) ? 0 /* a list from another boot */
+                                                           : module->start;
     frames->count = 0;
     if (start)
-        frames_from_list(kernel, module->name, start + offset, offset, frames);
+        frames_from_list(best_list(kernel), module->name, start + offset, offset, frames);
     return kernel->problems ? kernel->problems : frames->count ? 0 : PROBLEM_MISSING;
 }

@@ -78,6 +78,8 @@ bool output_failed(const struct output *output) {
 void output_make_room(struct output *output, size_t size) {
     if (output->destination && output->used)
         flush(output, false);
+    else if (output->empty && output->used > BUFFER_SIZE)
+        output->empty(output);
     size_t needed = output->used + size + 1;
     if (output->destination && needed < BUFFER_SIZE)
         needed = BUFFER_SIZE;

@@ -11,6 +11,7 @@ struct output {
     char *buffer;
     size_t used, capacity;
     struct destination *destination;
+    void (*empty)(struct output *output); /* or else this may take a large buffer's bytes */
 };
 
 /* NULL or "-" is standard output. A name that ends in .gz or .zst is compressed. */

@@ -20,7 +20,7 @@ static function_id charged_at(const struct comparison *comparison, uint32_t node
 }
 
 static uint32_t parent_of(const struct comparison *comparison, uint32_t node) {
-    return comparison->ledger.tree.tree.nodes.items[node].parent;
+    return comparison->ledger.tree.nodes[node].parent;
 }
 
 /* Moves each share to its next caller, past any recursion and plumbing. */

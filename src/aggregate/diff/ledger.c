@@ -27,16 +27,16 @@ static void build_tree(struct ledger *ledger) {
         is_seen[side] = true;
     }
     call_tree_init(&ledger->tree, &ledger->labels, (struct classifier){matched_command, &commands});
-    const struct prefix_node *nodes = ledger->tree.tree.nodes.items;
-    ledger->function_at = allocate(ledger->tree.tree.nodes.count, sizeof *ledger->function_at);
-    for (size_t node = 0; node < ledger->tree.tree.nodes.count; node++)
+    const struct call_node *nodes = ledger->tree.nodes;
+    ledger->function_at = allocate(ledger->tree.count, sizeof *ledger->function_at);
+    for (size_t node = 0; node < ledger->tree.count; node++)
         ledger->function_at[node] =
             nodes[node].parent ? ledger->labels.all.items[nodes[node].label].function : NOT_FOUND;
     vector_each (ending, &ledger->tree.endings) {
         const struct entry *entry = &profile->entries.items[ending->entry];
         struct posting posting = {entry->event, ending->entry, ending->node, ending->node};
-        location_id sampled = profile->stacks.nodes.items[entry->stack].label;
-        for (uint32_t frames = labels_of(&ledger->labels, sampled).count; frames > 1; frames--)
+        for (uint32_t frames = labels_of(&ledger->labels, ending->sampled).count; frames > 1;
+             frames--)
             posting.symbol_node = nodes[posting.symbol_node].parent;
         vector_push(&ledger->postings, posting);
     }
@@ -95,24 +95,24 @@ static void find_main_callers(struct ledger *ledger) {
     struct above {
         function_id function;
         uint32_t depth;
-    } *above = allocate(ledger->tree.tree.nodes.count, sizeof *above);
+    } *above = allocate(ledger->tree.count, sizeof *above);
     struct incoming {
         uint64_t all, heaviest;
     } *incoming = allocate(ledger->rest, sizeof *incoming);
     TABLE(struct call) calls = {0};
-    for (size_t node = 0; node < ledger->tree.tree.nodes.count; node++) {
+    for (uint32_t node = 0; node < ledger->tree.count; node++) {
         function_id id = ledger->function_at[node];
-        struct above caller = above[ledger->tree.tree.nodes.items[node].parent];
+        struct above caller = above[ledger->tree.nodes[node].parent];
         above[node] = id == NOT_FOUND ? (struct above){NOT_FOUND, 0} : caller;
         if (id == NOT_FOUND || ledger->places[id].is_blameless || id == caller.function)
             continue;
         above[node] = (struct above){id, caller.depth + 1};
         if (caller.depth < ledger->places[id].depth)
             ledger->places[id].depth = caller.depth;
-        incoming[id].all += ledger->tree.total[node].period;
+        incoming[id].all += node_total(&ledger->tree, node).period;
         if (caller.function != NOT_FOUND)
             table_get(&calls, (&(struct call){id, caller.function}), offsetof(struct call, period))
-                ->period += ledger->tree.total[node].period;
+                ->period += node_total(&ledger->tree, node).period;
     }
     vector_each (call, &calls) {
         struct function_place *place = &ledger->places[call->callee];
@@ -169,13 +169,12 @@ function_id *charge_to_selves(const struct ledger *ledger) {
 }
 
 function_id *charged_at_nodes(const struct ledger *ledger, const function_id *charging) {
-    function_id *charged = allocate(ledger->tree.tree.nodes.count, sizeof *charged);
-    for (size_t node = 0; node < ledger->tree.tree.nodes.count; node++) {
+    function_id *charged = allocate(ledger->tree.count, sizeof *charged);
+    for (size_t node = 0; node < ledger->tree.count; node++) {
         function_id id = ledger->function_at[node];
-        charged[node] = id == NOT_FOUND ? ledger->rest
-                        : charging[id] == NOT_FOUND
-                            ? charged[ledger->tree.tree.nodes.items[node].parent]
-                            : charging[id];
+        charged[node] = id == NOT_FOUND             ? ledger->rest
+                        : charging[id] == NOT_FOUND ? charged[ledger->tree.nodes[node].parent]
+                                                    : charging[id];
     }
     return charged;
 }
@@ -201,14 +200,12 @@ struct bookkeeper {
 };
 
 static void find_outermost(struct bookkeeper *keeper) {
-    uint32_t *on_path = allocate(keeper->ledger->rest + 1, sizeof *on_path);
-    for (struct tree_walk walk = {.tree = &keeper->ledger->tree}; tree_walk_next(&walk);) {
-        if (walk.is_leaving)
-            on_path[keeper->charged[walk.node]]--;
-        else
-            keeper->nodes[walk.node].is_outermost = !on_path[keeper->charged[walk.node]]++;
-    }
-    free(on_path);
+    const struct call_tree *tree = &keeper->ledger->tree;
+    struct subtree *counted = allocate(keeper->ledger->rest + 1, sizeof *counted);
+    for (uint32_t node = 1; node < tree->count; node++)
+        keeper->nodes[node].is_outermost =
+            is_outermost(&counted[keeper->charged[node]], tree, node);
+    free(counted);
 }
 
 static struct run_account *account_at(struct bookkeeper *keeper, uint32_t node) {
@@ -225,7 +222,7 @@ static void post(struct bookkeeper *keeper, const struct posting *posting) {
     weight_add(&account_at(keeper, posting->symbol_node)->self, weight);
     weight_add(&keeper->nodes[posting->node].total, weight);
     for (uint32_t node = posting->node; node && !keeper->nodes[node].is_used;
-         node = keeper->ledger->tree.tree.nodes.items[node].parent) {
+         node = keeper->ledger->tree.nodes[node].parent) {
         keeper->nodes[node].is_used = true;
         vector_push(&keeper->path, node);
     }
@@ -247,8 +244,7 @@ static void close_run(struct bookkeeper *keeper, size_t run, struct account *acc
         struct run_node *node = &keeper->nodes[id];
         if (node->is_outermost)
             weight_add(&account_at(keeper, id)->total, node->total);
-        weight_add(&keeper->nodes[keeper->ledger->tree.tree.nodes.items[id].parent].total,
-                   node->total);
+        weight_add(&keeper->nodes[keeper->ledger->tree.nodes[id].parent].total, node->total);
         *node = (struct run_node){.is_outermost = node->is_outermost};
     }
     vector_each (id, &keeper->used_accounts) {
@@ -266,7 +262,7 @@ struct account *ledger_accounts(const struct ledger *ledger, const function_id *
     function_id *charged = charged_at_nodes(ledger, charging);
     struct bookkeeper keeper = {ledger, charged,
                                 allocate(ledger->rest + 1, sizeof *keeper.accounts),
-                                allocate(ledger->tree.tree.nodes.count, sizeof *keeper.nodes)};
+                                allocate(ledger->tree.count, sizeof *keeper.nodes)};
     find_outermost(&keeper);
     for (size_t i = 0; i < ledger->postings.count; i++) {
         const struct posting *posting = &ledger->postings.items[i];

@@ -36,8 +36,7 @@ struct flame_builder {
 static int compare_backward(const void *left, const void *right, void *context) {
     const struct flame_builder *builder = context;
     const struct flame_frame *a = right, *b = left;
-    const struct prefix_node *x = &builder->tree->tree.nodes.items[a->node],
-                             *y = &builder->tree->tree.nodes.items[b->node];
+    const struct call_node *x = &builder->tree->nodes[a->node], *y = &builder->tree->nodes[b->node];
     int order = compare_strings(&builder->labels->strings, a->name, b->name);
     if (order || !x->parent != !y->parent)
         return order ? order : COMPARE(x->parent, y->parent);
@@ -47,9 +46,8 @@ static int compare_backward(const void *left, const void *right, void *context) 
 }
 
 static void add_children(struct flame_builder *builder, uint32_t parent, uint32_t depth) {
-    const struct prefix_children *children = &builder->tree->children;
-    for (uint32_t i = children->first[parent]; i < children->first[parent + 1]; i++) {
-        uint32_t node = children->nodes[i], label = builder->tree->tree.nodes.items[node].label;
+    EACH_CHILD (node, builder->tree, parent) {
+        uint32_t label = builder->tree->nodes[node].label;
         if (!parent && !label)
             add_children(builder, node, depth);
         else if (builder->weights[node] >= builder->least)
@@ -62,7 +60,7 @@ static void add_children(struct flame_builder *builder, uint32_t parent, uint32_
 
 void flame_init(struct flame *flame, const struct call_tree *tree, const struct labels *labels,
                 const uint64_t *weights, size_t most_frames) {
-    size_t count = tree->tree.nodes.count;
+    size_t count = tree->count;
     *flame = (struct flame){.least = least_to_keep(weights, count, sizeof *weights, most_frames)};
     for (size_t node = 1; node < count; node++)
         flame->dropped += weights[node] && weights[node] < flame->least;

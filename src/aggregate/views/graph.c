@@ -1,12 +1,20 @@
 #include "aggregate/views/graph.h"
 
-#include <math.h>
+#include "base/sort.h"
 
 /* Samples that have reached a node of the tree. */
 struct strand {
     struct weight weight;
     uint32_t node;
-    bool is_own; /* walking down: the row's own samples, as against the others */
+    uint32_t key; /* the node's label, or its function */
+    /* Walking down: the row's own samples under the node, and whether it is those or the rest. */
+    uint32_t first_own, own_count : 31, is_own : 1;
+};
+
+/* Where some of the row's own samples end. */
+struct own_ending {
+    uint64_t node;
+    struct weight before; /* the sum of the earlier ones */
 };
 
 /* The strands that go on to the same frame. */
@@ -18,8 +26,10 @@ struct bundle {
 
 struct graph_scratch {
     const struct rows *rows;
+    const struct call_tree *calls;
     bool by_line;
-    struct weight *own;  /* by node: the row's own samples at or below it */
+    VECTOR(struct own_ending) own; /* by node, and one more */
+    VECTOR(uint32_t) outer;
     uint32_t *bundle_of; /* by label or function: one more than its place in `forks` */
     VECTOR(struct strand) strands, next; /* `strands` holds those of `pending`, in its order */
     VECTOR(struct bundle) pending, forks;
@@ -28,7 +38,8 @@ struct graph_scratch {
 void graph_deinit(struct graph *graph) {
     struct graph_scratch *scratch = graph->scratch;
     if (scratch) {
-        free(scratch->own);
+        vector_deinit(&scratch->own);
+        vector_deinit(&scratch->outer);
         free(scratch->bundle_of);
         vector_deinit(&scratch->strands);
         vector_deinit(&scratch->next);
@@ -45,31 +56,46 @@ static uint32_t key_of(const struct graph_scratch *scratch, label_id label) {
     return scratch->by_line ? label : scratch->rows->labels->all.items[label].function;
 }
 
-static label_id label_at(const struct graph_scratch *scratch, uint32_t node) {
-    return scratch->rows->tree.tree.nodes.items[node].label;
+static void add_strand(struct graph_scratch *scratch, struct strand strand) {
+    strand.key = key_of(scratch, scratch->calls->nodes[strand.node].label);
+    vector_push(&scratch->next, strand);
 }
 
-static void step_down(struct graph_scratch *scratch, struct strand strand) {
-    const struct call_tree *tree = &scratch->rows->tree;
-    for (uint32_t i = tree->children.first[strand.node]; i < tree->children.first[strand.node + 1];
-         i++) {
-        uint32_t child = tree->children.nodes[i];
-        struct weight weight = strand.is_own ? scratch->own[child]
-                                             : weight_less(tree->total[child], scratch->own[child]);
-        if (weight.samples)
-            vector_push(&scratch->next, (struct strand){weight, child, strand.is_own});
+/* The samples under a node, own or not. Its own ones are among those that `above` has. */
+static inline struct strand strand_at(const struct graph_scratch *scratch, uint32_t node,
+                                      const struct strand *above) {
+    struct strand strand = {.node = node, .is_own = above->is_own};
+    if (above->own_count) {
+        const struct own_ending *own = &scratch->own.items[above->first_own];
+        size_t first = count_up_to(own, above->own_count, sizeof *own, node - 1), end = first;
+        if (first < above->own_count && own[first].node < scratch->calls->nodes[node].end)
+            end += count_up_to(own + first, above->own_count - first, sizeof *own,
+                               scratch->calls->nodes[node].end - 1);
+        strand.weight = weight_less(own[end].before, own[first].before);
+        strand.first_own = above->first_own + (uint32_t)first;
+        strand.own_count = (uint32_t)(end - first);
+    }
+    if (!strand.is_own)
+        strand.weight = weight_less(node_total(scratch->calls, node), strand.weight);
+    return strand;
+}
+
+static void step_down(struct graph_scratch *scratch, const struct strand *strand) {
+    EACH_CHILD (child, scratch->calls, strand->node) {
+        struct strand next = strand_at(scratch, child, strand);
+        if (next.weight.samples)
+            add_strand(scratch, next);
     }
 }
 
-static void step_up(struct graph_scratch *scratch, struct strand strand) {
-    const struct prefix_node *nodes = scratch->rows->tree.tree.nodes.items;
-    strand.node = nodes[strand.node].parent;
-    if (!nodes[strand.node].parent)
+static void step_up(struct graph_scratch *scratch, const struct strand *strand) {
+    uint32_t parent = scratch->calls->nodes[strand->node].parent;
+    if (!scratch->calls->nodes[parent].parent)
         return;
-    if (scratch->next.count && vector_last(&scratch->next).node == strand.node)
-        weight_add(&vector_last(&scratch->next).weight, strand.weight);
+    if (scratch->next.count && vector_last(&scratch->next).node == parent)
+        weight_add(&vector_last(&scratch->next).weight, strand->weight);
     else
-        vector_push(&scratch->next, strand);
+        add_strand(scratch, (struct strand){strand->weight, parent});
 }
 
 /* Sums `next` into `forks` by frame, and returns the whole. */
@@ -77,10 +103,10 @@ static struct weight find_forks(struct graph_scratch *scratch) {
     struct weight whole = {0};
     scratch->forks.count = 0;
     vector_each (strand, &scratch->next) {
-        label_id label = label_at(scratch, strand->node);
-        uint32_t *place = &scratch->bundle_of[key_of(scratch, label)];
+        uint32_t *place = &scratch->bundle_of[strand->key];
         if (!*place) {
-            vector_push(&scratch->forks, (struct bundle){.label = label});
+            vector_push(&scratch->forks,
+                        (struct bundle){.label = scratch->calls->nodes[strand->node].label});
             *place = (uint32_t)scratch->forks.count;
         }
         weight_add(&scratch->forks.items[*place - 1].branch.total, strand->weight);
@@ -107,16 +133,6 @@ static int compare_forks(const void *left, const void *right, void *context) {
 
 static bool is_list(const struct graph_options *options) {
     return options->mode == GRAPH_FLAT || options->mode == GRAPH_FOLDED;
-}
-
-static uint64_t least_period(const struct rows *rows, uint64_t siblings) {
-    const struct graph_options *options = &rows->options->graph;
-    double share = options->threshold / 100;
-    /* Rounded as perf rounds: up for a share of the siblings, down for one of the whole. */
-    double least = options->mode == GRAPH_FRACTAL
-                       ? ceil((double)siblings * share)
-                       : (double)rows->totals[rows->main_event].period * share;
-    return least < (double)UINT64_MAX ? (uint64_t)least : UINT64_MAX;
 }
 
 static void prune_forks(struct graph_scratch *scratch, uint64_t least) {
@@ -160,7 +176,7 @@ static void queue_forks(struct graph_scratch *scratch, struct branch model, stru
     }
     vector_reserve(&scratch->strands, scratch->strands.count);
     vector_each (strand, &scratch->next) {
-        uint32_t place = scratch->bundle_of[key_of(scratch, label_at(scratch, strand->node))];
+        uint32_t place = scratch->bundle_of[strand->key];
         if (!place)
             continue;
         struct bundle *bundle = &scratch->pending.items[place - 1];
@@ -182,8 +198,8 @@ static void grow(struct graph *graph, struct bundle bundle) {
         branch.label_count++;
         scratch->next.count = 0;
         for (size_t i = bundle.first_strand; i < scratch->strands.count; i++)
-            (scratch->rows->layout->callers_first ? step_down : step_up)(scratch,
-                                                                         scratch->strands.items[i]);
+            (scratch->rows->layout->callers_first ? step_down
+                                                  : step_up)(scratch, &scratch->strands.items[i]);
         scratch->strands.count = bundle.first_strand;
         onward = find_forks(scratch);
         if (scratch->forks.count == 1 && onward.samples == branch.total.samples) {
@@ -194,36 +210,69 @@ static void grow(struct graph *graph, struct bundle bundle) {
     branch.self = weight_less(branch.total, onward);
     struct branch model = {.parent = (uint32_t)graph->branches.count, .depth = branch.depth + 1};
     vector_push(&graph->branches, branch);
-    prune_forks(scratch, least_period(scratch->rows, onward.period));
+    prune_forks(scratch, least_branch(scratch->rows, onward.period));
     /* As in perf, the level under a trunk divides the whole row, and deeper ones what goes on. */
     queue_forks(scratch, model, branch.depth ? onward : branch.total);
 }
 
-/* Adds the row's own samples to `own`, or clears them again, and starts strands at their roots. */
-static void mark_own_samples(struct graph_scratch *scratch, const struct row *row, bool clear) {
-    const struct rows *rows = scratch->rows;
-    const struct prefix_node *nodes = rows->tree.tree.nodes.items;
-    for (uint32_t i = row->first_ending; i; i = rows->anchors.items[i].next) {
-        const struct anchor *ending = &rows->anchors.items[i];
-        for (uint32_t node = ending->node;
-             nodes[node].parent && !(clear && !scratch->own[node].samples);
-             node = nodes[node].parent) {
-            if (!clear && !scratch->own[node].samples && !nodes[nodes[node].parent].parent)
-                vector_push(&scratch->next, (struct strand){.node = node, .is_own = true});
-            if (clear)
-                scratch->own[node] = (struct weight){0};
-            else
-                weight_add(&scratch->own[node], ending->weight);
-        }
+/* Returns a strand that has them all. */
+static struct strand list_own_samples(struct graph_scratch *scratch, const struct row *row) {
+    const uint32_t *endings = &scratch->rows->anchors[row->endings.first];
+    struct weight sum = {0};
+    scratch->own.count = 0;
+    for (uint32_t i = 0; i < row->endings.count; i++) {
+        vector_push(&scratch->own,
+                    (struct own_ending){scratch->calls->endings.items[endings[i]].node, sum});
+        weight_add(&sum, endings_weight(scratch->calls, endings[i], endings[i] + 1));
     }
+    vector_push(&scratch->own, (struct own_ending){UINT64_MAX, sum});
+    return (struct strand){.node = row->root, .own_count = row->endings.count};
 }
 
-static void start_strands(struct graph_scratch *scratch, uint32_t first_anchor) {
-    for (uint32_t i = first_anchor; i; i = scratch->rows->anchors.items[i].next) {
-        const struct anchor *anchor = &scratch->rows->anchors.items[i];
-        if (anchor->weight.samples)
-            vector_push(&scratch->next, (struct strand){anchor->weight, anchor->node, false});
+/* As in perf, the row's own samples start at the root, and the rest at its outermost frame. */
+static void start_from_callers(struct graph_scratch *scratch, const struct row *row) {
+    const uint32_t *nodes = &scratch->rows->anchors[row->occurrences.first];
+    struct strand all = list_own_samples(scratch, row);
+    struct subtree counted = {0};
+    for (uint32_t i = 0; i < row->occurrences.count; i++) {
+        __builtin_prefetch(
+            &scratch->calls->nodes[nodes[i + 8 < row->occurrences.count ? i + 8 : i]]);
+        if (!is_outermost(&counted, scratch->calls, nodes[i]))
+            continue;
+        struct strand strand = strand_at(scratch, nodes[i], &all);
+        if (strand.weight.samples)
+            add_strand(scratch, strand);
     }
+    all.is_own = true;
+    if (all.own_count)
+        step_down(scratch, &all);
+}
+
+/* Each sample starts at the innermost frame that the row has in it. */
+static void start_from_callees(struct graph_scratch *scratch, const struct row *row) {
+    const uint32_t *nodes = &scratch->rows->anchors[row->occurrences.first];
+    struct strand all = list_own_samples(scratch, row);
+    scratch->outer.count = 0;
+    for (uint32_t i = 0; i < row->occurrences.count; i++) {
+        struct strand strand = strand_at(scratch, nodes[i], &all);
+        while (scratch->outer.count &&
+               scratch->calls->nodes[nodes[vector_last(&scratch->outer)]].end <= nodes[i])
+            scratch->outer.count--;
+        if (scratch->outer.count) {
+            struct strand *outer = &scratch->next.items[vector_last(&scratch->outer)];
+            outer->weight = weight_less(outer->weight, strand.weight);
+        }
+        vector_push(&scratch->outer, i);
+        add_strand(scratch, strand);
+    }
+    size_t kept = 0;
+    vector_each (strand, &scratch->next)
+        if (strand->weight.samples)
+            scratch->next.items[kept++] = *strand;
+    scratch->next.count = kept;
+    for (const struct own_ending *own = scratch->own.items; own->node != UINT64_MAX; own++)
+        add_strand(scratch,
+                   (struct strand){weight_less(own[1].before, own->before), (uint32_t)own->node});
 }
 
 static const struct branch *parent_branch(const struct graph *graph, const struct branch *branch) {
@@ -249,7 +298,7 @@ static int compare_by_self(const void *left, const void *right, void *context) {
 }
 
 static void list_stacks(struct graph *graph, const struct rows *rows) {
-    uint64_t least = least_period(rows, 0);
+    uint64_t least = least_branch(rows, 0);
     vector_append(&graph->inner, graph->branches.items, graph->branches.count);
     graph->branches.count = 0;
     vector_each (branch, &graph->inner)
@@ -263,16 +312,10 @@ static void list_stacks(struct graph *graph, const struct rows *rows) {
 static struct graph_scratch *create_scratch(const struct rows *rows) {
     struct graph_scratch *scratch = allocate(1, sizeof *scratch);
     *scratch = (struct graph_scratch){
-        .rows = rows,
         .by_line = rows->options->graph.by_address,
-        .own = allocate(rows->tree.tree.nodes.count, sizeof *scratch->own),
+        .calls = &rows->tree->calls,
         .bundle_of = allocate(rows->labels->all.count, sizeof *scratch->bundle_of)};
     return scratch;
-}
-
-bool row_has_graph(const struct rows *rows, uint32_t row) {
-    return rows->has_graphs && rows->all.items[row].level == rows->layout->levels &&
-           row_weights(rows, row)[rows->main_event].total.period >= least_period(rows, 0);
 }
 
 void graph_build(struct graph *graph, const struct rows *rows, uint32_t place) {
@@ -283,24 +326,16 @@ void graph_build(struct graph *graph, const struct rows *rows, uint32_t place) {
         return;
     struct graph_scratch *scratch = graph->scratch =
         graph->scratch ? graph->scratch : create_scratch(rows);
+    scratch->rows = rows;
     scratch->next.count = 0;
-    if (rows->layout->callers_first) {
-        mark_own_samples(scratch, row, false);
-        vector_each (strand, &scratch->next)
-            strand->weight = scratch->own[strand->node];
-    } else {
-        start_strands(scratch, row->first_ending);
-    }
-    start_strands(scratch, row->first_occurrence);
+    (rows->layout->callers_first ? start_from_callers : start_from_callees)(scratch, row);
     find_forks(scratch);
-    prune_forks(scratch, least_period(rows, whole.period));
+    prune_forks(scratch, least_branch(rows, whole.period));
     bool has_trunk =
         scratch->forks.count == 1 && scratch->forks.items->branch.total.period == whole.period;
     queue_forks(scratch, (struct branch){.parent = NOT_FOUND, .depth = !has_trunk}, whole);
     while (scratch->pending.count)
         grow(graph, scratch->pending.items[--scratch->pending.count]);
-    if (rows->layout->callers_first)
-        mark_own_samples(scratch, row, true);
     if (is_list(&rows->options->graph))
         list_stacks(graph, rows);
 }

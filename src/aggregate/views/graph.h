@@ -18,7 +18,7 @@ struct branch {
 
 typedef VECTOR(label_id) label_list;
 
-/* Zeroed is empty. One graph can be reused for many rows of the same section. */
+/* Zeroed is empty. One graph can be reused for many rows of the same report. */
 struct graph {
     VECTOR(struct branch) branches; /* depth first; flat and folded: where stacks end, by weight */
     VECTOR(struct branch) inner;    /* flat and folded: what `parent` refers to */
@@ -26,8 +26,6 @@ struct graph {
     struct graph_scratch *scratch;
 };
 
-/* False if the row's graph is sure to be empty. */
-bool row_has_graph(const struct rows *rows, uint32_t row);
 void graph_build(struct graph *graph, const struct rows *rows, uint32_t place);
 /* For flat and folded graphs: appends the whole stack that ends in a branch. */
 void graph_stack(const struct graph *graph, const struct branch *last, label_list *stack);

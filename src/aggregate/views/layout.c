@@ -1,24 +1,15 @@
 #include "aggregate/views/layout.h"
 
-static const struct {
-    const char *name, *alias, *title;
-} fields[FIELDS] = {{"comm", "command", "Command"},
-                    {"pid", "tid", "Pid:Command"},
-                    {"tgid", "", "Tgid:Command"},
-                    {"cpu", "", "CPU"},
-                    {"time", "", "Time"},
-                    {"parent", "", "Parent symbol"},
-                    {"dso", "", "Shared Object"},
-                    {"sym", "symbol", "Symbol"},
-                    {"srcline", "", "Source:Line"},
-                    {"srcfile", "", "Source File"},
-                    {"overhead_children", "children", "Children"},
-                    {"overhead", "self", "Overhead"},
-                    {"sample", "samples", "Samples"},
-                    {"period", "", "Period"}};
-
 const char *field_title(const struct layout *layout, enum field field) {
-    return field == FIELD_OVERHEAD && layout->has_children ? "Self" : fields[field].title;
+    return field == FIELD_OVERHEAD && layout->has_children ? "Self"
+                                                           : field_descriptions[field].title;
+}
+
+key_set keys_down_to(const struct layout *layout, unsigned level) {
+    key_set keys = 0;
+    for (unsigned key = 0; key < KEYS; key++)
+        keys |= (key_set)(layout->level_of[key] && layout->level_of[key] <= level) << key;
+    return keys;
 }
 
 static bool has_field(const struct field_list *list, enum field field) {
@@ -53,13 +44,13 @@ static bool parse_fields(struct layout *layout, const char *text, struct field_l
         if (!length)
             continue;
         enum field field = 0;
-        while (field < FIELDS && !is_word(fields[field].name, text, length) &&
-               !is_word(fields[field].alias, text, length))
+        while (field < FIELDS && !is_word(field_descriptions[field].name, text, length) &&
+               !is_word(field_descriptions[field].alias, text, length))
             field++;
         if (field == FIELDS) {
             error_set(error, "unknown key '%.*s'. The keys are:", (int)length, text);
             for (field = 0; field < FIELDS; field++)
-                error_set(error, "%s %s", error->message, fields[field].name);
+                error_set(error, "%s %s", error->message, field_descriptions[field].name);
             return false;
         }
         add_field(list, field);

@@ -1,31 +1,9 @@
 /* --sort and --fields -> the keys that tell rows apart, their order, and the columns. */
 #pragma once
 
+#include "aggregate/views/keys.h"
 #include "aggregate/views/view_options.h"
 #include "base/error.h"
-
-enum field {
-    /* Keys of the whole sample. */
-    FIELD_COMM,
-    FIELD_PID,
-    FIELD_TGID,
-    FIELD_CPU,
-    FIELD_TIME,
-    FIELD_PARENT,
-    /* Keys of one frame. */
-    FIELD_DSO,
-    FIELD_SYM,
-    FIELD_SRCLINE,
-    FIELD_SRCFILE,
-    /* Figures. */
-    FIELD_CHILDREN,
-    FIELD_OVERHEAD,
-    FIELD_SAMPLES,
-    FIELD_PERIOD,
-    FIELDS
-};
-
-enum { SAMPLE_KEYS = FIELD_DSO, KEYS = FIELD_CHILDREN };
 
 struct field_list {
     enum field items[FIELDS];
@@ -45,3 +23,5 @@ bool layout_init(struct layout *layout, const struct view_options *options, bool
                  struct error *error);
 bool layout_needs_lines(const struct layout *layout, const struct view_options *options);
 const char *field_title(const struct layout *layout, enum field field);
+/* The keys that tell the rows of a level apart. */
+key_set keys_down_to(const struct layout *layout, unsigned level);

@@ -1,32 +1,35 @@
 /* The rows of one section of a report: an event, or a group of them side by side. */
 #pragma once
 
-#include "aggregate/call_tree.h"
-#include "aggregate/views/layout.h"
+#include "aggregate/views/keyed_tree.h"
+
+/* Some of the numbers in rows.anchors, in rising order. */
+struct anchor_span {
+    uint32_t first, count;
+};
 
 struct row {
-    /* By field; 0 for those of deeper levels. Names are ids in rows.labels->strings. */
-    uint64_t keys[KEYS];
-    uint64_t level;  /* from 1 */
+    /* The keys of deeper levels are 0. See row_key. */
+    struct frame_keys frame_keys;
+    uint32_t sample_keys;
+    uint32_t level; /* from 1 */
+
     uint32_t parent; /* the row one level up, or NOT_FOUND */
-    /* Where its samples are in the tree: heads of lists in rows.anchors, 0 for none. */
-    uint32_t first_ending, first_occurrence;
     uint32_t shown_children;
-    uint32_t graph_depth; /* of its longest path, before pruning; 0 unless Children is on */
+    /* Where the main event's samples are, for its graph. */
+    uint32_t root;
+    uint32_t graph_depth;           /* of its longest path, before pruning; 0 without Children */
+    struct anchor_span endings;     /* of its own samples */
+    struct anchor_span occurrences; /* the nodes that have its keys */
 };
 
 struct row_weight {
     struct weight self, total;
 };
 
-/* A node where a row's own samples end, or where its key occurs in other samples. */
-struct anchor {
-    struct weight weight;
-    uint32_t node, next;
-};
-
 struct rows {
-    struct labels *labels;
+    const struct keyed_tree *tree;
+    const struct labels *labels;
     const struct layout *layout;
     const struct view_options *options;
     const event_id *events;
@@ -38,25 +41,35 @@ struct rows {
     VECTOR(uint32_t) shown;            /* in order, each parent before its rows */
     uint64_t graph_total; /* as in perf, branches are shares of all samples, whatever the filters */
     bool has_graphs;
-    struct call_tree tree; /* of the main event */
-    VECTOR(struct anchor) anchors;
+    uint32_t *anchors;
 };
 
-/* The pointers must outlive the rows. Adds the names of keys to the labels' strings. */
-void rows_init(struct rows *rows, struct labels *labels, const struct layout *layout,
-               const struct view_options *options, const event_id *events, size_t event_count);
+/* The pointers must outlive the rows. */
+void rows_init(struct rows *rows, struct keyed_tree *tree, const event_id *events,
+               size_t event_count, unsigned threads);
 void rows_deinit(struct rows *rows);
 /* The last step of rows_init: fills `shown`. */
-void rows_put_in_order(struct rows *rows);
+void rows_put_in_order(struct rows *rows, unsigned threads);
 
 static inline const struct row_weight *row_weights(const struct rows *rows, uint32_t row) {
     return &rows->weights.items[row * rows->event_count];
 }
 
-/* Keys that have a number and a name, such as a tid and its thread's, hold both. */
-static inline uint64_t numbered_key(uint32_t number, string_id name) {
-    return (uint64_t)number << 32 | name;
+static inline uint64_t row_key(const struct rows *rows, const struct row *row, enum field key) {
+    return (int)key < SAMPLE_KEYS ? rows->tree->sample_keys.items[row->sample_keys].values[key]
+                                  : row->frame_keys.values[key - SAMPLE_KEYS];
 }
+
+static inline uint64_t row_figure(const struct row_weight *weight, enum field figure) {
+    return figure == FIELD_CHILDREN  ? weight->total.period
+           : figure == FIELD_SAMPLES ? weight->self.samples
+                                     : weight->self.period;
+}
+
+/* What a branch of a graph must weigh, if it and its siblings have the given weight. */
+uint64_t least_branch(const struct rows *rows, uint64_t siblings);
+/* False if the row's graph is sure to be empty. */
+bool row_has_graph(const struct rows *rows, uint32_t row);
 
 /* The events that share a section. */
 struct section {

@@ -16,7 +16,9 @@ void sections_init(struct sections *sections, const struct profile *profile, enu
     for (size_t first = 0; first < count; first++) {
         struct section section = {.events = sections->events + placed};
         uint64_t samples = 0;
-        for (size_t i = first; i < count && (section.count || i == first); i++) {
+        bool is_alone =
+            group == CHOICE_NO || (group == CHOICE_DEFAULT && !events[order[first]].group);
+        for (size_t i = first; i < count && (i == first || (section.count && !is_alone)); i++) {
             event_id id = order[i];
             if (is_placed[id] || (chosen && !chosen[id]) ||
                 !share_section(&events[order[first]], &events[id], group))

@@ -9,7 +9,9 @@ struct row_graphs {
     struct layout layout;
     struct labels labels;
     event_id event;
+    struct keyed_tree tree;
     struct rows rows;
+    VECTOR(uint32_t) row_of_number; /* plus one */
     struct graph graph;
 };
 
@@ -21,6 +23,7 @@ struct row_graphs *row_graphs_create(const struct cache_lines *lines,
     struct row_graphs *graphs = allocate(1, sizeof *graphs);
     graphs->view = *profile;
     memset(&graphs->view.entries, 0, sizeof graphs->view.entries);
+    memset(&graphs->view.first_entry, 0, sizeof graphs->view.first_entry);
     while (graphs->event + 1 < profile->events.count &&
            !(profile->events.items[graphs->event].flags & EVENT_HAS_STACKS))
         graphs->event++;
@@ -47,14 +50,17 @@ struct row_graphs *row_graphs_create(const struct cache_lines *lines,
     layout_init(&graphs->layout, &graphs->options, true, &ignored);
     labels.lines |= graphs->options.graph.by_address;
     labels_init(&graphs->labels, &graphs->view, &labels);
-    rows_init(&graphs->rows, &graphs->labels, &graphs->layout, &graphs->options, &graphs->event, 1);
+    keyed_tree_init(&graphs->tree, &graphs->labels, &graphs->layout, &graphs->options, NULL);
+    rows_init(&graphs->rows, &graphs->tree, &graphs->event, 1, 1);
+    vector_extend(&graphs->row_of_number, number);
+    for (uint32_t row = 0; row < graphs->rows.all.count; row++)
+        graphs->row_of_number
+            .items[row_key(&graphs->rows, &graphs->rows.all.items[row], FIELD_TIME)] = row + 1;
     return graphs;
 }
 
 void write_row_graph(struct row_graphs *graphs, uint64_t number, struct output *output) {
-    struct row key = {.keys[FIELD_TIME] = number, .level = 1};
-    uint32_t row =
-        graphs ? table_find(&graphs->rows.all, &key, offsetof(struct row, parent)) : NOT_FOUND;
+    uint32_t row = graphs ? graphs->row_of_number.items[number] - 1 : NOT_FOUND;
     if (row == NOT_FOUND)
         return;
     /* Branches are shares of their own row. */
@@ -69,7 +75,10 @@ void row_graphs_destroy(struct row_graphs *graphs) {
         return;
     graph_deinit(&graphs->graph);
     rows_deinit(&graphs->rows);
+    keyed_tree_deinit(&graphs->tree);
     labels_deinit(&graphs->labels);
+    vector_deinit(&graphs->row_of_number);
+    vector_deinit(&graphs->view.first_entry);
     table_deinit(&graphs->view.entries);
     free(graphs);
 }

@@ -2,10 +2,10 @@
 #include <inttypes.h>
 
 #include "aggregate/selection.h"
-#include "base/parallel.h"
 #include "base/text.h"
 #include "formats/diff/wording.h"
 #include "formats/stdio/text.h"
+#include "writer/parallel_text.h"
 
 bool report_init(struct report *report, const struct profile *profile,
                  const struct format_job *job) {
@@ -19,12 +19,12 @@ bool report_init(struct report *report, const struct profile *profile,
          !select_event(&selection, profile, options->event, job->notes, job->error)))
         return false;
     sections_init(&report->sections, profile, options->view.group, selection.chosen);
-    selection_deinit(&selection);
     vector_each (section, &report->sections.all) {
         if (section->count > 1 && options->view.group_sort_index >= section->count) {
             error_set(job->error, "--group-sort-idx must be below %zu, the size of the group",
                       section->count);
             sections_deinit(&report->sections);
+            selection_deinit(&selection);
             return false;
         }
     }
@@ -32,11 +32,15 @@ bool report_init(struct report *report, const struct profile *profile,
     labels.lines |= layout_needs_lines(&report->layout, &options->view);
     labels.no_semicolons = options->view.graph.mode == GRAPH_FOLDED;
     labels_init(&report->labels, profile, &labels);
+    keyed_tree_init(&report->tree, &report->labels, &report->layout, &options->view,
+                    selection.chosen);
+    selection_deinit(&selection);
     return true;
 }
 
 void report_deinit(struct report *report) {
     sections_deinit(&report->sections);
+    keyed_tree_deinit(&report->tree);
     labels_deinit(&report->labels);
 }
 
@@ -80,23 +84,18 @@ static void write_header(const struct profile *profile, struct output *output) {
     free(facts);
 }
 
-enum { ROWS_IN_A_PART = 8, PARTS_AT_ONCE = 32 };
-
-/* Threads each draw some parts of a stretch of rows; the parts are then written in order. */
-struct stretch {
+/* A section's rows, in parts that are about equally much work. */
+struct row_parts {
     const struct report_table *table;
-    size_t first_row;
     struct graph *graphs; /* by worker */
-    struct output parts[PARTS_AT_ONCE];
+    VECTOR(size_t) ends;
 };
 
-static void draw_part(void *context, size_t part, unsigned worker) {
-    struct stretch *stretch = context;
-    const struct report_table *table = stretch->table;
+static void write_part(void *context, size_t part, unsigned worker, struct output *output) {
+    const struct row_parts *parts = context;
+    const struct report_table *table = parts->table;
     const struct rows *rows = &table->rows;
-    struct output *output = &stretch->parts[part];
-    size_t first = stretch->first_row + part * ROWS_IN_A_PART;
-    for (size_t i = first; i < first + ROWS_IN_A_PART && i < rows->shown.count; i++) {
+    for (size_t i = part ? parts->ends.items[part - 1] : 0; i < parts->ends.items[part]; i++) {
         uint32_t place = rows->shown.items[i];
         const struct row *row = &rows->all.items[place];
         output_text(output, table->options->separator ? "" : "  ");
@@ -106,30 +105,28 @@ static void draw_part(void *context, size_t part, unsigned worker) {
             output_format(output, "%*sno entry >= %.2f%%\n",
                           (int)(LEVEL_INDENT * (row->level + rows->layout->levels) + 9), "",
                           rows->options->percent_limit);
-        graph_build(&stretch->graphs[worker], rows, place);
-        write_graph(rows, &stretch->graphs[worker], table->options->color, output);
+        graph_build(&parts->graphs[worker], rows, place);
+        write_graph(rows, &parts->graphs[worker], table->options->color, output);
     }
 }
 
-static void write_rows(const struct report_table *table, struct output *output) {
-    unsigned threads = table->options->threads;
-    struct stretch stretch = {.table = table, .graphs = allocate(threads, sizeof *stretch.graphs)};
-    for (; stretch.first_row < table->rows.shown.count && !output_failed(output);
-         stretch.first_row += ROWS_IN_A_PART * PARTS_AT_ONCE) {
-        parallel_for(threads, PARTS_AT_ONCE, draw_part, &stretch);
-        bool had_graphs = false;
-        for (size_t part = 0; part < PARTS_AT_ONCE; part++) {
-            had_graphs |= stretch.parts[part].used > 1024 * ROWS_IN_A_PART;
-            output_bytes(output, stretch.parts[part].buffer, stretch.parts[part].used);
-            stretch.parts[part].used = 0;
+static void write_rows(const struct report_table *table, struct graph *graphs,
+                       struct output *output) {
+    enum { WORK_IN_A_PART = 1024, WORK_OF_A_GRAPH = 128 }; /* in bare rows */
+    const struct rows *rows = &table->rows;
+    struct row_parts parts = {table, graphs};
+    for (size_t i = 0, work = 0; i < rows->shown.count; i++) {
+        const struct row *row = &rows->all.items[rows->shown.items[i]];
+        work += row_has_graph(rows, rows->shown.items[i])
+                    ? WORK_OF_A_GRAPH + (row->occurrences.count + row->endings.count) / 4
+                    : 1;
+        if (work >= WORK_IN_A_PART || i + 1 == rows->shown.count) {
+            vector_push(&parts.ends, i + 1);
+            work = 0;
         }
-        threads = had_graphs ? table->options->threads : 1; /* bare rows are not worth a thread */
     }
-    for (size_t part = 0; part < PARTS_AT_ONCE; part++)
-        output_discard(&stretch.parts[part]);
-    for (unsigned worker = 0; worker < table->options->threads; worker++)
-        graph_deinit(&stretch.graphs[worker]);
-    free(stretch.graphs);
+    write_in_parts(output, table->options->threads, parts.ends.count, write_part, &parts);
+    vector_deinit(&parts.ends);
 }
 
 static void write_heading(const struct report_table *table, struct output *output) {
@@ -148,12 +145,12 @@ static void write_heading(const struct report_table *table, struct output *outpu
 }
 
 static void write_section(struct report *report, const struct section *section,
-                          struct output *output) {
+                          struct graph *graphs, struct output *output) {
     struct report_table table;
     report_table_init(&table, report, section);
     if (!report->options->rows_only)
         write_heading(&table, output);
-    write_rows(&table, output);
+    write_rows(&table, graphs, output);
     output_text(output, "\n\n");
     report_table_deinit(&table);
 }
@@ -190,8 +187,12 @@ static bool write_stdio(const struct profile *profile, const struct format_job *
         return false;
     if (!job->options->rows_only)
         write_preamble(&report, profile, job->output);
+    struct graph *graphs = allocate(job->options->threads, sizeof *graphs);
     vector_each (section, &report.sections.all)
-        write_section(&report, section, job->output);
+        write_section(&report, section, graphs, job->output);
+    for (unsigned worker = 0; worker < job->options->threads; worker++)
+        graph_deinit(&graphs[worker]);
+    free(graphs);
     report_deinit(&report);
     return true;
 }

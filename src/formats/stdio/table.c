@@ -11,6 +11,10 @@ static bool is_key(enum field field) {
     return (int)field < KEYS;
 }
 
+static bool is_numbered(enum field field) {
+    return is_key(field) && field_descriptions[field].kind == KEY_NUMBERED_NAME;
+}
+
 static bool is_percent(enum field field) {
     return field == FIELD_CHILDREN || field == FIELD_OVERHEAD;
 }
@@ -41,11 +45,14 @@ void write_percent(double percent, size_t width, bool color, struct output *outp
 static void write_symbol(const struct labels *labels, const struct function *function,
                          struct output *output) {
     static const char levels[OBJECT_KINDS] = {'.', '.', '.', 'k', 'k', 'g', 'u', 'H', '.'};
+    static const char zero[] = "0x0000000000000000";
     output_bytes(output, (char[]){'[', levels[function->kind], ']', ' '}, 4);
     if (function->is_named)
         output_text(output, labels_text(labels, function->name));
     else
-        output_format(output, "0x%016" PRIx64, function->start);
+        format_digits((char *)memcpy(output_claim(output, sizeof zero - 1), zero, sizeof zero - 1) +
+                          sizeof zero - 1,
+                      function->start, 16);
     if (function->inlined)
         output_text(output, " (inlined)");
 }
@@ -53,28 +60,35 @@ static void write_symbol(const struct labels *labels, const struct function *fun
 static void write_key(const struct labels *labels, enum field field, uint64_t key,
                       struct output *output) {
     int32_t number = (int32_t)(key >> 32);
-    if (field == FIELD_SYM)
-        write_symbol(labels, &labels->functions.items[key], output);
-    else if (field == FIELD_CPU)
-        output_format(output, "%.3d", (int32_t)key);
-    else if (field == FIELD_TIME)
-        output_format(output, "%" PRIu64 ".%06" PRIu64, key / 1000000000, key % 1000000000 / 1000);
-    else if (field == FIELD_PID || field == FIELD_TGID)
-        output_format(output, "%7d:%s", number, labels_text(labels, (string_id)key));
-    else if (field == FIELD_SRCLINE)
-        output_format(output, "%s:%d", key ? base_name(labels_text(labels, (string_id)key)) : "??",
-                      number);
-    else if (field == FIELD_SRCFILE)
-        output_text(output, key ? base_name(labels_text(labels, (string_id)key)) : "??");
-    else
+    switch (field_descriptions[field].kind) {
+    case KEY_NAME:
         output_text(output, labels_text(labels, (string_id)key));
+        break;
+    case KEY_NUMBERED_NAME:
+        output_format(output, "%7d:%s", number, labels_text(labels, (string_id)key));
+        break;
+    case KEY_CPU:
+        output_format(output, "%.3d", (int32_t)key);
+        break;
+    case KEY_TIME:
+        output_format(output, "%" PRIu64 ".%06" PRIu64, key / 1000000000, key % 1000000000 / 1000);
+        break;
+    case KEY_FUNCTION:
+        write_symbol(labels, &labels->functions.items[key], output);
+        break;
+    case KEY_LINE:
+    case KEY_FILE:
+        output_text(output, key ? base_name(labels_text(labels, (string_id)key)) : "??");
+        if (field_descriptions[field].kind == KEY_LINE)
+            output_format(output, ":%d", number);
+    }
 }
 
 /* The cell's text, in `cell`'s buffer. */
 static char *key_text(const struct rows *rows, const struct row *row, enum field field,
                       struct output *cell) {
     cell->used = 0;
-    write_key(rows->labels, field, row->keys[field], cell);
+    write_key(rows->labels, field, row_key(rows, row, field), cell);
     output_char(cell, 0);
     return cell->buffer;
 }
@@ -83,13 +97,14 @@ static size_t measure(const struct report_table *table, enum field field) {
     const struct rows *rows = &table->rows;
     if (!is_key(field))
         return (is_percent(field) ? PERCENT_WIDTH : COUNT_WIDTH) * rows->event_count;
-    size_t width = strlen(field_title(rows->layout, field)) +
-                   (field == FIELD_PID || field == FIELD_TGID ? 4 : 0);
+    size_t width = strlen(field_title(rows->layout, field)) + (is_numbered(field) ? 4 : 0);
     struct output cell = {0};
+    const struct row *last = NULL;
     vector_each (row, &rows->all) {
-        size_t needed = row->level >= rows->layout->level_of[field]
-                            ? text_width(key_text(rows, row, field, &cell))
-                            : 0;
+        if (row->level < rows->layout->level_of[field] ||
+            (last && row_key(rows, last, field) == row_key(rows, row, field)))
+            continue;
+        size_t needed = text_width(key_text(rows, last = row, field, &cell));
         width = needed > width ? needed : width;
     }
     output_discard(&cell);
@@ -100,8 +115,8 @@ void report_table_init(struct report_table *table, struct report *report,
                        const struct section *section) {
     const struct field_list *columns = &report->layout.columns;
     *table = (struct report_table){.options = report->options};
-    rows_init(&table->rows, &report->labels, &report->layout, &report->options->view,
-              section->events, section->count);
+    rows_init(&table->rows, &report->tree, section->events, section->count,
+              report->options->threads);
     const char *widths = report->options->widths ? report->options->widths : "";
     for (unsigned i = 0; i < columns->count; i++) {
         enum field field = columns->items[i];
@@ -202,7 +217,7 @@ void write_titles(const struct report_table *table, bool as_dots, struct output 
         if (is_hierarchy && is_key(field))
             continue;
         output_text(output, before);
-        bool is_left_aligned = is_key(field) && field != FIELD_PID && field != FIELD_TGID;
+        bool is_left_aligned = is_key(field) && !is_numbered(field);
         if (as_dots)
             output_repeat(output, '.', (size_t)width);
         else
@@ -221,10 +236,7 @@ static void write_figures(const struct report_table *table, uint32_t row, enum f
     const struct rows *rows = &table->rows;
     size_t width = table->widths[field] / rows->event_count;
     for (size_t place = 0; place < rows->event_count; place++) {
-        const struct row_weight *weight = &row_weights(rows, row)[place];
-        uint64_t value = field == FIELD_CHILDREN  ? weight->total.period
-                         : field == FIELD_SAMPLES ? weight->self.samples
-                                                  : weight->self.period;
+        uint64_t value = row_figure(&row_weights(rows, row)[place], field);
         output_char(output, ' ');
         if (is_percent(field))
             write_percent(percent_of(value, rows->totals[place].period), width - 1,

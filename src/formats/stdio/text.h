@@ -6,12 +6,13 @@
 
 enum { LEVEL_INDENT = 3 }; /* of a row in a hierarchy */
 
-/* The layout and labels that a report's sections share. */
+/* What a report's sections share. It must not move. */
 struct report {
     const struct format_options *options;
     struct layout layout;
     struct labels labels;
     struct sections sections;
+    struct keyed_tree tree;
 };
 
 bool report_init(struct report *report, const struct profile *profile,

@@ -27,13 +27,13 @@ enum { SHADES = 8, MILLION = 1000 * 1000 };
 void flame_graph_of_event(struct flame_graph *graph, const struct call_tree *tree,
                           const struct labels *labels, const struct selection *selection,
                           const struct format_options *options, size_t most_frames) {
-    *graph = (struct flame_graph){
-        labels, tree, .weights = allocate(tree->tree.nodes.count, sizeof *graph->weights),
-        .unit = options->weigh_by_samples             ? "samples"
-                : counts_nanoseconds(selection->name) ? "ns"
-                                                      : ""};
-    for (size_t node = 0; node < tree->tree.nodes.count; node++)
-        graph->weights[node] = format_weight(options, tree->total[node]);
+    *graph =
+        (struct flame_graph){labels, tree, .weights = allocate(tree->count, sizeof *graph->weights),
+                             .unit = options->weigh_by_samples             ? "samples"
+                                     : counts_nanoseconds(selection->name) ? "ns"
+                                                                           : ""};
+    for (uint32_t node = 0; node < tree->count; node++)
+        graph->weights[node] = format_weight(options, node_total(tree, node));
     flame_init(&graph->flame, tree, labels, graph->weights, most_frames);
 }
 
@@ -42,7 +42,7 @@ void flame_graph_of_comparison(struct flame_graph *graph, const struct compariso
                                size_t most_frames) {
     const struct ledger *ledger = &comparison->ledger;
     const struct call_tree *tree = &ledger->tree;
-    size_t count = tree->tree.nodes.count;
+    size_t count = tree->count;
     *graph =
         (struct flame_graph){&ledger->labels, tree, .weights = allocate(count, sizeof(uint64_t)),
                              .before = allocate(count, sizeof(uint64_t)), .unit = ""};
@@ -53,8 +53,8 @@ void flame_graph_of_comparison(struct flame_graph *graph, const struct compariso
         graph->before[posting->node] += change < 0 ? share : 0;
     }
     for (size_t node = count - 1; node > 0; node--) {
-        graph->weights[tree->tree.nodes.items[node].parent] += graph->weights[node];
-        graph->before[tree->tree.nodes.items[node].parent] += graph->before[node];
+        graph->weights[tree->nodes[node].parent] += graph->weights[node];
+        graph->before[tree->nodes[node].parent] += graph->before[node];
     }
     flame_init(&graph->flame, tree, graph->labels, graph->weights, most_frames);
 }
@@ -66,7 +66,7 @@ void flame_graph_deinit(struct flame_graph *graph) {
 }
 
 static enum frame_kind kind_of(const struct flame_graph *graph, const struct flame_frame *frame) {
-    const struct prefix_node *node = &graph->tree->tree.nodes.items[frame->node];
+    const struct call_node *node = &graph->tree->nodes[frame->node];
     if (!frame->node || !node->parent)
         return FRAME_COMMAND;
     const struct function *function = function_of(graph->labels, node->label);

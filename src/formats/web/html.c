@@ -26,7 +26,7 @@ struct page {
 struct pair {
     uint32_t first, second;
     uint64_t weight;
-    uint64_t on_path;
+    struct subtree counted;
 };
 
 typedef TABLE(struct pair) pair_table;
@@ -45,15 +45,16 @@ static uint64_t least_pair(const pair_table *pairs, size_t most) {
 /* Returns the functions' numbers by id: one more than their places, and 0 for those left out. */
 static uint32_t *write_functions(struct page *page, const struct call_tree *tree) {
     const struct labels *labels = &page->labels;
-    struct function_weight *weights = call_tree_functions(tree, labels);
-    function_list functions = functions_by_weight(labels, weights);
+    struct function_weights functions = {0};
+    weigh_functions(&functions, tree, 0, labels);
+    const struct function_weight *weights = functions.of;
     const uint64_t *totals =
         page->options->weigh_by_samples ? &weights->total.samples : &weights->total.period;
     uint64_t least = least_to_keep(totals, labels->functions.count, sizeof *weights,
                                    MOST_FUNCTIONS / page->shares);
     uint32_t *numbers = allocate(labels->functions.count, sizeof *numbers), count = 0;
     json_open_array(&page->data.json, "functions");
-    vector_each (id, &functions) {
+    vector_each (id, &functions.heaviest_first) {
         if (format_weight(page->options, weights[*id].total) < least)
             continue;
         numbers[*id] = ++count;
@@ -64,9 +65,8 @@ static uint32_t *write_functions(struct page *page, const struct call_tree *tree
         json_number(&page->data.json, NULL, format_weight(page->options, weights[*id].total));
     }
     json_close_array(&page->data.json);
-    json_number(&page->data.json, "droppedFunctions", functions.count - count);
-    vector_deinit(&functions);
-    free(weights);
+    json_number(&page->data.json, "droppedFunctions", functions.heaviest_first.count - count);
+    function_weights_deinit(&functions);
     return numbers;
 }
 
@@ -79,20 +79,18 @@ static int compare_numbers(const void *left, const void *right, void *context) {
 /* A sample counts once for a call, however often its stack has it. */
 static void write_calls(struct page *page, const struct flame_graph *graph,
                         const uint32_t *numbers) {
-    const struct prefix_node *nodes = graph->tree->tree.nodes.items;
+    const struct call_node *nodes = graph->tree->nodes;
     const struct label *labels = page->labels.all.items;
     pair_table calls = {0};
-    for (struct tree_walk walk = {.tree = graph->tree}; tree_walk_next(&walk);) {
-        uint32_t parent = nodes[walk.node].parent;
+    for (uint32_t node = 1; node < graph->tree->count; node++) {
+        uint32_t parent = nodes[node].parent;
         if (!parent || !nodes[parent].parent)
             continue;
         uint32_t caller = numbers[labels[nodes[parent].label].function],
-                 callee = numbers[labels[nodes[walk.node].label].function];
+                 callee = numbers[labels[nodes[node].label].function];
         struct pair *call = caller && callee ? pair_of(&calls, caller - 1, callee - 1) : NULL;
-        if (call && walk.is_leaving)
-            call->on_path--;
-        else if (call && !call->on_path++)
-            call->weight += graph->weights[walk.node];
+        if (call && is_outermost(&call->counted, graph->tree, node))
+            call->weight += graph->weights[node];
     }
     uint64_t least = least_pair(&calls, MOST_CALLS / page->shares), dropped = 0;
     vector_sort(&calls, compare_numbers, NULL);
@@ -130,8 +128,7 @@ static void write_hierarchy(struct page *page, const struct call_tree *tree) {
     TABLE(struct leaf) leaves = {0};
     vector_each (ending, &tree->endings) {
         const struct entry *entry = &profile->entries.items[ending->entry];
-        label_id symbol =
-            labels_of(labels, profile->stacks.nodes.items[entry->stack].label).items[0];
+        label_id symbol = labels_of(labels, ending->sampled).items[0];
         pair_of(
             &selves,
             command_label(labels, profile->contexts.items[entry->context].values[ATTRIBUTE_COMM]),

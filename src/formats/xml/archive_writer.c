@@ -217,30 +217,51 @@ static void put_share(struct archive *archive, const char *name, uint64_t part, 
     markup_value(&archive->markup, name);
 }
 
-static void put_summary(struct archive *archive, const struct labels *labels, event_id event) {
-    struct call_tree tree;
-    call_tree_init(&tree, labels, of_one_event(&event));
-    struct function_weight *weights = call_tree_functions(&tree, labels);
-    function_list functions = functions_by_weight(labels, weights);
-    uint64_t whole = tree.total[0].period + archive->profile->events.items[event].excluded.period;
+static void put_summary(struct archive *archive, const struct labels *labels, event_id event,
+                        struct weight total, const struct function_weights *functions) {
+    uint64_t whole = total.period + archive->profile->events.items[event].excluded.period;
     markup_open(&archive->markup, "summary");
     put_number(archive, "event", archive->canonical.events.number[event]);
-    put_number(archive, "samples", tree.total[0].samples);
-    put_number(archive, "period", tree.total[0].period);
-    vector_each (id, &functions) {
+    put_number(archive, "samples", total.samples);
+    put_number(archive, "period", total.period);
+    vector_each (id, &functions->heaviest_first) {
         if (!labels->functions.items[*id].is_named)
             continue;
         markup_open(&archive->markup, "function");
         markup_attribute(&archive->markup, "name",
                          labels_text(labels, labels->functions.items[*id].name));
-        put_share(archive, "self", weights[*id].self.period, whole);
-        put_share(archive, "total", weights[*id].total.period, whole);
+        put_share(archive, "self", functions->of[*id].self.period, whole);
+        put_share(archive, "total", functions->of[*id].total.period, whole);
         markup_close(&archive->markup);
     }
     markup_close(&archive->markup);
-    vector_deinit(&functions);
-    free(weights);
+}
+
+static uint32_t event_number(void *canonical, const struct entry *entry) {
+    return ((const struct canonical *)canonical)->events.number[entry->event];
+}
+
+static void put_summaries(struct archive *archive) {
+    struct labels labels;
+    struct call_tree tree;
+    struct function_weights functions = {0};
+    labels_init(&labels, archive->profile, &(struct label_options){.grouping = GROUP_BY_NAME});
+    call_tree_init(&tree, &labels, (struct classifier){event_number, &archive->canonical});
+    uint32_t root = 1;
+    vector_each (event, &archive->canonical.events.ids) {
+        if (root == tree.count ||
+            tree.nodes[root].label != archive->canonical.events.number[*event]) {
+            put_summary(archive, &labels, *event, (struct weight){0},
+                        &(struct function_weights){0});
+            continue;
+        }
+        weigh_functions(&functions, &tree, root, &labels);
+        put_summary(archive, &labels, *event, node_total(&tree, root), &functions);
+        root = tree.nodes[root].end;
+    }
+    function_weights_deinit(&functions);
     call_tree_deinit(&tree);
+    labels_deinit(&labels);
 }
 
 bool write_xml(const struct profile *profile, const struct format_job *job) {
@@ -258,11 +279,7 @@ bool write_xml(const struct profile *profile, const struct format_job *job) {
         put_facts(&archive);
     put_list(&archive, "events", "event", &canonical->events, put_event);
     put_list(&archive, "runs", "run", &canonical->runs, put_run);
-    struct labels labels;
-    labels_init(&labels, profile, &(struct label_options){.grouping = GROUP_BY_NAME});
-    vector_each (event, &canonical->events.ids)
-        put_summary(&archive, &labels, *event);
-    labels_deinit(&labels);
+    put_summaries(&archive);
     put_list(&archive, "contexts", "context", &canonical->contexts, put_context);
     put_list(&archive, "objects", "object", &canonical->objects, put_object);
     put_list(&archive, "frames", "frame", &canonical->frames, put_frame);

@@ -1,0 +1,65 @@
+#include "aggregate/views/keyed_tree.h"
+
+#include "base/sort.h"
+
+struct root_class {
+    event_id event;
+    uint32_t keys;
+};
+
+struct sorting {
+    struct keyed_tree *tree;
+    const bool *chosen;
+    key_set wanted;
+    string_id *parent_of_stack;
+    TABLE(struct root_class) classes;
+    const struct entry *last;
+    uint32_t last_class;
+};
+
+static uint32_t classify(void *context, const struct entry *entry) {
+    struct sorting *sorting = context;
+    const struct entry *last = sorting->last;
+    if (sorting->chosen && !sorting->chosen[entry->event])
+        return NOT_FOUND;
+    if (last && last->event == entry->event && last->context == entry->context &&
+        last->time == entry->time && last->access == entry->access && !sorting->parent_of_stack)
+        return sorting->last_class;
+    struct sample_keys keys =
+        keys_of_sample(sorting->wanted, sorting->tree->labels, entry, sorting->parent_of_stack);
+    struct root_class class = {entry->event,
+                               table_intern(&sorting->tree->sample_keys, &keys, sizeof keys)};
+    sorting->last = entry;
+    return sorting->last_class = table_intern(&sorting->classes, &class, sizeof class);
+}
+
+void keyed_tree_init(struct keyed_tree *tree, struct labels *labels, const struct layout *layout,
+                     const struct view_options *options, const bool *chosen) {
+    *tree = (struct keyed_tree){labels, layout, options};
+    struct sorting sorting = {tree, chosen, keys_down_to(layout, layout->levels)};
+    if (layout->level_of[FIELD_PARENT])
+        sorting.parent_of_stack =
+            find_parents(labels, options->parent ? options->parent : DEFAULT_PARENT_PATTERN);
+    call_tree_init(&tree->calls, labels, (struct classifier){classify, &sorting});
+    EACH_CHILD (root, &tree->calls, 0) {
+        struct root_class class = sorting.classes.items[tree->calls.nodes[root].label];
+        vector_push(&tree->roots, (struct keyed_root){class.event, root, class.keys});
+    }
+    vector_sort_by_key(&tree->roots);
+    table_deinit(&sorting.classes);
+    free(sorting.parent_of_stack);
+    tree->row_of_label = allocate(labels->all.count, sizeof *tree->row_of_label);
+}
+
+void keyed_tree_deinit(struct keyed_tree *tree) {
+    call_tree_deinit(&tree->calls);
+    table_deinit(&tree->sample_keys);
+    vector_deinit(&tree->roots);
+    free(tree->row_of_label);
+}
+
+struct root_span roots_of_event(const struct keyed_tree *tree, event_id event) {
+    size_t first = event ? vector_count_up_to(&tree->roots, event - 1) : 0,
+           end = vector_count_up_to(&tree->roots, event);
+    return (struct root_span){first < end ? &tree->roots.items[first] : NULL, end - first};
+}

@@ -1,0 +1,68 @@
+#include "aggregate/views/keys.h"
+
+#include <regex.h>
+
+#define DESCRIBE(id, name, alias, title, kind, value) {name, alias, title, kind},
+
+const struct field_description field_descriptions[FIELDS] = {
+    KEYS_OF_SAMPLES(DESCRIBE) KEYS_OF_FRAMES(DESCRIBE){"overhead_children", "children", "Children"},
+    {"overhead", "self", "Overhead"},
+    {"sample", "samples", "Samples"},
+    {"period", "", "Period"}};
+
+static string_id shown_name(struct labels *labels, string_id name) {
+    return labels_show(labels, name ? profile_text(labels->profile, name) : "[unknown]");
+}
+
+#define NAME(attribute) shown_name(labels, context->values[ATTRIBUTE_##attribute])
+#define NUMBER(attribute) (uint32_t) context_number(context, ATTRIBUTE_##attribute)
+#define PAIR(number, name) ((uint64_t)(number) << 32 | (name))
+#define EVALUATE(id, name, alias, title, kind, value) wanted >> FIELD_##id & 1 ? (value) : 0,
+
+struct sample_keys keys_of_sample(key_set wanted, struct labels *labels, const struct entry *entry,
+                                  const string_id *parent_of_stack) {
+    const struct context *context = &labels->profile->contexts.items[entry->context];
+    return (struct sample_keys){{KEYS_OF_SAMPLES(EVALUATE)}};
+}
+
+struct frame_keys keys_of_frame(key_set wanted, const struct labels *labels,
+                                const struct label *symbol, const struct label *source) {
+    const struct function *function = &labels->functions.items[symbol->function];
+    return (struct frame_keys){{KEYS_OF_FRAMES(EVALUATE)}};
+}
+
+string_id *find_parents(struct labels *labels, const char *pattern) {
+    const struct prefix_tree *stacks = &labels->profile->stacks;
+    regex_t expression;
+    if (regcomp(&expression, pattern, REG_EXTENDED | REG_NOSUB))
+        out_of_memory();
+    bool *matches = allocate(labels->functions.count, sizeof *matches);
+    for (size_t i = 0; i < labels->functions.count; i++)
+        matches[i] =
+            !regexec(&expression, labels_text(labels, labels->functions.items[i].name), 0, NULL, 0);
+    regfree(&expression);
+    string_id *parents = allocate(stacks->nodes.count, sizeof *parents);
+    parents[0] = intern(&labels->strings, "[other]");
+    for (size_t stack = 1; stack < stacks->nodes.count; stack++) {
+        struct label_span span = labels_of(labels, stacks->nodes.items[stack].label);
+        parents[stack] = parents[stacks->nodes.items[stack].parent];
+        for (uint32_t i = 0; i < span.count; i++)
+            if (matches[labels->all.items[span.items[i]].function])
+                parents[stack] = function_of(labels, span.items[i])->name;
+    }
+    free(matches);
+    return parents;
+}
+
+int compare_keys(const struct labels *labels, enum field field, uint64_t a, uint64_t b) {
+    enum key_kind kind = field_descriptions[field].kind;
+    if (a == b)
+        return 0;
+    if (kind == KEY_FUNCTION)
+        return compare_functions(labels, (function_id)a, (function_id)b);
+    if (kind == KEY_TIME || kind == KEY_CPU)
+        return COMPARE(a, b);
+    int by_number = COMPARE((int32_t)(a >> 32), (int32_t)(b >> 32));
+    int by_name = compare_strings(&labels->strings, (string_id)a, (string_id)b);
+    return by_number && (kind != KEY_LINE || !by_name) ? by_number : by_name;
+}
