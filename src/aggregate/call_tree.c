@@ -6,6 +6,15 @@ struct classified {
     uint64_t class, entry;
 };
 
+/* Few enough to stay in the CPU's cache, which a whole hash table does not. */
+enum { RECENT_BRANCHES = 1 << 13 };
+enum { AHEAD = 6 };
+
+struct recent_branch {
+    struct prefix_node key;
+    uint32_t node;
+};
+
 /* The tree in the order of making. */
 struct draft {
     const struct labels *labels;
@@ -13,7 +22,22 @@ struct draft {
     VECTOR(struct tree_ending) endings;
     uint32_t *node_of_stack; /* stale if it is before the present root */
     VECTOR(stack_id) pending;
+    struct recent_branch *recent; /* in a loose tree, the only ones that are found again */
 };
+
+static inline uint32_t child_of(struct draft *draft, uint32_t parent, label_id label) {
+    if (!draft->recent)
+        return prefix_tree_child(&draft->tree, parent, label);
+    struct prefix_node key = {parent, label};
+    uint32_t added = (uint32_t)draft->tree.nodes.count;
+    if (parent + 1 != added) {
+        struct recent_branch *recent = &draft->recent[hash_key(&key, sizeof key) % RECENT_BRANCHES];
+        if (!memcmp(&recent->key, &key, sizeof key))
+            return recent->node;
+        *recent = (struct recent_branch){key, added};
+    }
+    return prefix_tree_add(&draft->tree, key);
+}
 
 static uint32_t translate(struct draft *draft, uint32_t root, stack_id stack) {
     const struct prefix_node *stacks = draft->labels->profile->stacks.nodes.items;
@@ -24,10 +48,16 @@ static uint32_t translate(struct draft *draft, uint32_t root, stack_id stack) {
         stack = draft->pending.items[--draft->pending.count];
         struct label_span span = labels_of(draft->labels, stacks[stack].label);
         for (uint32_t i = 0; i < span.count; i++)
-            node = prefix_tree_child(&draft->tree, node, span.items[i]);
+            node = child_of(draft, node, span.items[i]);
         draft->node_of_stack[stack] = node;
     }
     return node;
+}
+
+static void prefetch_tail(const struct draft *draft, stack_id first) {
+    const struct prefix_tree *stacks = &draft->labels->profile->stacks;
+    if (first < stacks->nodes.count)
+        prefetch(&draft->node_of_stack[stacks->nodes.items[first].parent]);
 }
 
 static void draft_tree(struct draft *draft, struct classifier classifier) {
@@ -41,6 +71,7 @@ static void draft_tree(struct draft *draft, struct classifier classifier) {
     }
     vector_sort_by_key(&classified);
     prefix_tree_init(&draft->tree);
+    vector_reserve(&draft->tree.nodes, profile->stacks.nodes.count + 1);
     vector_reserve(&draft->endings, classified.count);
     draft->node_of_stack = allocate(profile->stacks.nodes.count, sizeof *draft->node_of_stack);
     uint32_t root = 0;
@@ -48,6 +79,9 @@ static void draft_tree(struct draft *draft, struct classifier classifier) {
         if (!root || item->class != item[-1].class)
             root = prefix_tree_child(&draft->tree, 0, (uint32_t)item->class);
         stack_id stack = profile->entries.items[item->entry].stack;
+        /* A stack mostly adds a tail to the earlier ones, which starts where the last one ended. */
+        if (item + AHEAD < classified.items + classified.count)
+            prefetch_tail(draft, profile->entries.items[item[AHEAD].entry].stack + 1);
         vector_push(&draft->endings,
                     (struct tree_ending){(uint32_t)item->entry, translate(draft, root, stack),
                                          profile->stacks.nodes.items[stack].label});
@@ -99,15 +133,26 @@ static void place_endings(struct call_tree *tree, struct draft *draft) {
         weight_add(&tree->before[i + 1], tree->before[i]);
 }
 
-void call_tree_init(struct call_tree *tree, const struct labels *labels,
-                    struct classifier classifier) {
-    struct draft draft = {labels};
+static void build(struct call_tree *tree, struct draft draft, struct classifier classifier) {
     draft_tree(&draft, classifier);
+    free(draft.recent);
     *tree = (struct call_tree){.count = (uint32_t)draft.tree.nodes.count};
     place_nodes(tree, draft.tree.nodes.items);
     place_endings(tree, &draft);
     prefix_tree_deinit(&draft.tree);
     vector_deinit(&draft.endings);
+}
+
+void call_tree_init(struct call_tree *tree, const struct labels *labels,
+                    struct classifier classifier) {
+    build(tree, (struct draft){labels}, classifier);
+}
+
+void call_tree_init_loosely(struct call_tree *tree, const struct labels *labels,
+                            struct classifier classifier) {
+    build(tree,
+          (struct draft){labels, .recent = allocate(RECENT_BRANCHES, sizeof(struct recent_branch))},
+          classifier);
 }
 
 void call_tree_deinit(struct call_tree *tree) {

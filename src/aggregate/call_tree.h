@@ -37,6 +37,9 @@ struct call_tree {
 
 void call_tree_init(struct call_tree *tree, const struct labels *labels,
                     struct classifier classifier);
+/* Faster, for views that join equal siblings themselves: some may be left apart. */
+void call_tree_init_loosely(struct call_tree *tree, const struct labels *labels,
+                            struct classifier classifier);
 void call_tree_deinit(struct call_tree *tree);
 
 #define EACH_CHILD(child, tree, node)                                                              \

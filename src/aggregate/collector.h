@@ -3,17 +3,8 @@
 
 #include "model/sample.h"
 
-/* A stack as it was last met: its locations, outermost first, and the stack that each ends. */
-struct recent_stack {
-    VECTOR(location_id) locations;
-    VECTOR(stack_id) stacks;
-};
-
-/* Zeroed, with `profile` set, is ready. */
-struct collector {
-    struct profile *profile;
-    struct recent_stack recent[16]; /* a thread's next stack mostly starts as its last one did */
-};
-
+/* With `use_thread` it works beside the caller, who must leave stacks and entries alone. */
+struct collector *collector_create(struct profile *profile, bool use_thread);
 void collector_take(struct collector *collector, const struct sample *sample);
-void collector_deinit(struct collector *collector);
+/* Completes the stacks and entries, and releases the collector. Accepts NULL. */
+void collector_finish(struct collector *collector);

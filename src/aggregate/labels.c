@@ -1,7 +1,6 @@
 #include "aggregate/labels.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 
 #include "base/text.h"
 
@@ -68,34 +67,88 @@ static string_id name_of_address(struct labels *labels, const struct function *f
                                 : show_owned(labels, format_text("[%.*s]", unversioned, object));
     if (!function->start && has_runtime_addresses(function->kind))
         return function->object;
-    if (!strcmp(object, "[unknown]"))
-        return show_owned(labels, format_text("%#" PRIx64, function->start));
-    return show_owned(labels, format_text("%s+0x%" PRIx64, object, function->start));
+    bool has_object = strcmp(object, "[unknown]") != 0;
+    if (!has_object && !function->start)
+        return labels_show(labels, "0");
+    char digits[MOST_DIGITS], *end = digits + sizeof digits,
+                              *first = format_digits(end, function->start, 16);
+    labels->scratch.count = 0;
+    vector_append(&labels->scratch, object, has_object ? strlen(object) : 0);
+    vector_append(&labels->scratch, has_object ? "+0x" : "0x", strlen("0x") + has_object);
+    vector_append(&labels->scratch, first, (size_t)(end - first));
+    return (labels->options.grouping == GROUP_BY_SYMBOL ? interner_append : intern_bytes)(
+        &labels->strings, labels->scratch.items, labels->scratch.count);
+}
+
+static string_id name_of(struct labels *labels, const struct function *function) {
+    return function->is_named ? name_of_raw(labels, function->raw)
+                              : name_of_address(labels, function);
+}
+
+static function_id add_function(struct labels *labels, struct function function) {
+    enum grouping grouping = labels->options.grouping;
+    size_t known = labels->functions.count;
+    if (grouping == GROUP_BY_SYMBOL) {
+        function_id id =
+            table_intern(&labels->functions, &function, offsetof(struct function, name));
+        if (id == known)
+            labels->functions.items[id].name = name_of(labels, &function);
+        return id;
+    }
+    function.name = name_of(labels, &function);
+    if (grouping == GROUP_BY_NAME_AND_OBJECT)
+        function.start = function.raw = 0;
+    else
+        function = (struct function){.name = function.name, .is_named = function.is_named};
+    return table_intern(&labels->functions, &function, sizeof function);
 }
 
 static label_id add_label(struct labels *labels, struct function function,
                           const struct frame *frame) {
-    enum grouping grouping = labels->options.grouping;
-    function.name =
-        function.is_named ? name_of_raw(labels, function.raw) : name_of_address(labels, &function);
-    if (grouping == GROUP_BY_NAME_AND_OBJECT)
-        function.start = function.raw = 0;
-    else if (grouping != GROUP_BY_SYMBOL)
-        function = (struct function){.name = function.name, .is_named = function.is_named};
-    struct label label = {.function = table_intern(&labels->functions, &function, sizeof function),
-                          .text = function.name};
-    if (labels->options.lines && frame->file) {
-        const char *file = profile_text(labels->profile, frame->file);
-        label.file = labels_show(labels, grouping == GROUP_BY_SYMBOL ? file : base_name(file));
-        label.line = frame->line;
+    struct label label = {.function = add_function(labels, function)};
+    label.text = labels->functions.items[label.function].name;
+    if (!labels->options.lines || !frame->file) {
+        vector_extend(&labels->label_of_function, label.function + 1);
+        label_id *known = &labels->label_of_function.items[label.function];
+        if (!*known) {
+            vector_push(&labels->all, label);
+            *known = (label_id)labels->all.count;
+        }
+        return *known - 1;
     }
+    const char *file = profile_text(labels->profile, frame->file);
+    label.file =
+        labels_show(labels, labels->options.grouping == GROUP_BY_SYMBOL ? file : base_name(file));
+    label.line = frame->line;
     size_t known = labels->all.count;
     label_id id = table_intern(&labels->all, &label, offsetof(struct label, text));
-    if (id == known && label.file)
+    if (id == known)
         labels->all.items[id].text =
             show_owned(labels, format_text("%s %s:%u", labels_text(labels, label.text),
                                            base_name(labels_text(labels, label.file)), label.line));
     return id;
+}
+
+/* Most locations share their frames with an earlier one. */
+static bool copy_labels(struct labels *labels, const struct location *location) {
+    const struct locations *locations = &labels->profile->locations;
+    if (!location->frame)
+        return false;
+    vector_extend(&labels->location_of_frame, location->frame + 1);
+    location_id *earlier = &labels->location_of_frame.items[location->frame];
+    if (!*earlier || locations->all.items[*earlier - 1].object != location->object) {
+        bool is_named = true;
+        for (frame_id frame = location->frame; frame;
+             frame = locations->frames.items[frame].inlined_into)
+            is_named &= locations->frames.items[frame].name != 0;
+        *earlier = is_named ? (location_id)labels->first.count : 0;
+        return false;
+    }
+    for (uint32_t i = labels->first.items[*earlier - 1]; i < labels->first.items[*earlier]; i++) {
+        label_id label = labels->of_locations.items[i];
+        vector_push(&labels->of_locations, label);
+    }
+    return true;
 }
 
 static void label_location(struct labels *labels, const struct location *location) {
@@ -130,7 +183,6 @@ static void label_location(struct labels *labels, const struct location *locatio
         *low = *high;
         *high = kept;
     }
-    vector_push(&labels->first, (uint32_t)labels->of_locations.count);
 }
 
 void labels_init(struct labels *labels, const struct profile *profile,
@@ -147,8 +199,12 @@ void labels_init(struct labels *labels, const struct profile *profile,
 
 void labels_catch_up(struct labels *labels) {
     const struct locations *locations = &labels->profile->locations;
-    while (labels->first.count <= locations->all.count)
-        label_location(labels, &locations->all.items[labels->first.count - 1]);
+    while (labels->first.count <= locations->all.count) {
+        const struct location *location = &locations->all.items[labels->first.count - 1];
+        if (!copy_labels(labels, location))
+            label_location(labels, location);
+        vector_push(&labels->first, (uint32_t)labels->of_locations.count);
+    }
 }
 
 void labels_deinit(struct labels *labels) {
@@ -158,6 +214,9 @@ void labels_deinit(struct labels *labels) {
     vector_deinit(&labels->name_of_raw);
     vector_deinit(&labels->name_of_object);
     vector_deinit(&labels->name_of_command);
+    vector_deinit(&labels->label_of_function);
+    vector_deinit(&labels->location_of_frame);
+    vector_deinit(&labels->scratch);
     vector_deinit(&labels->first);
     vector_deinit(&labels->of_locations);
 }

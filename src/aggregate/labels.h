@@ -31,10 +31,10 @@ struct function {
     uint64_t start;   /* the symbol's; the offset itself if unresolved; 0 if inlined */
     string_id raw;    /* in the profile's strings */
     string_id object; /* the object's printable name, in labels.strings */
-    string_id name;   /* in labels.strings: "ns::f", or "libc.so.6+0x1f2e" if unresolved */
     uint16_t kind;    /* enum object_kind */
     bool inlined, is_named;
-}; /* what the grouping ignores is 0 */
+    string_id name; /* in labels.strings: "ns::f", or "libc.so.6+0x1f2e" if unresolved */
+};                  /* what the grouping ignores is 0 */
 
 /* One frame as shown. */
 struct label {
@@ -53,9 +53,13 @@ struct labels {
     VECTOR(string_id) name_of_raw;
     VECTOR(string_id) name_of_object;
     VECTOR(string_id) name_of_command;
+    /* Each is one more than an id, or 0: the label without a line, and a location seen with it. */
+    VECTOR(label_id) label_of_function;
+    VECTOR(location_id) location_of_frame;
     /* Location l reads as of_locations[first[l]] up to of_locations[first[l + 1]]. */
     VECTOR(uint32_t) first;
     VECTOR(label_id) of_locations;
+    VECTOR(char) scratch;
 };
 
 /* The labels of one location, outermost first: its symbol, then what is inlined there. */

@@ -3,6 +3,12 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+string_id interner_append(struct interner *interner, const char *bytes, size_t length) {
+    vector_push(&interner->strings,
+                (struct string){arena_text(&interner->arena, bytes, length), length});
+    return (string_id)interner->strings.count;
+}
+
 string_id intern_bytes(struct interner *interner, const char *bytes, size_t length) {
     if (!length)
         return 0;
@@ -17,9 +23,7 @@ string_id intern_bytes(struct interner *interner, const char *bytes, size_t leng
             return slot->successor;
     }
     hash_index_fill(&interner->index, slot, hash, interner->strings.count);
-    vector_push(&interner->strings,
-                (struct string){arena_text(&interner->arena, bytes, length), length});
-    return slot->successor;
+    return interner_append(interner, bytes, length);
 }
 
 string_id intern(struct interner *interner, const char *text) {

@@ -19,6 +19,8 @@ struct interner {
 };
 
 string_id intern_bytes(struct interner *interner, const char *bytes, size_t length);
+/* For text that is sure to be new, and is never sought. */
+string_id interner_append(struct interner *interner, const char *bytes, size_t length);
 /* NULL counts as empty. */
 string_id intern(struct interner *interner, const char *text);
 void interner_deinit(struct interner *interner);

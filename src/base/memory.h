@@ -7,6 +7,12 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
+/* Has the CPU fetch what is read soon. Without the asm, gcc drops functions that only do this. */
+static inline void prefetch(const void *address) {
+    __builtin_prefetch(address);
+    __asm__ volatile("");
+}
+
 /* Ends the program with status 2, after whatever was given to at_quick_exit. */
 _Noreturn void out_of_memory(void);
 

@@ -18,8 +18,6 @@ void prefix_tree_deinit(struct prefix_tree *tree) {
 uint32_t prefix_tree_branch(struct prefix_tree *tree, uint32_t parent, uint32_t label) {
     struct prefix_node node = {parent, label};
     size_t added = tree->nodes.count;
-    if (added >= NOT_FOUND - 1)
-        out_of_memory();
     if (parent + 1 != added) {
         hash_index_make_room(&tree->branches);
         uint32_t hash = hash_key(&node, sizeof node);
@@ -30,8 +28,43 @@ uint32_t prefix_tree_branch(struct prefix_tree *tree, uint32_t parent, uint32_t 
                 return slot->successor - 1;
         hash_index_fill(&tree->branches, slot, hash, added);
     }
-    vector_push(&tree->nodes, node);
-    return (uint32_t)added;
+    return prefix_tree_add(tree, node);
+}
+
+static void advance(struct prefix_path *path, uint32_t node) {
+    path->node = *path->nodes++ = node;
+    path->labels++;
+    path->left--;
+}
+
+static uint32_t hash_of_next(const struct prefix_path *path) {
+    return hash_key(&(struct prefix_node){path->node, *path->labels}, sizeof(struct prefix_node));
+}
+
+void prefix_tree_add_paths(struct prefix_tree *tree, struct prefix_path *paths, size_t count) {
+    hash_index_make_room(&tree->branches);
+    while (count) {
+        size_t kept = 0;
+        for (size_t i = 0; i < count; i++) {
+            struct prefix_path path = paths[i];
+            while (path.left && is_followed_by(tree, path.node, *path.labels))
+                advance(&path, path.node + 1);
+            if (!path.left)
+                continue;
+            prefetch(hash_index_first(&tree->branches, hash_of_next(&path)));
+            paths[kept++] = path;
+        }
+        count = kept;
+        for (size_t i = 0; i < count; i++)
+            prefetch(
+                &tree->nodes.items[hash_index_guess(&tree->branches, hash_of_next(&paths[i])) + 1]);
+        for (struct prefix_path *path = paths; path < paths + count; path++) {
+            advance(path, prefix_tree_child(tree, path->node, *path->labels));
+            while (path->left && path->node + 1 == tree->nodes.count)
+                advance(path,
+                        prefix_tree_add(tree, (struct prefix_node){path->node, *path->labels}));
+        }
+    }
 }
 
 void prefix_children_init(struct prefix_children *children, const struct prefix_tree *tree) {

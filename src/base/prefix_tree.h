@@ -23,17 +23,37 @@ void prefix_tree_init(struct prefix_tree *tree);
 void prefix_tree_seal(struct prefix_tree *tree);
 void prefix_tree_deinit(struct prefix_tree *tree);
 
+/* Adds a node that prefix_tree_child will find only if it directly follows its parent. */
+static inline uint32_t prefix_tree_add(struct prefix_tree *tree, struct prefix_node node) {
+    if (tree->nodes.count >= NOT_FOUND - 1)
+        out_of_memory();
+    vector_push(&tree->nodes, node);
+    return (uint32_t)tree->nodes.count - 1;
+}
+
 uint32_t prefix_tree_branch(struct prefix_tree *tree, uint32_t parent, uint32_t label);
+
+static inline bool is_followed_by(const struct prefix_tree *tree, uint32_t parent, uint32_t label) {
+    return parent + 1 < tree->nodes.count && tree->nodes.items[parent + 1].parent == parent &&
+           tree->nodes.items[parent + 1].label == label;
+}
 
 /* The node for `parent` followed by `label`, added if new. */
 static inline uint32_t prefix_tree_child(struct prefix_tree *tree, uint32_t parent,
                                          uint32_t label) {
-    uint32_t next = parent + 1;
-    if (next < tree->nodes.count && tree->nodes.items[next].parent == parent &&
-        tree->nodes.items[next].label == label)
-        return next;
-    return prefix_tree_branch(tree, parent, label);
+    return is_followed_by(tree, parent, label) ? parent + 1
+                                               : prefix_tree_branch(tree, parent, label);
 }
+
+/* The part of a sequence that is still to be added below a node. */
+struct prefix_path {
+    uint32_t node, left;
+    const uint32_t *labels;
+    uint32_t *nodes; /* gets the node of each label */
+};
+
+/* For several at once, so that their waits for memory overlap. Uses up the array. */
+void prefix_tree_add_paths(struct prefix_tree *tree, struct prefix_path *paths, size_t count);
 
 /* Node n's children are nodes[first[n]] up to nodes[first[n + 1]], in order of creation. */
 struct prefix_children {

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/parallel.h"
 
 struct keyed {
     uint64_t key;
@@ -79,40 +78,4 @@ size_t count_up_to(const void *items, size_t count, size_t size, unsigned long l
             count = middle;
     }
     return low;
-}
-
-struct id_sort {
-    uint32_t *ids;
-    size_t count;
-    unsigned threads;
-    int (*compare)(const void *left, const void *right, void *context);
-    void *context;
-};
-
-static void sort_part(void *context) {
-    const struct id_sort *sort = context;
-    sort_ids(sort->ids, sort->count, sort->threads, sort->compare, sort->context);
-}
-
-void sort_ids(uint32_t *ids, size_t count, unsigned threads,
-              int (*compare)(const void *left, const void *right, void *context), void *context) {
-    enum { LEAST_FOR_A_THREAD = 2048 };
-    if (threads < 2 || count < 2 * LEAST_FOR_A_THREAD) {
-        if (count)
-            qsort_r(ids, count, sizeof *ids, compare, context);
-        return;
-    }
-    size_t half = count / 2;
-    uint32_t *first = memcpy(reallocate(NULL, half, sizeof *ids), ids, half * sizeof *ids);
-    struct id_sort part = {first, half, threads / 2, compare, context};
-    struct task task;
-    task_start(&task, true, sort_part, &part);
-    sort_ids(ids + half, count - half, threads - threads / 2, compare, context);
-    task_wait(&task);
-    for (size_t left = 0, right = half; left < half;)
-        if (right < count && compare(&ids[right], &first[left], context) < 0)
-            ids[left + right - half] = ids[right], right++;
-        else
-            ids[left + right - half] = first[left], left++;
-    free(first);
 }

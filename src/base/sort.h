@@ -2,7 +2,6 @@
 #pragma once
 
 #include <stddef.h>
-#include <stdint.h>
 
 /* A stable sort of items that each start with a uint64_t key. */
 void sort_by_key(void *items, size_t count, size_t size);
@@ -13,7 +12,3 @@ size_t count_up_to(const void *items, size_t count, size_t size, unsigned long l
     sort_by_key((vector)->items, (vector)->count, sizeof *(vector)->items)
 #define vector_count_up_to(vector, key)                                                            \
     count_up_to((vector)->items, (vector)->count, sizeof *(vector)->items, key)
-
-/* As qsort_r, on several threads if there are many. `compare` must leave no ties. */
-void sort_ids(uint32_t *ids, size_t count, unsigned threads,
-              int (*compare)(const void *left, const void *right, void *context), void *context);

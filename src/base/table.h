@@ -38,6 +38,16 @@ static inline struct hash_slot *hash_index_next(const struct hash_index *index,
     return &index->slots[(size_t)(slot - index->slots + 1) & (index->size - 1)];
 }
 
+/* The first item that has the hash, or NOT_FOUND. */
+static inline uint32_t hash_index_guess(const struct hash_index *index, uint32_t hash) {
+    if (!index->size)
+        return NOT_FOUND;
+    const struct hash_slot *slot = hash_index_first(index, hash);
+    while (slot->successor && slot->hash != hash)
+        slot = hash_index_next(index, slot);
+    return slot->successor - 1;
+}
+
 /* For short keys of constant size, where it unrolls to a multiplication per word. */
 static inline uint32_t hash_key(const void *key, size_t size) {
     uint64_t hash = 0;
@@ -92,6 +102,14 @@ struct table {
     (table_check_key(table, key_size),                                                             \
      (__typeof__((table)->items))table_get_untyped(&(table)->untyped, 1 ? (item) : (table)->items, \
                                                    key_size, sizeof *(table)->items))
+/*
+ * For many searches in a large table: do the first for all keys, then the second, and then search.
+ * The waits for memory then overlap.
+ */
+#define table_prefetch_slot(table, key, key_size)                                                  \
+    prefetch(table_home(&(table)->untyped, key, key_size))
+#define table_prefetch_item(table, key, key_size)                                                  \
+    table_prefetch_untyped(&(table)->untyped, key, key_size, sizeof *(table)->items)
 #define table_deinit(table) table_deinit_untyped(&(table)->untyped)
 
 uint32_t table_add(struct table *table, struct hash_slot *slot, uint32_t hash, const void *item,
@@ -111,9 +129,22 @@ table_probe(const struct table *table, uint32_t hash, const void *key, size_t ke
     return slot;
 }
 
+/* NULL if the table is empty. */
+static inline const struct hash_slot *table_home(const struct table *table, const void *key,
+                                                 size_t key_size) {
+    return table->index.size ? hash_index_first(&table->index, hash_key(key, key_size)) : NULL;
+}
+
+static inline void table_prefetch_untyped(const struct table *table, const void *key,
+                                          size_t key_size, size_t item_size) {
+    uint32_t item = hash_index_guess(&table->index, hash_key(key, key_size));
+    if (item != NOT_FOUND)
+        prefetch((const char *)table->items + item * item_size);
+}
+
 static inline __attribute__((always_inline)) uint32_t
 table_find_untyped(const struct table *table, const void *key, size_t key_size, size_t item_size) {
-    if (!table->count)
+    if (!table->index.size)
         return NOT_FOUND;
     return table_probe(table, hash_key(key, key_size), key, key_size, item_size)->successor - 1;
 }

@@ -14,6 +14,16 @@ size_t text_width(const char *text);
 /* Bytes taken by the first `width` characters. */
 size_t text_prefix(const char *text, size_t width);
 
+enum { MOST_DIGITS = 20 };
+
+/* Writes backward from `end`, and returns the first digit. */
+static inline char *format_digits(char *end, uint64_t value, unsigned base) {
+    do
+        *--end = "0123456789abcdef"[value % base];
+    while (value /= base);
+    return end;
+}
+
 /* Reads up to 16 hex digits, several times as fast as strtoull, and returns how many. */
 size_t read_hex(const char *text, const char *end, uint64_t *value);
 

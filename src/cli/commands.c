@@ -38,6 +38,7 @@ void prepare_process(void) {
 void prepare_heap(void) {
     enum { SMALL_RUN = 2 << 20, HUGE_HEAP = 192 << 20, USUAL_STEP = 1 << 20 };
     char *start = sbrk(0);
+    mallopt(M_ARENA_MAX, 1);
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
     mallopt(M_TRIM_THRESHOLD, 2 * HUGE_HEAP);
     mallopt(M_TOP_PAD, HUGE_HEAP);

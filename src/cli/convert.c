@@ -53,6 +53,7 @@ static bool prepare(struct conversion *conversion, struct requested_output *requ
         !isinf(conversion->settings->max_lost) || !isinf(conversion->settings->max_unresolved);
     conversion->wants_profile |= !needs_a_capture(format) || has_gates ||
                                  (format->write_samples && !conversion->settings->quiet);
+    conversion->ignores_runs &= !format->keeps_runs;
     conversion->wants_accesses |= format->wants_memory;
     return true;
 }
@@ -70,6 +71,7 @@ static bool write_requested(struct conversion *conversion, struct requested_outp
 enum exit_status convert(struct conversion *conversion, const char *const *paths, size_t count,
                          const char *subject) {
     bool is_ready = true;
+    conversion->ignores_runs = count == 1;
     for (size_t i = 0; i < conversion->output_count && is_ready; i++)
         is_ready = prepare(conversion, &conversion->outputs[i], paths, count);
     enum exit_status status = STATUS_UNUSABLE;

@@ -19,7 +19,8 @@ struct pipeline {
     struct conversion *conversion;
     struct capture *capture;
     struct symbolizer *symbolizer;
-    struct collector collector;
+    struct profile *profile;
+    struct collector *collector;
     VECTOR(struct stream) streams;
     bool streams_samples, is_filtered;
     struct filter filter; /* for the streams; a profile is filtered as a whole */
@@ -30,8 +31,8 @@ struct pipeline {
 
 static void take_sample(void *context, const struct sample *sample) {
     struct pipeline *pipeline = context;
-    if (pipeline->conversion->wants_profile)
-        collector_take(&pipeline->collector, sample);
+    if (pipeline->collector)
+        collector_take(pipeline->collector, sample);
     if (!pipeline->streams_samples ||
         (pipeline->is_filtered && !filter_keeps_sample(&pipeline->filter, sample)))
         return;
@@ -75,7 +76,7 @@ static void *begin_stream(const struct pipeline *pipeline, const struct stream *
                           const struct symbolizer_options *options) {
     const struct settings *settings = pipeline->conversion->settings;
     if (stream->format->write_samples)
-        return stream->format->write_samples->begin(pipeline->collector.profile, &stream->job);
+        return stream->format->write_samples->begin(pipeline->profile, &stream->job);
     if (pipeline->is_filtered || settings->times.count || settings->max_stack ||
         settings->format.stable) {
         error_set(stream->job.error,
@@ -98,7 +99,9 @@ static bool start_stages(struct pipeline *pipeline, struct profile *profile) {
                                          &conversion->notes, &conversion->error}});
         pipeline->streams_samples |= requested->format->write_samples != NULL;
     }
-    pipeline->collector.profile = profile;
+    pipeline->profile = profile;
+    if (conversion->wants_profile)
+        pipeline->collector = collector_create(profile, conversion->threads > 1);
     pipeline->is_filtered = filter_is_set(&settings->format.filter);
     filter_init(&pipeline->filter, &settings->format.filter, profile, &settings->format.labels);
     if (!settle_times(pipeline))
@@ -112,6 +115,7 @@ static bool start_stages(struct pipeline *pipeline, struct profile *profile) {
                                          .borrow_for_all = settings->borrow_stacks,
                                          .with_addresses = pipeline->streams_samples,
                                          .with_accesses = conversion->wants_accesses,
+                                         .with_run_id = !conversion->ignores_runs,
                                          .with_facts = settings->format.header};
     if (conversion->wants_profile || pipeline->streams_samples)
         pipeline->symbolizer = symbolizer_create(capture_info(pipeline->capture), &options, profile,
@@ -162,17 +166,17 @@ static void feed_records(struct pipeline *pipeline) {
 
 static bool finish_stages(struct pipeline *pipeline) {
     bool done = true;
-    if (pipeline->symbolizer) {
+    if (pipeline->symbolizer)
         symbolizer_flush(pipeline->symbolizer);
+    collector_finish(pipeline->collector);
+    if (pipeline->symbolizer)
         symbolizer_finish(pipeline->symbolizer);
-    }
     vector_each (stream, &pipeline->streams) {
         if (stream->state && stream->format->is_capture)
             done &= rewriter_finish(stream->state, stream->job.output, stream->job.error);
         else if (stream->state)
             stream->format->write_samples->end(stream->state);
     }
-    collector_deinit(&pipeline->collector);
     symbolizer_destroy(pipeline->symbolizer);
     filter_deinit(&pipeline->filter);
     vector_deinit(&pipeline->streams);

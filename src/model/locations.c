@@ -23,11 +23,10 @@ frame_id locations_add_frame(struct locations *locations, struct frame frame) {
 }
 
 location_id locations_add(struct locations *locations, struct location location) {
+    if (locations->has_changed)
+        table_reindex(&locations->all.untyped, sizeof location, sizeof location);
+    locations->has_changed = false;
     return table_intern(&locations->all, &location, sizeof location);
-}
-
-void locations_reindex(struct locations *locations) {
-    table_reindex(&locations->all.untyped, sizeof(struct location), sizeof(struct location));
 }
 
 const struct frame *outermost_frame(const struct locations *locations, frame_id frame) {

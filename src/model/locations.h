@@ -59,6 +59,7 @@ struct locations {
     TABLE(struct object) objects;
     TABLE(struct frame) frames;
     TABLE(struct location) all;
+    bool has_changed; /* set it after changing some in place. They must still differ */
 };
 
 void locations_init(struct locations *locations);
@@ -68,8 +69,6 @@ void locations_deinit(struct locations *locations);
 object_id locations_add_object(struct locations *locations, struct object object);
 frame_id locations_add_frame(struct locations *locations, struct frame frame);
 location_id locations_add(struct locations *locations, struct location location);
-/* Call after changing locations in place. They must still differ from each other. */
-void locations_reindex(struct locations *locations);
 
 /* The frame that a chain of inlined frames ends in. */
 const struct frame *outermost_frame(const struct locations *locations, frame_id frame);

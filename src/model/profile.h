@@ -144,6 +144,11 @@ void profile_add_fact(struct profile *profile, const char *name, const char *val
 void profile_append_context(struct profile *profile, struct context context);
 void profile_settle_contexts(struct profile *profile);
 
+static inline void profile_prefetch_entry(const struct profile *profile, stack_id stack) {
+    if (stack < profile->first_entry.count)
+        prefetch(&profile->first_entry.items[stack]);
+}
+
 static inline const char *profile_text(const struct profile *profile, string_id id) {
     return text_of(&profile->locations.strings, id);
 }

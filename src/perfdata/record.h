@@ -82,6 +82,6 @@ static inline uint64_t record_extent(struct cursor at, uint32_t *type) {
 static inline struct bytes take_record(struct cursor *records, uint32_t *type) {
     struct bytes record = cursor_bytes(records, record_extent(*records, type));
     /* Stack copies put headers pages apart, but mostly at even steps. */
-    __builtin_prefetch(record.data + (record.size * 4 < records->left ? record.size * 4 : 0));
+    prefetch(record.data + (record.size * 4 < records->left ? record.size * 4 : 0));
     return record;
 }

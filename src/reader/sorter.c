@@ -277,8 +277,8 @@ static bool take_next(struct sorter *sorter, struct bytes *record, uint64_t *tim
         uint64_t own_time, id;
         if (type < RECORD_TYPE_FIRST_USER) {
             /* The end of a stack copy, and the next header, are far from all that was read. */
-            __builtin_prefetch(after.next - 24);
-            __builtin_prefetch(after.next + 32);
+            prefetch(after.next - 24);
+            prefetch(after.next + 32);
             if (peek_time(sorter->info, following, &own_time, &id))
                 run.time = own_time;
             break;

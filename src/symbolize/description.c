@@ -144,7 +144,8 @@ static void add_run(struct description *description) {
     if (description->options->times.count || !covers_a_command(info))
         run.flags |= RUN_PARTIAL;
     profile_add_run(description->profile, run);
-    identify_run(description->profile);
+    if (description->options->with_run_id)
+        identify_run(description->profile);
 }
 
 /* Frees `value`. */

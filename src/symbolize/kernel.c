@@ -53,17 +53,19 @@ static uint64_t shift_of(const struct kernel *kernel, const struct kallsyms *lis
                : 0;
 }
 
+static bool may_be_running(const struct kernel *kernel) {
+    const struct search *search = kernel->search;
+    return kernel->request.build_id.size
+               ? same_build_id(kernel->request.build_id, running_build_id(NULL))
+               : !search->other_host && (!search->os_release || search->same_release);
+}
+
 /* Only the first call reads. */
 static bool read_running_list(struct kernel *kernel) {
-    const struct search *search = kernel->search;
-    bool has_id = kernel->request.build_id.size;
-    bool is_named = has_id || search->os_release;
+    bool is_named = kernel->request.build_id.size || kernel->search->os_release;
     if (!kernel->may_read_running)
         return kernel->running.text;
     kernel->may_read_running = false;
-    if (has_id ? !same_build_id(kernel->request.build_id, running_build_id(NULL))
-               : search->other_host || (is_named && !search->same_release))
-        return false;
     bool has_addresses =
         read_list(kernel, &kernel->running, read_text_file("/proc/kallsyms", LARGEST_LIST));
     if (!has_addresses && kernel->problems)
@@ -77,9 +79,9 @@ static bool read_running_list(struct kernel *kernel) {
     return kernel->running.text;
 }
 
-static bool read_cached_list(struct kernel *kernel) {
+static bool read_cached_list(struct kernel *kernel, struct build_id build_id) {
     const char *cache = kernel->search->options.build_id_cache;
-    struct build_id_text id = build_id_text(kernel->request.build_id);
+    struct build_id_text id = build_id_text(build_id);
     if (!cache || !*id.hex)
         return false;
     char *path = format_text("%s/[kernel.kallsyms]/%s/kallsyms", cache, id.hex);
@@ -98,8 +100,11 @@ static bool find_list(struct kernel *kernel) {
     if (embedded.size)
         return read_list(kernel, &kernel->stored,
                          require_memory(strndup((const char *)embedded.data, embedded.size)));
-    kernel->may_read_running = true;
-    bool is_cached = read_cached_list(kernel);
+    kernel->may_read_running = may_be_running(kernel);
+    bool has_id = kernel->request.build_id.size;
+    bool is_cached =
+        (has_id || (kernel->may_read_running && kernel->search->os_release)) &&
+        read_cached_list(kernel, has_id ? kernel->request.build_id : running_build_id(NULL));
     /* A copy from another boot is as good, if it is whole and the anchor says how far it moved. */
     if (is_cached && kernel->stored.has_text_end && kernel->stored.anchor_address &&
         kernel->request.anchor_address)

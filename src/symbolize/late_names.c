@@ -5,7 +5,7 @@
 
 struct answer {
     uint64_t offset, since;
-    uint32_t site, frame_count;
+    location_id location, frame_count;
 };
 
 /* The frames of one object's sites, by rising offset and time. */
@@ -24,9 +24,9 @@ struct lookups {
 static void answer_object(struct answers *answers, const struct lookups *lookups) {
     VECTOR(struct answer) questions = {0};
     vector_each (site, &answers->mapped->sites)
-        vector_push(
-            &questions,
-            (struct answer){.offset = lookups->registry->sites.items[*site].offset, .site = *site});
+        vector_push(&questions,
+                    (struct answer){.offset = lookups->registry->sites.items[*site].offset,
+                                    .location = lookups->registry->sites.items[*site].location});
     vector_sort_by_key(&questions);
     source_frames frames = {0};
     vector_each (question, &questions) {
@@ -67,7 +67,7 @@ static struct lookups look_up_all(const struct registry *registry, enum detail d
     struct lookups lookups = {.registry = registry, .detail = detail};
     vector_each (key, &registry->all)
         if (key->mapped->sites.count && *key->mapped->map.path &&
-            (with_jit || key->mapped->kind != OBJECT_JIT))
+            (with_jit || !names_change(key->mapped)))
             vector_push(&lookups.by_object, (struct answers){.mapped = key->mapped});
     vector_sort(&lookups.by_object, compare_busiest_first, NULL);
     parallel_for(registry->options->threads, lookups.by_object.count + 1, answer_job, &lookups);
@@ -82,20 +82,31 @@ static void lookups_deinit(struct lookups *lookups) {
     vector_deinit(&lookups->by_object);
 }
 
+static bool are_the_same(const struct source_frame *a, const struct source_frame *b, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (a[i].name != b[i].name || a[i].start != b[i].start || a[i].file != b[i].file ||
+            a[i].line != b[i].line)
+            return false;
+    return true;
+}
+
 static void name_locations(struct registry *registry) {
     struct locations *locations = registry->locations;
     struct lookups lookups = look_up_all(registry, registry->options->detail, false);
     vector_each (answers, &lookups.by_object) {
         const struct source_frame *frames = answers->frames.items;
+        frame_id frame = 0;
         vector_each (answer, &answers->all) {
-            if (answer->frame_count)
-                locations->all.items[registry->sites.items[answer->site].location].frame =
-                    intern_frames(locations, frames, answer->frame_count);
+            if (!frame || answer->frame_count != answer[-1].frame_count ||
+                !are_the_same(frames, frames - answer->frame_count, answer->frame_count))
+                frame = intern_frames(locations, frames, answer->frame_count);
+            if (frame)
+                locations->all.items[answer->location].frame = frame;
             frames += answer->frame_count;
         }
     }
     lookups_deinit(&lookups);
-    locations_reindex(locations);
+    locations->has_changed = true;
 }
 
 void registry_finish(struct registry *registry) {

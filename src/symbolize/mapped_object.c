@@ -89,6 +89,7 @@ void mapped_object_open(struct mapped_object *mapped, const struct name_sources 
         mapped->problems = mapped->embedded->problems;
     else
         load_simpleperf_symbols(mapped, sources->info);
+    mapped->has_timeless_names = !mapped->embedded && !mapped->dump_path;
     if (!mapped->embedded && !mapped->simpleperf)
         mapped_object_binary(mapped, sources);
 }

@@ -40,6 +40,7 @@ struct mapped_object {
     const struct simpleperf_file *simpleperf;
     struct symbol_table simpleperf_symbols;
     bool is_open, has_read_jit;
+    bool has_timeless_names; /* it is a JIT that had only a perf map when it was first sampled */
     struct jit jit;
     struct bytes jit_file;
     int jit_descriptors[2]; /* of its jitdump and its map, held from when the process lived */
@@ -50,6 +51,11 @@ struct mapped_object {
     struct binary *binary;
     struct rule_book *_Atomic rules;
 };
+
+/* Whether an address can have different names at different times. */
+static inline bool names_change(const struct mapped_object *mapped) {
+    return mapped->kind == OBJECT_JIT && !mapped->has_timeless_names;
+}
 
 /* Finds its source of names, and with it `problems`. Only the first call does anything. */
 void mapped_object_open(struct mapped_object *mapped, const struct name_sources *sources);

@@ -279,9 +279,9 @@ struct site *registry_site(struct registry *registry, struct mapped_object *mapp
     const struct symbolizer_options *options = registry->options;
     struct location location = {offset, registry_object(registry, mapped), 0};
     site->until = UINT64_MAX;
-    bool is_put_off = options->naming == NAME_LAST && mapped->kind != OBJECT_JIT;
+    bool is_put_off = options->naming == NAME_LAST && !names_change(mapped);
     /* Without a build id, only their symbols tell the places of two files of one path apart. */
-    bool is_distinct = mapped->kind == OBJECT_KERNEL ||
+    bool is_distinct = mapped->kind == OBJECT_KERNEL || mapped->kind == OBJECT_JIT ||
                        registry->locations->objects.items[location.object].build_id;
     if (options->naming != NAME_NOTHING && !(is_put_off && is_distinct)) {
         site->until =
@@ -297,10 +297,23 @@ struct site *registry_site(struct registry *registry, struct mapped_object *mapp
     return site;
 }
 
+void registry_prefetch(const struct registry *registry, const struct place *places, size_t count) {
+    for (const struct place *place = places; count && place < places + count; place++) {
+        struct site site = {.offset = place->offset, .mapped = place->mapped};
+        struct location location = {place->offset, place->mapped ? place->mapped->object : 0};
+        table_prefetch_slot(&registry->sites, &site, offsetof(struct site, until));
+        table_prefetch_slot(&registry->locations->all, &location, sizeof location);
+    }
+    for (const struct place *place = places; count && place < places + count; place++)
+        table_prefetch_item(&registry->sites,
+                            (&(struct site){.offset = place->offset, .mapped = place->mapped}),
+                            offsetof(struct site, until));
+}
+
 uint64_t registry_symbol_start(struct registry *registry, location_id id) {
     const struct location *location = &registry->locations->all.items[id];
     struct mapped_object *mapped = registry->of_object.items[location->object];
-    if (location->frame || registry->options->naming != NAME_LAST || mapped->kind == OBJECT_JIT)
+    if (location->frame || registry->options->naming != NAME_LAST || names_change(mapped))
         return outermost_frame(registry->locations, location->frame)->start;
     mapped_object_frames(mapped, &registry->sources, location->offset, 0, DETAIL_SYMBOLS,
                          &registry->frames);

@@ -3,7 +3,7 @@
 
 #include "base/ranges.h"
 #include "symbolize/address_space.h"
-#include "symbolize/mapped_object.h"
+#include "symbolize/places.h"
 
 struct symbolizer_options {
     struct search_options search;
@@ -17,7 +17,7 @@ struct symbolizer_options {
     bool live; /* the processes are running now: open their files as soon as they are mapped */
     range_list times;    /* of the samples that are wanted */
     bool borrow_for_all; /* not only events recorded with call-graph=ref borrow stacks */
-    bool with_addresses, with_accesses, with_facts;
+    bool with_addresses, with_accesses, with_run_id, with_facts;
 };
 
 /* One offset of one object. */
@@ -69,6 +69,8 @@ struct site *registry_site(struct registry *registry, struct mapped_object *mapp
 /* The static variable at an address of a process, such as "slots[3].lock"; or NULL. */
 const char *registry_variable(struct registry *registry, const struct address_space *space,
                               uint64_t address);
+/* Has the CPU fetch what registry_site will need for these. */
+void registry_prefetch(const struct registry *registry, const struct place *places, size_t count);
 /* Adds the detail that was put off, and what went wrong to each object. */
 void registry_finish(struct registry *registry);
 /* The FEATURE_PROFCONV section for all sites so far. */

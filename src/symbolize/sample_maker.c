@@ -201,7 +201,7 @@ static void hand_on_counters(struct sample_maker *maker, struct draft *draft,
 }
 
 void sample_maker_take(struct sample_maker *maker, const struct stack_job *job,
-                       struct located_stack stack, uint32_t thread, string_id comm) {
+                       struct located_stack stack) {
     const struct capture_info *info = maker->registry->sources.info;
     const struct record *record = &job->record;
     const struct perf_event_attr *attr = &info->events.items[record->event].attr;
@@ -211,8 +211,8 @@ void sample_maker_take(struct sample_maker *maker, const struct stack_job *job,
                            .period = record->sample.period,
                            .stack = stack.locations,
                            .addresses = stack.addresses},
-                          {thread,
-                           {{[ATTRIBUTE_COMM] = comm,
+                          {job->thread,
+                           {{[ATTRIBUTE_COMM] = job->comm,
                              [ATTRIBUTE_PID] = value_of_number(record->pid),
                              [ATTRIBUTE_TID] = value_of_number(record->tid),
                              [ATTRIBUTE_CPU] = value_of_number(record->cpu)}}},

@@ -51,7 +51,7 @@ void sample_maker_init(struct sample_maker *maker, struct profile *profile,
 void sample_maker_deinit(struct sample_maker *maker);
 
 void sample_maker_take(struct sample_maker *maker, const struct stack_job *job,
-                       struct located_stack stack, uint32_t thread, string_id comm);
+                       struct located_stack stack);
 /* For a deferred chain: whether a sample waits for it, and if so that sample's time. */
 bool sample_maker_awaits(const struct sample_maker *maker, const struct record *chain,
                          uint64_t *time);

@@ -1,13 +1,12 @@
 /*
- * One sample's addresses -> places in mapped objects: from the call chain, the stack copy or the
+ * Samples' addresses -> places in mapped objects: from the call chain, the stack copy or the
  * LBR. Each worker has a builder of its own, and shares nothing that changes.
  */
 #pragma once
 
 #include "model/sample.h"
 #include "perfdata/record.h"
-#include "symbolize/address_space.h"
-#include "symbolize/mapped_object.h"
+#include "symbolize/places.h"
 
 /* How an event's samples hold their stacks. */
 struct stack_shape {
@@ -20,16 +19,13 @@ struct stack_shape {
 struct stack_shape stack_shape_of(const struct capture_info *info,
                                   const struct perf_event_attr *attr);
 
-struct kernel_maps {
-    struct address_space space; /* modules and BPF programs */
-    struct mapping image;       /* old captures give it a range that includes them */
-};
-
-/* A sample or a deferred chain, with all that was known at its time. */
+/* A record, with all that was known at its time if it has a stack. */
 struct stack_job {
     struct record record;
     struct stack_shape shape;
     struct address_space space, before_exec;
+    uint32_t thread;
+    string_id comm;
 
     uint32_t first_frame, depth; /* in the builder's frames, innermost first */
     /* How many frames after the first may be the same one, seen a little later. */
@@ -40,28 +36,23 @@ struct stack_job {
     uint64_t cookie;
 };
 
-/* A place that a builder has met. They are numbered in the order of meeting. */
-struct place {
-    uint64_t offset;              /* the address itself, if it is not mapped */
-    struct mapped_object *mapped; /* or NULL */
-    uint64_t kind;                /* enum object_kind, for one that is not */
-};
+static inline bool has_stack(const struct record *record) {
+    return record->type == PERF_RECORD_SAMPLE || record->type == RECORD_TYPE_DEFERRED_CHAIN;
+}
 
 /* What a builder makes of some jobs. */
 struct built_frames {
     VECTOR(uint32_t) places;
     VECTOR(struct frame_address) addresses; /* in step with them, if wanted */
-    VECTOR(struct place) new_places;
+    place_list new_places;
 };
 
 struct stack_builder *stack_builder_create(const struct name_sources *sources,
                                            bool wants_addresses);
 void stack_builder_destroy(struct stack_builder *builder);
 
-/* Fills the second part of the job, and adds to the frames. Give jobs in time order. */
-void build_stack(struct stack_builder *builder, struct stack_job *job,
-                 const struct kernel_maps *kernel, struct built_frames *frames);
-/* Has the CPU fetch the bytes of a job that comes soon. */
-void prefetch_stack(const struct stack_job *job);
+/* Fills the second part of each job that has a stack, and adds to the frames. */
+void build_stacks(struct stack_builder *builder, struct stack_job *jobs, size_t count,
+                  const struct kernel_maps *kernel, struct built_frames *frames);
 
 enum object_kind mode_of_record(const struct record *record);

@@ -6,28 +6,20 @@
 #include "symbolize/sample_maker.h"
 
 /* A batch keeps its records' bytes in memory, so it is bounded by those too. */
-enum { JOBS_IN_A_BATCH = 192, BYTES_IN_A_BATCH = 768 << 10, BATCHES = 8, PREFETCHED_JOBS = 2 };
-
-struct tracked_job {
-    struct stack_job stack;
-    uint32_t thread;
-    string_id comm;
-};
+enum { JOBS_IN_A_BATCH = 192, BYTES_IN_A_BATCH = 768 << 10, BATCHES = 8 };
 
 struct batch {
-    VECTOR(struct tracked_job) jobs;
+    VECTOR(struct stack_job) jobs;
     size_t bytes;
     struct kernel_maps kernel; /* no batch spans a change of them */
     unsigned worker;
     struct built_frames frames;
 };
 
-/* The location of one of a builder's places; NOT_FOUND if it has none yet, or it changes with time.
- */
 struct worker {
     struct stack_builder *builder;
-    VECTOR(struct place) places;
-    VECTOR(location_id) locations;
+    place_list places;
+    VECTOR(location_id) locations; /* of each; NOT_FOUND if none yet, or if it changes with time */
 };
 
 struct symbolizer {
@@ -46,10 +38,6 @@ struct symbolizer {
     struct sample_maker maker;
 };
 
-static bool has_stack(const struct record *record) {
-    return record->type == PERF_RECORD_SAMPLE || record->type == RECORD_TYPE_DEFERRED_CHAIN;
-}
-
 static void build_batch(void *context, size_t slot, unsigned number) {
     struct symbolizer *symbolizer = context;
     struct batch *batch = &symbolizer->batches[slot];
@@ -57,13 +45,8 @@ static void build_batch(void *context, size_t slot, unsigned number) {
     if (!worker->builder)
         worker->builder =
             stack_builder_create(&symbolizer->registry.sources, symbolizer->maker.has_addresses);
-    for (size_t i = 0; i < batch->jobs.count; i++) {
-        if (i + PREFETCHED_JOBS < batch->jobs.count)
-            prefetch_stack(&batch->jobs.items[i + PREFETCHED_JOBS].stack);
-        if (has_stack(&batch->jobs.items[i].stack.record))
-            build_stack(worker->builder, &batch->jobs.items[i].stack, &batch->kernel,
-                        &batch->frames);
-    }
+    build_stacks(worker->builder, batch->jobs.items, batch->jobs.count, &batch->kernel,
+                 &batch->frames);
 }
 
 static __attribute__((noinline)) location_id
@@ -95,16 +78,14 @@ static struct located_stack locate_frames(struct symbolizer *symbolizer, struct 
         job->depth};
 }
 
-static void finish_job(struct symbolizer *symbolizer, struct batch *batch,
-                       struct tracked_job *tracked) {
-    struct stack_job *job = &tracked->stack;
+static void finish_job(struct symbolizer *symbolizer, struct batch *batch, struct stack_job *job) {
     struct resolved_record resolved = {&job->record};
     if (job->record.type == PERF_RECORD_SAMPLE) {
         struct located_stack stack = locate_frames(symbolizer, batch, job);
         for (uint32_t i = 0;
              i < job->skid_candidates && drop_if_skid(&symbolizer->registry, &stack); i++)
             job->first_unwound -= job->first_unwound != NOT_FOUND && job->first_unwound > 1;
-        sample_maker_take(&symbolizer->maker, job, stack, tracked->thread, tracked->comm);
+        sample_maker_take(&symbolizer->maker, job, stack);
         resolved = (struct resolved_record){&job->record, &job->space, stack.addresses, stack.depth,
                                             job->first_unwound};
     } else if (job->record.type == RECORD_TYPE_DEFERRED_CHAIN) {
@@ -128,6 +109,8 @@ static void finish_batch(void *context, size_t slot) {
     vector_append(&worker->places, batch->frames.new_places.items, batch->frames.new_places.count);
     while (worker->locations.count < worker->places.count)
         vector_push(&worker->locations, NOT_FOUND);
+    registry_prefetch(&symbolizer->registry, batch->frames.new_places.items,
+                      batch->frames.new_places.count);
     symbolizer->maker.kernel_image = batch->kernel.image;
     vector_each (job, &batch->jobs)
         finish_job(symbolizer, batch, job);
@@ -203,8 +186,8 @@ static void give_batch(struct symbolizer *symbolizer) {
     ordered_work_give(&symbolizer->work);
 }
 
-static void aim_job(struct symbolizer *symbolizer, struct tracked_job *job) {
-    const struct record *record = &job->stack.record;
+static void aim_job(struct symbolizer *symbolizer, struct stack_job *job) {
+    const struct record *record = &job->record;
     const struct capture_info *info = symbolizer->info;
     while (symbolizer->shapes.count < info->events.count) {
         struct stack_shape shape =
@@ -219,16 +202,16 @@ static void aim_job(struct symbolizer *symbolizer, struct tracked_job *job) {
         address_space_find(&process->space, record->sample.address))
         address_space_release(&process->before_exec);
     job->comm = thread->name;
-    job->stack.shape = symbolizer->shapes.items[record->event];
-    job->stack.space = address_space_copy(&process->space);
-    job->stack.before_exec = address_space_copy(&process->before_exec);
+    job->shape = symbolizer->shapes.items[record->event];
+    job->space = address_space_copy(&process->space);
+    job->before_exec = address_space_copy(&process->before_exec);
 }
 
 static void add_job(struct symbolizer *symbolizer, const struct record *record) {
     struct batch *batch = open_batch(symbolizer);
-    struct tracked_job *job = vector_reserve(&batch->jobs, JOBS_IN_A_BATCH) + batch->jobs.count++;
-    job->stack.record = *record;
-    job->stack.space = job->stack.before_exec = (struct address_space){0};
+    struct stack_job *job = vector_reserve(&batch->jobs, JOBS_IN_A_BATCH) + batch->jobs.count++;
+    job->record = *record;
+    job->space = job->before_exec = (struct address_space){0};
     block_hold(record->block);
     if (has_stack(record))
         aim_job(symbolizer, job);

@@ -7,8 +7,8 @@ enum { MOST_REGISTERS = 33 };
 
 /* By DWARF's numbers. */
 struct registers {
-    uint64_t value[MOST_REGISTERS];
-    uint64_t known; /* a bit for each */
+    uint64_t known;                     /* a bit for each */
+    uint64_t value[MOST_REGISTERS + 1]; /* the last stands for all higher numbers */
 };
 
 struct architecture {

@@ -213,7 +213,7 @@ static void reduce(const struct machine *machine, const struct architecture *arc
     struct restore frame = machine->row.frame;
     memset(rule, 0, offsetof(struct unwind_rule, restores));
     rule->offset = frame.value;
-    rule->base = (uint8_t)frame.number;
+    rule->base = (uint8_t)frame.number; /* at most MOST_REGISTERS, which is never known */
     rule->is_expression = frame.kind == IS_EXPRESSION;
     rule->is_signal_frame = machine->entry->is_signal_frame;
     if (rule->is_expression)
@@ -221,11 +221,14 @@ static void reduce(const struct machine *machine, const struct architecture *arc
     add_restore(rule, machine, machine->entry->return_column, architecture->ip);
     rule->is_outermost = !rule->restore_count;
     add_restore(rule, machine, architecture->fp, architecture->fp);
-    rule->pointer_count = (uint8_t)rule->restore_count;
+    rule->pointer_count = rule->restore_count;
     rule->reads_others =
         rule->is_expression || (rule->base != architecture->sp && rule->base != architecture->fp);
     for (unsigned i = 0; i < rule->pointer_count; i++)
         rule->reads_others |= rule->restores[i].kind >= IN_REGISTER;
+    rule->is_plain = !rule->reads_others && !rule->is_outermost && !rule->is_signal_frame &&
+                     rule->restores[0].kind == AT_OFFSET &&
+                     rule->restores[rule->pointer_count - 1].kind == AT_OFFSET;
     for (unsigned number = 0; number < architecture->register_count; number++)
         if (number != architecture->ip && number != architecture->sp &&
             number != architecture->fp &&

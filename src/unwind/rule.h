@@ -23,7 +23,8 @@ struct unwind_rule {
     bool is_signal_frame;  /* the "caller" was interrupted, and has no return address */
     bool reads_others;     /* it needs more than the stack, frame and instruction pointers */
     uint8_t pointer_count; /* the first restores: the return address, then any frame pointer */
-    uint16_t restore_count;
+    bool is_plain;         /* those are all that it needs, and they are on the stack */
+    uint8_t restore_count;
     struct restore restores[MOST_REGISTERS];
 };
 

@@ -1,15 +1,6 @@
 #include "unwind/unwinder.h"
 
-/*
- * Few rules need more than the stack, frame and instruction pointers, so only those are restored
- * until one does. The steps so far are then taken again, with all registers.
- */
-struct unwinder {
-    const struct architecture *architecture;
-    struct registers registers;
-    struct stack_copy stack;
-    bool restores_all;
-};
+#include "base/memory.h"
 
 static enum stack_cut unreadable(const struct stack_copy *stack, uint64_t address) {
     /* No stack is this large; an address beyond it is garbage rather than uncopied. */
@@ -48,8 +39,7 @@ static inline enum evaluation find_restored(const struct unwinder *unwinder,
     return result == EVALUATED_ADDRESS && restore.kind == IS_EXPRESSION ? EVALUATED_VALUE : result;
 }
 
-static inline enum stack_cut step_by_rule(struct unwinder *unwinder,
-                                          const struct unwind_rule *rule) {
+static enum stack_cut step_by_rule(struct unwinder *unwinder, const struct unwind_rule *rule) {
     const struct architecture *cpu = unwinder->architecture;
     struct registers *registers = &unwinder->registers;
     const struct stack_copy *stack = &unwinder->stack;
@@ -86,6 +76,23 @@ static inline enum stack_cut step_by_rule(struct unwinder *unwinder,
     return CUT_NONE;
 }
 
+/* What step_by_rule does in nearly all cases, with hardly a branch. False if it did nothing. */
+static inline bool step_plainly(struct unwinder *unwinder, const struct unwind_rule *rule) {
+    const struct architecture *cpu = unwinder->architecture;
+    struct registers *registers = &unwinder->registers;
+    struct restore last = rule->restores[rule->pointer_count - 1];
+    uint64_t frame = registers->value[rule->base] + (uint64_t)rule->offset, address, value;
+    if (!has_register(registers, rule->base) || frame <= registers->value[cpu->sp] ||
+        !stack_read(&unwinder->stack, frame + (uint64_t)rule->restores[0].value, &address) ||
+        !stack_read(&unwinder->stack, frame + (uint64_t)last.value, &value) || !address)
+        return false;
+    registers->value[last.number] = value;
+    registers->value[cpu->ip] = address;
+    registers->value[cpu->sp] = frame;
+    registers->known |= 1ULL << last.number;
+    return true;
+}
+
 static enum stack_cut step_by_frame_pointer(struct unwinder *unwinder, enum stack_cut failure) {
     enum { LARGEST_LIKELY_FRAME = 1 << 20 };
     const struct architecture *cpu = unwinder->architecture;
@@ -102,74 +109,108 @@ static enum stack_cut step_by_frame_pointer(struct unwinder *unwinder, enum stac
     return registers->value[cpu->ip] ? CUT_NONE : failure;
 }
 
-static __attribute__((noinline)) void restore_all(struct unwinder *unwinder,
-                                                  const struct thread_state *thread,
-                                                  const struct unwind_rule *const *steps,
-                                                  size_t count) {
-    unwinder->restores_all = true;
-    registers_of_sample(&unwinder->registers, thread->architecture, thread->registers,
-                        thread->register_mask);
-    for (size_t i = 0; i < count; i++) {
-        if (steps[i])
-            step_by_rule(unwinder, steps[i]);
-        else
-            step_by_frame_pointer(unwinder, CUT_NO_RULE);
-    }
-}
-
 static bool keeps_frame_pointer(const struct architecture *cpu, struct code_site site) {
     return site.rule
                ? !site.rule->is_expression && site.rule->base == cpu->fp && site.rule->offset == 16
                : site.kind == CODE_KNOWN;
 }
 
-/* Past the copy, the kernel's walk is right for as long as each function keeps a frame pointer. */
-static void follow_chain(const struct unwinder *unwinder, struct cursor chain, uint64_t first_frame,
-                         struct code_site site, size_t max_frames, struct unwind_visitor visitor) {
-    uint64_t wanted = unwinder->registers.value[unwinder->architecture->fp];
-    cursor_skip(&chain, 8); /* the sampled address */
-    for (uint64_t frame = first_frame; chain.left && frame != wanted; cursor_skip(&chain, 8))
-        if (!stack_read(&unwinder->stack, frame, &frame))
-            return;
-    for (; max_frames && chain.left && keeps_frame_pointer(unwinder->architecture, site);
-         max_frames--)
-        site = visitor.visit(visitor.context, cursor_u64(&chain), true);
+static bool propose(struct unwinder *unwinder, uint64_t address, bool is_return) {
+    unwinder->address = address;
+    unwinder->is_return = is_return;
+    if (unwinder->depth == unwinder->max_frames && !unwinder->follows_chain)
+        unwinder->cut = CUT_DEPTH_LIMIT;
+    return unwinder->depth < unwinder->max_frames;
 }
 
-enum stack_cut unwind_stack(const struct thread_state *thread, size_t max_frames,
-                            struct unwind_visitor visitor) {
-    const struct architecture *cpu = thread->architecture;
-    const struct unwind_rule *steps[MAX_STACK_DEPTH];
-    struct unwinder unwinder = {cpu};
-    struct registers *registers = &unwinder.registers;
+/* Past the copy, the kernel's walk is right for as long as each function keeps a frame pointer. */
+static bool follow_chain(struct unwinder *unwinder, struct code_site site) {
+    return unwinder->thread.chain.left && keeps_frame_pointer(unwinder->architecture, site) &&
+           propose(unwinder, cursor_u64(&unwinder->thread.chain), true);
+}
+
+static __attribute__((noinline)) bool join_chain(struct unwinder *unwinder, struct code_site site) {
+    const struct architecture *cpu = unwinder->architecture;
+    struct sampled_thread *thread = &unwinder->thread;
+    struct registers sampled;
+    registers_of_sample(&sampled, cpu, thread->registers, thread->register_mask);
+    cursor_skip(&thread->chain, 8); /* the sampled address */
+    for (uint64_t frame = sampled.value[cpu->fp];
+         thread->chain.left && frame != unwinder->registers.value[cpu->fp];
+         cursor_skip(&thread->chain, 8))
+        if (!stack_read(&unwinder->stack, frame, &frame))
+            return false;
+    unwinder->follows_chain = true;
+    return follow_chain(unwinder, site);
+}
+
+static bool start(struct unwinder *unwinder, bool restores_all) {
+    const struct architecture *cpu = unwinder->architecture;
+    const struct sampled_thread *thread = &unwinder->thread;
+    struct registers *registers = &unwinder->registers;
     registers_of_sample(registers, cpu, thread->registers, thread->register_mask);
-    if (!has_register(registers, cpu->ip) || !has_register(registers, cpu->sp))
-        return CUT_BAD_FRAME;
-    unwinder.stack = (struct stack_copy){registers->value[cpu->sp], thread->stack};
-    uint64_t first_frame = registers->value[cpu->fp];
-    enum stack_cut if_unmapped = CUT_BAD_FRAME;
-    bool is_return = false;
-    for (size_t depth = 0; depth < max_frames; depth++) {
-        struct code_site site =
-            visitor.visit(visitor.context, registers->value[cpu->ip], is_return);
-        if (site.kind == CODE_UNMAPPED)
-            return if_unmapped;
-        if (site.rule && site.rule->is_outermost)
-            return CUT_NONE;
-        if (site.rule && site.rule->reads_others && depth && !unwinder.restores_all)
-            restore_all(&unwinder, thread, steps, depth);
-        steps[depth] = site.rule;
-        if_unmapped = site.rule                     ? CUT_BAD_FRAME
-                      : site.kind == CODE_NO_BINARY ? CUT_NO_BINARY
-                                                    : CUT_NO_RULE;
-        enum stack_cut cut = site.rule ? step_by_rule(&unwinder, site.rule)
-                                       : step_by_frame_pointer(&unwinder, if_unmapped);
-        if (cut == CUT_COPY_TOO_SMALL && has_register(registers, cpu->fp))
-            follow_chain(&unwinder, thread->chain, first_frame, site, max_frames - depth - 1,
-                         visitor);
-        if (cut || !registers->value[cpu->ip])
-            return cut;
-        is_return = !site.rule || !site.rule->is_signal_frame;
+    unwinder->stack = (struct stack_copy){registers->value[cpu->sp], thread->stack};
+    unwinder->depth = 0;
+    unwinder->cut = CUT_BAD_FRAME;
+    unwinder->restores_all = restores_all;
+    unwinder->follows_chain = false;
+    return has_register(registers, cpu->ip) && has_register(registers, cpu->sp) &&
+           propose(unwinder, registers->value[cpu->ip], false);
+}
+
+bool unwinder_begin(struct unwinder *unwinder, const struct sampled_thread *thread,
+                    uint32_t max_frames) {
+    unwinder->architecture = thread->architecture;
+    unwinder->thread = *thread;
+    unwinder->max_frames = max_frames;
+    return start(unwinder, false);
+}
+
+static __attribute__((noinline)) bool step_carefully(struct unwinder *unwinder,
+                                                     struct code_site site) {
+    const struct architecture *cpu = unwinder->architecture;
+    const struct unwind_rule *rule = site.rule;
+    if (site.kind == CODE_UNMAPPED)
+        return false;
+    unwinder->depth++;
+    if (unwinder->follows_chain)
+        return follow_chain(unwinder, site);
+    if (rule && rule->is_outermost) {
+        unwinder->cut = CUT_NONE;
+        return false;
     }
-    return CUT_DEPTH_LIMIT;
+    if (rule && rule->reads_others && unwinder->depth > 1 && !unwinder->restores_all)
+        return start(unwinder, true);
+    unwinder->cut = rule                          ? CUT_BAD_FRAME
+                    : site.kind == CODE_NO_BINARY ? CUT_NO_BINARY
+                                                  : CUT_NO_RULE;
+    enum stack_cut cut =
+        rule ? step_by_rule(unwinder, rule) : step_by_frame_pointer(unwinder, unwinder->cut);
+    if (!cut && unwinder->registers.value[cpu->ip])
+        return propose(unwinder, unwinder->registers.value[cpu->ip],
+                       !rule || !rule->is_signal_frame);
+    unwinder->cut = cut;
+    return cut == CUT_COPY_TOO_SMALL && has_register(&unwinder->registers, cpu->fp) &&
+           join_chain(unwinder, site);
+}
+
+/* Between steps, `cut` is the cause for the case that the candidate is no frame. */
+bool unwinder_step(struct unwinder *unwinder, struct code_site site) {
+    if (!site.rule || !site.rule->is_plain || unwinder->restores_all || unwinder->follows_chain ||
+        !step_plainly(unwinder, site.rule))
+        return step_carefully(unwinder, site);
+    unwinder->depth++;
+    unwinder->cut = CUT_BAD_FRAME;
+    return propose(unwinder, unwinder->registers.value[unwinder->architecture->ip], true);
+}
+
+void unwinder_prefetch(const struct unwinder *unwinder, struct code_site site) {
+    const uint64_t *values = unwinder->registers.value;
+    uint64_t frame = site.rule ? values[site.rule->base] + (uint64_t)site.rule->offset
+                               : values[unwinder->architecture->fp] + 16;
+    uint64_t offset = frame - 8 - unwinder->stack.start;
+    if (offset < unwinder->stack.bytes.size) {
+        prefetch(unwinder->stack.bytes.data + offset);
+        prefetch(unwinder->stack.bytes.data + (offset < 48 ? 0 : offset - 48));
+    }
 }

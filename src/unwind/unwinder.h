@@ -1,4 +1,7 @@
-/* Stack copies -> return addresses. It does no I/O: it is given registers, bytes and rules. */
+/*
+ * Stack copies -> return addresses. It does no I/O: it is given registers, bytes and rules. It
+ * goes one frame at a time, so that a caller can have the memory for many stacks fetched at once.
+ */
 #pragma once
 
 #include "model/stack_cut.h"
@@ -12,30 +15,39 @@ enum code_kind {
 
 struct code_site {
     enum code_kind kind;
-    const struct unwind_rule
-        *rule; /* NULL: follow the frame pointer. It must outlive the unwinding */
-};
-
-/*
- * The unwinder calls `visit` for each candidate frame, innermost first, starting with the
- * sampled user address. The caller keeps each frame that is not CODE_UNMAPPED, and answers for
- * `address`, less one if `is_return`.
- */
-struct unwind_visitor {
-    struct code_site (*visit)(void *context, uint64_t address, bool is_return);
-    void *context;
+    const struct unwind_rule *rule; /* NULL: follow the frame pointer */
 };
 
 /* What a sample holds of a thread's user mode. */
-struct thread_state {
+struct sampled_thread {
     const struct architecture *architecture;
     struct cursor registers; /* one for each bit of the mask */
     uint64_t register_mask;
     struct bytes stack;
-    struct cursor
-        chain; /* the kernel's walk of frame pointers, from the sampled address; or empty */
+    struct cursor chain; /* the kernel's walk of frame pointers, from the sampled address */
 };
 
-/* `max_frames` is at most MAX_STACK_DEPTH. */
-enum stack_cut unwind_stack(const struct thread_state *thread, size_t max_frames,
-                            struct unwind_visitor visitor);
+struct unwinder {
+    /* The candidate for the next frame, from the sampled address outward. */
+    uint64_t address;
+    uint32_t depth;     /* how many come before it. It can go back to 0, for a second attempt */
+    bool is_return;     /* so its code is at `address` less one */
+    enum stack_cut cut; /* once it has ended */
+
+    /* Few rules need more than the stack, frame and instruction pointers, so at first only those
+       are restored. */
+    bool restores_all, follows_chain;
+    uint32_t max_frames;
+    const struct architecture *architecture;
+    struct stack_copy stack;
+    struct registers registers;
+    struct sampled_thread thread;
+};
+
+/* Each returns whether there is a candidate. If not, `depth` frames were found. */
+bool unwinder_begin(struct unwinder *unwinder, const struct sampled_thread *thread,
+                    uint32_t max_frames);
+/* The candidate is a frame, unless it is CODE_UNMAPPED. */
+bool unwinder_step(struct unwinder *unwinder, struct code_site site);
+/* Has the CPU fetch what that step will read. */
+void unwinder_prefetch(const struct unwinder *unwinder, struct code_site site);

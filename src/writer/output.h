@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/text.h"
 
 /* A zeroed output collects in `buffer`; release it with output_discard. */
 struct output {
@@ -56,16 +57,6 @@ static inline void output_char(struct output *output, char byte) {
 
 static inline void output_repeat(struct output *output, char byte, size_t count) {
     memset(output_claim(output, count), byte, count);
-}
-
-enum { MOST_DIGITS = 20 };
-
-/* Writes backward from `end`, and returns the first digit. */
-static inline char *format_digits(char *end, uint64_t value, unsigned base) {
-    do
-        *--end = "0123456789abcdef"[value % base];
-    while (value /= base);
-    return end;
 }
 
 void output_decimal(struct output *output, uint64_t value);

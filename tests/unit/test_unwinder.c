@@ -19,27 +19,31 @@ struct trail {
     size_t count;
 };
 
-static struct code_site visit(void *context, uint64_t address, bool is_return) {
-    struct trail *trail = context;
-    assert_int_equal(is_return, trail->count > 0);
+static struct code_site site_at(uint64_t address) {
     if (address < RULED || address >= END)
         return (struct code_site){CODE_UNMAPPED, NULL};
-    trail->addresses[trail->count++] = address;
     return (struct code_site){CODE_KNOWN, address >= ENTRY  ? &outermost
                                           : address >= BARE ? NULL
                                                             : &two_words};
 }
 
 static enum stack_cut unwind(struct trail *trail, uint64_t frame_pointer, const uint64_t *stack,
-                             size_t words, size_t most) {
+                             size_t words, uint32_t most) {
     *trail = (struct trail){0};
     const uint64_t registers[] = {frame_pointer, STACK, RULED};
-    struct thread_state thread = {
+    struct sampled_thread thread = {
         &x86_64_architecture,
         cursor_over((struct bytes){(const uint8_t *)registers, sizeof registers}, false),
         BP_SP_IP,
         {(const uint8_t *)stack, words * sizeof *stack}};
-    return unwind_stack(&thread, most, (struct unwind_visitor){visit, trail});
+    struct unwinder unwinder;
+    for (bool has_more = unwinder_begin(&unwinder, &thread, most); has_more;
+         has_more = unwinder_step(&unwinder, site_at(unwinder.address))) {
+        assert_int_equal(unwinder.is_return, unwinder.depth > 0);
+        trail->addresses[unwinder.depth] = unwinder.address;
+    }
+    trail->count = unwinder.depth;
+    return unwinder.cut;
 }
 
 static const uint64_t whole[] = {0, BARE + 5, 99, 0, RULED + 7, 0, ENTRY + 9};

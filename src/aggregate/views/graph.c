@@ -2,6 +2,8 @@
 
 #include "base/sort.h"
 
+enum { AHEAD = 12 }; /* how far the nodes of strands are prefetched */
+
 /* Samples that have reached a node of the tree. */
 struct strand {
     struct weight weight;
@@ -56,7 +58,7 @@ static uint32_t key_of(const struct graph_scratch *scratch, label_id label) {
     return scratch->by_line ? label : scratch->rows->labels->all.items[label].function;
 }
 
-static void add_strand(struct graph_scratch *scratch, struct strand strand) {
+static inline void add_strand(struct graph_scratch *scratch, struct strand strand) {
     strand.key = key_of(scratch, scratch->calls->nodes[strand.node].label);
     vector_push(&scratch->next, strand);
 }
@@ -81,6 +83,13 @@ static inline struct strand strand_at(const struct graph_scratch *scratch, uint3
 }
 
 static void step_down(struct graph_scratch *scratch, const struct strand *strand) {
+    const struct call_node *node = &scratch->calls->nodes[strand->node];
+    if (node[1].end == node->end && node[1].first_ending == node->first_ending && node->parent) {
+        struct strand same = *strand; /* all of it goes on to the only child */
+        same.node++;
+        add_strand(scratch, same);
+        return;
+    }
     EACH_CHILD (child, scratch->calls, strand->node) {
         struct strand next = strand_at(scratch, child, strand);
         if (next.weight.samples)
@@ -197,9 +206,15 @@ static void grow(struct graph *graph, struct bundle bundle) {
         vector_push(&graph->labels, bundle.label);
         branch.label_count++;
         scratch->next.count = 0;
-        for (size_t i = bundle.first_strand; i < scratch->strands.count; i++)
-            (scratch->rows->layout->callers_first ? step_down
-                                                  : step_up)(scratch, &scratch->strands.items[i]);
+        for (size_t i = bundle.first_strand; i < scratch->strands.count; i++) {
+            const struct strand *strand = &scratch->strands.items[i];
+            prefetch(&scratch->calls
+                          ->nodes[strand[i + AHEAD < scratch->strands.count ? AHEAD : 0].node + 1]);
+            if (scratch->rows->layout->callers_first)
+                step_down(scratch, strand);
+            else
+                step_up(scratch, strand);
+        }
         scratch->strands.count = bundle.first_strand;
         onward = find_forks(scratch);
         if (scratch->forks.count == 1 && onward.samples == branch.total.samples) {
@@ -235,8 +250,7 @@ static void start_from_callers(struct graph_scratch *scratch, const struct row *
     struct strand all = list_own_samples(scratch, row);
     struct subtree counted = {0};
     for (uint32_t i = 0; i < row->occurrences.count; i++) {
-        __builtin_prefetch(
-            &scratch->calls->nodes[nodes[i + 8 < row->occurrences.count ? i + 8 : i]]);
+        prefetch(&scratch->calls->nodes[nodes[i + AHEAD < row->occurrences.count ? i + AHEAD : i]]);
         if (!is_outermost(&counted, scratch->calls, nodes[i]))
             continue;
         struct strand strand = strand_at(scratch, nodes[i], &all);

@@ -40,7 +40,7 @@ void keyed_tree_init(struct keyed_tree *tree, struct labels *labels, const struc
     if (layout->level_of[FIELD_PARENT])
         sorting.parent_of_stack =
             find_parents(labels, options->parent ? options->parent : DEFAULT_PARENT_PATTERN);
-    call_tree_init(&tree->calls, labels, (struct classifier){classify, &sorting});
+    call_tree_init_loosely(&tree->calls, labels, (struct classifier){classify, &sorting});
     EACH_CHILD (root, &tree->calls, 0) {
         struct root_class class = sorting.classes.items[tree->calls.nodes[root].label];
         vector_push(&tree->roots, (struct keyed_root){class.event, root, class.keys});

@@ -11,6 +11,7 @@ struct row_state {
 struct counter {
     struct rows *rows;
     struct keyed_tree *tree;
+    bool has_row_for_each_label; /* of each root, so those rows are sure to be new */
     VECTOR(struct row_state) states;
     /* For graphs: the row of each node and ending under the main event's roots, in their order. */
     VECTOR(uint32_t) node_rows, ending_rows;
@@ -31,8 +32,10 @@ static uint32_t intern_row(struct counter *counter, unsigned level, label_id sym
         keys_of_frame(counter->keys[level], rows->labels, &labels[symbol], &labels[source]),
         counter->sample_keys[level], level, NOT_FOUND};
     size_t known = rows->all.count;
-    uint32_t place = table_intern(&rows->all, &row, offsetof(struct row, parent));
-    if (place < known)
+    uint32_t place = (uint32_t)known;
+    if (counter->has_row_for_each_label && level == rows->layout->levels)
+        vector_push(&rows->all, row);
+    else if ((place = table_intern(&rows->all, &row, offsetof(struct row, parent))) < known)
         return place;
     vector_extend(&rows->weights, rows->all.count * rows->event_count);
     vector_push(&counter->states, (struct row_state){0});
@@ -66,6 +69,9 @@ static void scan_root(struct counter *counter, uint32_t root, bool is_for_graphs
     const struct call_tree *calls = &counter->tree->calls;
     bool has_children = counter->rows->layout->has_children;
     counter->tree->scans++;
+    if (is_for_graphs && has_children)
+        vector_reserve(&counter->node_rows,
+                       counter->node_rows.count + calls->nodes[root].end - root);
     for (uint32_t node = root + 1, end = calls->nodes[root].end; node < end; node++) {
         if (has_children) {
             uint32_t row = row_of_label(counter, calls->nodes[node].label);
@@ -183,7 +189,7 @@ static void list_anchors(struct counter *counter) {
         row->endings.count = 0;
         if (!row_has_graph(rows, place))
             continue;
-        row->occurrences = (struct anchor_span){count, counter->states.items[place].occurrences};
+        row->occurrences = (struct span){count, counter->states.items[place].occurrences};
         next[place] = count;
         count += row->occurrences.count;
     }
@@ -197,7 +203,7 @@ static void list_anchors(struct counter *counter) {
             next[*node_row] += next[*node_row] != 0;
         }
         for (uint32_t i = nodes[root->node].first_ending; i < nodes[end].first_ending; i++) {
-            struct anchor_span *endings = &rows->all.items[*ending_row++].endings;
+            struct span *endings = &rows->all.items[*ending_row++].endings;
             rows->anchors[endings->first + endings->count++] = i;
         }
     }
@@ -219,7 +225,9 @@ void rows_init(struct rows *rows, struct keyed_tree *tree, const event_id *event
     rows->has_graphs =
         options->graph.mode != GRAPH_NONE &&
         tree->labels->profile->events.items[events[rows->main_event]].flags & EVENT_HAS_STACKS;
-    struct counter counter = {rows, tree};
+    struct counter counter = {rows, tree,
+                              event_count == 1 && rows->layout->level_of[FIELD_SYM] &&
+                                  !tree->labels->options.lines};
     for (unsigned level = 1; level <= rows->layout->levels; level++)
         counter.keys[level] = keys_down_to(rows->layout, level);
     for (; counter.place < event_count; counter.place++)

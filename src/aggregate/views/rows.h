@@ -3,8 +3,7 @@
 
 #include "aggregate/views/keyed_tree.h"
 
-/* Some of the numbers in rows.anchors, in rising order. */
-struct anchor_span {
+struct span {
     uint32_t first, count;
 };
 
@@ -16,11 +15,11 @@ struct row {
 
     uint32_t parent; /* the row one level up, or NOT_FOUND */
     uint32_t shown_children;
-    /* Where the main event's samples are, for its graph. */
+    /* Where the main event's samples are, for its graph. The spans rise, in rows.anchors. */
     uint32_t root;
-    uint32_t graph_depth;           /* of its longest path, before pruning; 0 without Children */
-    struct anchor_span endings;     /* of its own samples */
-    struct anchor_span occurrences; /* the nodes that have its keys */
+    uint32_t graph_depth;    /* of its longest path, before pruning; 0 without Children */
+    struct span endings;     /* of its own samples */
+    struct span occurrences; /* the nodes that have its keys */
 };
 
 struct row_weight {

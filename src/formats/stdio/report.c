@@ -91,6 +91,19 @@ struct row_parts {
     VECTOR(size_t) ends;
 };
 
+/* Rows are shown in another order than they lie in, and each leads on to a function and a name. */
+static void prefetch_rows_after(const struct rows *rows, size_t shown) {
+    enum { STEP = 4 };
+    if (shown + 3 * STEP >= rows->shown.count)
+        return;
+    const uint32_t *next = &rows->shown.items[shown];
+    prefetch(&rows->all.items[next[3 * STEP]]);
+    prefetch(&rows->all.items[next[3 * STEP]].level);
+    prefetch(row_weights(rows, next[3 * STEP]));
+    prefetch(
+        &rows->labels->functions.items[row_key(rows, &rows->all.items[next[STEP]], FIELD_SYM)]);
+}
+
 static void write_part(void *context, size_t part, unsigned worker, struct output *output) {
     const struct row_parts *parts = context;
     const struct report_table *table = parts->table;
@@ -98,6 +111,7 @@ static void write_part(void *context, size_t part, unsigned worker, struct outpu
     for (size_t i = part ? parts->ends.items[part - 1] : 0; i < parts->ends.items[part]; i++) {
         uint32_t place = rows->shown.items[i];
         const struct row *row = &rows->all.items[place];
+        prefetch_rows_after(rows, i);
         output_text(output, table->options->separator ? "" : "  ");
         write_row(table, place, output);
         output_char(output, '\n');

@@ -248,21 +248,32 @@ static void write_figures(const struct report_table *table, uint32_t row, enum f
 
 /* Returns the spaces that would fill the column. */
 static size_t write_key_cell(const struct report_table *table, const struct row *row,
-                             enum field field, struct output *cell, struct output *output) {
-    char *text = key_text(&table->rows, row, field, cell);
+                             enum field field, bool is_last, struct output *output) {
     const char *separator = table->options->separator;
+    if (is_last && !separator && !table->is_clipped[field]) {
+        write_key(table->rows.labels, field, row_key(&table->rows, row, field), output);
+        return 0;
+    }
+    struct output cell = {0};
+    bool is_name =
+        field_descriptions[field].kind == KEY_NAME && !separator && !table->is_clipped[field];
+    char *edited = is_name ? NULL : key_text(&table->rows, row, field, &cell);
     if (table->is_clipped[field])
-        text[text_prefix(text, table->widths[field])] = 0;
-    for (char *found = text; separator && (found = strstr(found, separator)); found++)
+        edited[text_prefix(edited, table->widths[field])] = 0;
+    for (char *found = edited; separator && (found = strstr(found, separator)); found++)
         *found = '.';
+    const char *text =
+        is_name ? labels_text(table->rows.labels, (string_id)row_key(&table->rows, row, field))
+                : edited;
+    size_t padding = table->widths[field] - text_width(text);
     output_text(output, text);
-    return table->widths[field] - text_width(text);
+    output_discard(&cell);
+    return padding;
 }
 
 void write_row(const struct report_table *table, uint32_t place, struct output *output) {
     const struct row *row = &table->rows.all.items[place];
     bool is_hierarchy = table->options->view.hierarchy;
-    struct output cell = {0};
     size_t padding = 0;
     const char *before = "";
     output_repeat(output, ' ', (row->level - 1) * LEVEL_INDENT);
@@ -275,11 +286,12 @@ void write_row(const struct report_table *table, uint32_t place, struct output *
                 continue;
             output_repeat(output, ' ', padding);
             output_text(output, before);
-            padding = is_key(field) ? write_key_cell(table, row, field, &cell, output) : 0;
+            padding = is_key(field)
+                          ? write_key_cell(table, row, field, i + 1 == table->columns.count, output)
+                          : 0;
             if (!is_key(field))
                 write_figures(table, place, field, output);
             before = separator_of(table);
         }
     }
-    output_discard(&cell);
 }

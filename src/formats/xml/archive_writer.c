@@ -299,4 +299,5 @@ const struct format xml_format = {"xml",
                                   is_xml,
                                   read_xml,
                                   write_xml,
+                                  .keeps_runs = true,
                                   .wants_memory = true};

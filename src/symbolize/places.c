@@ -1,0 +1,108 @@
+#include "symbolize/places.h"
+
+/* Generations that no address space has. The first is for the kernel's image by itself. */
+enum { KERNEL_IMAGE_ONLY = UINT32_MAX, NEVER_CACHED = UINT32_MAX - 1 };
+
+struct question {
+    struct place place;
+    uint64_t address;
+    uint32_t generation; /* 0 if the answer must not be cached */
+    bool is_executable;
+    uint32_t *number;
+    struct code_site *site; /* NULL if only the place is wanted */
+    const struct architecture *architecture;
+};
+
+struct address_view view_of_mode(enum object_kind mode, const struct address_space *space,
+                                 const struct address_space *before_exec,
+                                 const struct kernel_maps *kernel) {
+    if (mode == OBJECT_KERNEL)
+        return (struct address_view){
+            mode, kernel->space.generation ? kernel->space.generation : KERNEL_IMAGE_ONLY,
+            &kernel->space, NULL, &kernel->image};
+    if (mode == OBJECT_USER)
+        return (struct address_view){mode, space->generation ? space->generation : NEVER_CACHED,
+                                     space, before_exec};
+    return (struct address_view){mode, NEVER_CACHED};
+}
+
+void place_finder_deinit(struct place_finder *finder) {
+    table_deinit(&finder->known);
+    interner_deinit(&finder->rules);
+    vector_deinit(&finder->questions);
+}
+
+/* It has no object if the address is not mapped. */
+static struct question question_about(const struct address_view *view, uint64_t address) {
+    const struct mapping *mapping = view->space ? address_space_find(view->space, address) : NULL;
+    if (!mapping && view->image && address >= view->image->start && address < view->image->end)
+        mapping = view->image;
+    uint32_t generation = mapping ? view->generation : 0;
+    if (!mapping && view->before_exec)
+        mapping = address_space_find(view->before_exec, address);
+    return mapping ? (struct question){{mapping_offset(mapping, address), mapping->mapped},
+                                       address,
+                                       generation,
+                                       mapping->is_executable}
+                   : (struct question){{0}};
+}
+
+static void ask(struct place_finder *finder, struct question question) {
+    table_prefetch_slot(&finder->known, &question.place, sizeof question.place);
+    vector_push(&finder->questions, question);
+}
+
+void ask_for_place(struct place_finder *finder, const struct address_view *view, uint64_t address,
+                   bool is_return, uint32_t *place) {
+    struct question question = question_about(view, address - is_return);
+    if (!question.place.mapped)
+        question.place =
+            (struct place){address, NULL, view->mode == OBJECT_USER ? OBJECT_UNMAPPED : view->mode};
+    question.number = place;
+    ask(finder, question);
+}
+
+void ask_for_site(struct place_finder *finder, const struct address_view *view,
+                  const struct architecture *architecture, uint64_t address, uint32_t *place,
+                  struct code_site *site) {
+    struct question question = question_about(view, address);
+    *site = (struct code_site){CODE_UNMAPPED, NULL};
+    question.number = place;
+    question.site = site;
+    question.architecture = architecture;
+    if (question.is_executable)
+        ask(finder, question);
+}
+
+static struct code_site seek_site(struct place_finder *finder, const struct question *question) {
+    struct unwind_rule rule;
+    enum rule_search found =
+        mapped_object_rule(question->place.mapped, finder->sources, question->architecture,
+                           question->place.offset, &rule);
+    if (found != RULE_FOUND)
+        return (struct code_site){found == RULE_WITHOUT_BINARY ? CODE_NO_BINARY : CODE_KNOWN, NULL};
+    string_id shared = intern_bytes(&finder->rules, (const char *)&rule, rule_size(&rule));
+    return (struct code_site){CODE_KNOWN, (const void *)text_of(&finder->rules, shared)};
+}
+
+void answer_questions(struct place_finder *finder, place_list *added) {
+    vector_each (question, &finder->questions)
+        table_prefetch_item(&finder->known, &question->place, sizeof question->place);
+    vector_each (question, &finder->questions) {
+        size_t count = finder->known.count;
+        uint32_t number = *question->number = table_intern(
+            &finder->known, &(struct known_place){question->place}, sizeof question->place);
+        struct code_site *site = &finder->known.items[number].site;
+        if (number == count)
+            vector_push(added, question->place);
+        if (question->site && site->kind == CODE_UNMAPPED)
+            *site = seek_site(finder, question);
+        if (question->site)
+            *question->site = *site;
+        if (question->generation)
+            *cache_slot(finder, question->address) = (struct cached_address){
+                question->address, question->generation, number,
+                question->is_executable ? *site : (struct code_site){CODE_UNMAPPED, NULL}};
+    }
+    finder->questions.count = 0;
+}

@@ -1,0 +1,93 @@
+/*
+ * Addresses -> places in mapped objects, and the rules for unwinding there. Each worker has a
+ * finder of its own. What its cache lacks is put off, and then looked up together.
+ */
+#pragma once
+
+#include "symbolize/address_space.h"
+#include "symbolize/mapped_object.h"
+#include "unwind/unwinder.h"
+
+struct kernel_maps {
+    struct address_space space; /* modules and BPF programs */
+    struct mapping image;       /* old captures give it a range that includes them */
+};
+
+/* A finder numbers its places in the order of meeting. */
+struct place {
+    uint64_t offset;              /* the address itself, if it is not mapped */
+    struct mapped_object *mapped; /* or NULL */
+    uint64_t kind;                /* enum object_kind, for one that is not */
+};
+
+typedef VECTOR(struct place) place_list;
+
+/* What addresses mean in one mode of one sample. */
+struct address_view {
+    enum object_kind mode;
+    uint32_t generation;
+    const struct address_space *space, *before_exec; /* either may be NULL */
+    const struct mapping *image;                     /* likewise */
+};
+
+struct address_view view_of_mode(enum object_kind mode, const struct address_space *space,
+                                 const struct address_space *before_exec,
+                                 const struct kernel_maps *kernel);
+
+struct cached_address {
+    uint64_t address;
+    uint32_t generation; /* 0 marks a free slot */
+    uint32_t place;
+    struct code_site site; /* CODE_UNMAPPED until it has been sought */
+};
+
+struct known_place {
+    struct place place;
+    struct code_site site; /* likewise */
+};
+
+enum { ADDRESS_CACHE_BITS = 13 };
+
+/* Zeroed, with `sources` set, is ready. */
+struct place_finder {
+    const struct name_sources *sources;
+    TABLE(struct known_place) known;
+    struct interner rules; /* few differ, so sharing them keeps them in the CPU's cache */
+    VECTOR(struct question) questions;
+    struct cached_address cache[1 << ADDRESS_CACHE_BITS];
+};
+
+void place_finder_deinit(struct place_finder *finder);
+
+static inline struct cached_address *cache_slot(struct place_finder *finder, uint64_t address) {
+    return &finder->cache[address * 0x9e3779b97f4a7c15 >> (64 - ADDRESS_CACHE_BITS)];
+}
+
+void ask_for_place(struct place_finder *finder, const struct address_view *view, uint64_t address,
+                   bool is_return, uint32_t *place);
+void ask_for_site(struct place_finder *finder, const struct address_view *view,
+                  const struct architecture *architecture, uint64_t address, uint32_t *place,
+                  struct code_site *site);
+/* Sets what the next two were to set, at the latest. Adds the places that are new to the list. */
+void answer_questions(struct place_finder *finder, place_list *added);
+
+static inline void find_place(struct place_finder *finder, const struct address_view *view,
+                              uint64_t address, bool is_return, uint32_t *place) {
+    const struct cached_address *slot = cache_slot(finder, address - is_return);
+    if (slot->address == address - is_return && slot->generation == view->generation)
+        *place = slot->place;
+    else
+        ask_for_place(finder, view, address, is_return, place);
+}
+
+/* There is a place only if the site is not CODE_UNMAPPED. */
+static inline void find_site(struct place_finder *finder, const struct address_view *view,
+                             const struct architecture *architecture, uint64_t address,
+                             uint32_t *place, struct code_site *site) {
+    const struct cached_address *slot = cache_slot(finder, address);
+    *place = slot->place;
+    *site = slot->site;
+    if (slot->address != address || slot->generation != view->generation ||
+        site->kind == CODE_UNMAPPED)
+        ask_for_site(finder, view, architecture, address, place, site);
+}
