@@ -1,5 +1,6 @@
 #include "aggregate/call_tree.h"
 
+#include "base/parallel.h"
 #include "base/sort.h"
 
 struct classified {
@@ -8,21 +9,25 @@ struct classified {
 
 /* Few enough to stay in the CPU's cache, which a whole hash table does not. */
 enum { RECENT_BRANCHES = 1 << 13 };
-enum { AHEAD = 6 };
+enum { AHEAD = 6, LEAST_FOR_A_THREAD = 16 << 10, MOST_DRAFTS = 8 };
 
 struct recent_branch {
     struct prefix_node key;
     uint32_t node;
 };
 
-/* The tree in the order of making. */
+/* The tree of some entries, in the order of making. */
 struct draft {
     const struct labels *labels;
+    const struct classified *entries, *entries_end;
+    struct recent_branch *recent; /* in a loose tree, the only ones that are found again */
     struct prefix_tree tree;
-    VECTOR(struct tree_ending) endings;
+    struct tree_ending *endings;
     uint32_t *node_of_stack; /* stale if it is before the present root */
     VECTOR(stack_id) pending;
-    struct recent_branch *recent; /* in a loose tree, the only ones that are found again */
+    /* Its place in the whole tree. */
+    struct call_tree *whole;
+    uint32_t first_node, first_ending;
 };
 
 static inline uint32_t child_of(struct draft *draft, uint32_t parent, label_id label) {
@@ -34,7 +39,10 @@ static inline uint32_t child_of(struct draft *draft, uint32_t parent, label_id l
         struct recent_branch *recent = &draft->recent[hash_key(&key, sizeof key) % RECENT_BRANCHES];
         if (!memcmp(&recent->key, &key, sizeof key))
             return recent->node;
-        *recent = (struct recent_branch){key, added};
+        bool is_next = is_followed_by(&draft->tree, parent, label);
+        *recent = (struct recent_branch){key, is_next ? parent + 1 : added};
+        if (is_next)
+            return parent + 1;
     }
     return prefix_tree_add(&draft->tree, key);
 }
@@ -60,51 +68,43 @@ static void prefetch_tail(const struct draft *draft, stack_id first) {
         prefetch(&draft->node_of_stack[stacks->nodes.items[first].parent]);
 }
 
-static void draft_tree(struct draft *draft, struct classifier classifier) {
-    const struct profile *profile = draft->labels->profile;
-    VECTOR(struct classified) classified = {0};
-    vector_reserve(&classified, profile->entries.count);
-    for (uint32_t entry = 0; entry < profile->entries.count; entry++) {
-        uint32_t class = classifier.classify(classifier.context, &profile->entries.items[entry]);
-        if (class != NOT_FOUND)
-            vector_push(&classified, (struct classified){class, entry});
-    }
-    vector_sort_by_key(&classified);
-    prefix_tree_init(&draft->tree);
-    vector_reserve(&draft->tree.nodes, profile->stacks.nodes.count + 1);
-    vector_reserve(&draft->endings, classified.count);
-    draft->node_of_stack = allocate(profile->stacks.nodes.count, sizeof *draft->node_of_stack);
+static void make_draft(void *drafts, size_t index, unsigned worker) {
+    struct draft draft = ((struct draft *)drafts)[index];
+    const struct profile *profile = draft.labels->profile;
+    (void)worker;
+    draft.node_of_stack = allocate(profile->stacks.nodes.count, sizeof *draft.node_of_stack);
     uint32_t root = 0;
-    vector_each (item, &classified) {
+    for (const struct classified *item = draft.entries; item < draft.entries_end; item++) {
         if (!root || item->class != item[-1].class)
-            root = prefix_tree_child(&draft->tree, 0, (uint32_t)item->class);
+            root = prefix_tree_child(&draft.tree, 0, (uint32_t)item->class);
         stack_id stack = profile->entries.items[item->entry].stack;
         /* A stack mostly adds a tail to the earlier ones, which starts where the last one ended. */
-        if (item + AHEAD < classified.items + classified.count)
-            prefetch_tail(draft, profile->entries.items[item[AHEAD].entry].stack + 1);
-        vector_push(&draft->endings,
-                    (struct tree_ending){(uint32_t)item->entry, translate(draft, root, stack),
-                                         profile->stacks.nodes.items[stack].label});
+        if (draft.entries_end - item > AHEAD)
+            prefetch_tail(&draft, profile->entries.items[item[AHEAD].entry].stack + 1);
+        draft.endings[item - draft.entries] =
+            (struct tree_ending){(uint32_t)item->entry, translate(&draft, root, stack),
+                                 profile->stacks.nodes.items[stack].label};
     }
-    vector_deinit(&classified);
-    vector_deinit(&draft->pending);
-    free(draft->node_of_stack);
-    prefix_tree_seal(&draft->tree);
+    vector_deinit(&draft.pending);
+    free(draft.node_of_stack);
+    free(draft.recent);
+    prefix_tree_seal(&draft.tree);
+    ((struct draft *)drafts)[index] = draft;
 }
 
 /* Leaves each drafted node's new number in its label. */
-static void place_nodes(struct call_tree *tree, struct prefix_node *drafted) {
+static void place_nodes(const struct draft *draft) {
+    struct prefix_node *drafted = draft->tree.nodes.items;
+    uint32_t count = (uint32_t)draft->tree.nodes.count;
     /* The size of a subtree until it is placed, and then where its next child goes. */
-    uint32_t *room = allocate(tree->count, sizeof *room);
-    for (uint32_t node = tree->count - 1; node > 0; node--)
+    uint32_t *room = allocate(count, sizeof *room);
+    for (uint32_t node = count - 1; node > 0; node--)
         room[drafted[node].parent] += ++room[node];
-    tree->nodes = allocate(tree->count + 1, sizeof *tree->nodes);
-    tree->nodes[0].end = tree->count;
-    room[0] = 1;
-    for (uint32_t node = 1; node < tree->count; node++) {
+    room[0] = draft->first_node;
+    for (uint32_t node = 1; node < count; node++) {
         uint32_t parent = drafted[node].parent, place = room[parent];
         room[parent] += room[node];
-        tree->nodes[place] =
+        draft->whole->nodes[place] =
             (struct call_node){drafted[parent].label, drafted[node].label, room[parent], 0};
         drafted[node].label = place;
         room[node] = place + 1;
@@ -112,47 +112,92 @@ static void place_nodes(struct call_tree *tree, struct prefix_node *drafted) {
     free(room);
 }
 
-static void place_endings(struct call_tree *tree, struct draft *draft) {
+/* Leaves each ending's own weight in `before`. */
+static void place_endings(const struct draft *draft) {
     const struct entry *entries = draft->labels->profile->entries.items;
-    size_t count = draft->endings.count;
-    vector_each (ending, &draft->endings) {
+    struct call_tree *tree = draft->whole;
+    size_t count = (size_t)(draft->entries_end - draft->entries);
+    for (struct tree_ending *ending = draft->endings; ending < draft->endings + count; ending++) {
         ending->node = draft->tree.nodes.items[ending->node].label;
         tree->nodes[ending->node].first_ending++;
     }
-    for (uint32_t node = 1; node <= tree->count; node++)
-        tree->nodes[node].first_ending += tree->nodes[node - 1].first_ending;
-    vector_extend(&tree->endings, count);
-    tree->before = allocate(count + 1, sizeof *tree->before);
-    for (size_t i = count; i--;) {
-        struct tree_ending ending = draft->endings.items[i];
+    struct call_node *nodes = &tree->nodes[draft->first_node];
+    for (uint32_t i = 0, end = draft->first_ending; i + 1 < draft->tree.nodes.count; i++)
+        nodes[i].first_ending = end += nodes[i].first_ending;
+    while (count--) {
+        struct tree_ending ending = draft->endings[count];
         uint32_t place = --tree->nodes[ending.node].first_ending;
         tree->endings.items[place] = ending;
         tree->before[place + 1] = entries[ending.entry].weight;
     }
-    for (size_t i = 0; i < count; i++)
-        weight_add(&tree->before[i + 1], tree->before[i]);
 }
 
-static void build(struct call_tree *tree, struct draft draft, struct classifier classifier) {
-    draft_tree(&draft, classifier);
-    free(draft.recent);
-    *tree = (struct call_tree){.count = (uint32_t)draft.tree.nodes.count};
-    place_nodes(tree, draft.tree.nodes.items);
-    place_endings(tree, &draft);
-    prefix_tree_deinit(&draft.tree);
-    vector_deinit(&draft.endings);
+static void place_draft(void *drafts, size_t index, unsigned worker) {
+    struct draft *draft = &((struct draft *)drafts)[index];
+    (void)worker;
+    place_nodes(draft);
+    place_endings(draft);
+    prefix_tree_deinit(&draft->tree);
+    free(draft->endings);
+}
+
+/* Each of `threads` drafts a share of the entries, unless that is 0 for an exact tree. */
+static void build(struct call_tree *tree, const struct labels *labels, struct classifier classifier,
+                  unsigned threads) {
+    const struct profile *profile = labels->profile;
+    struct classified *entries = reallocate(NULL, profile->entries.count, sizeof *entries);
+    size_t count = 0;
+    for (uint32_t entry = 0; entry < profile->entries.count; entry++) {
+        uint32_t class = classifier.classify(classifier.context, &profile->entries.items[entry]);
+        if (class != NOT_FOUND)
+            entries[count++] = (struct classified){class, entry};
+    }
+    sort_by_key(entries, count, sizeof *entries);
+    size_t shares = count / LEAST_FOR_A_THREAD < threads ? count / LEAST_FOR_A_THREAD : threads;
+    shares = shares < 1 ? 1 : shares < MOST_DRAFTS ? shares : MOST_DRAFTS;
+    struct draft drafts[MOST_DRAFTS];
+    for (size_t i = 0; i < shares; i++) {
+        size_t first = count * i / shares, end = count * (i + 1) / shares;
+        drafts[i] =
+            (struct draft){labels,
+                           entries + first,
+                           entries + end,
+                           threads ? allocate(RECENT_BRANCHES, sizeof *drafts->recent) : NULL,
+                           .endings = reallocate(NULL, end - first, sizeof *drafts->endings),
+                           .whole = tree,
+                           .first_ending = (uint32_t)first};
+        prefix_tree_init(&drafts[i].tree);
+        vector_reserve(&drafts[i].tree.nodes, profile->stacks.nodes.count * 5 / 4 / shares);
+    }
+    parallel_for(threads, shares, make_draft, drafts);
+    size_t nodes = 1;
+    for (size_t i = 0; i < shares; i++) {
+        drafts[i].first_node = (uint32_t)nodes;
+        nodes += drafts[i].tree.nodes.count - 1;
+    }
+    if (nodes >= NOT_FOUND)
+        out_of_memory();
+    *tree = (struct call_tree){reallocate(NULL, nodes + 1, sizeof *tree->nodes), (uint32_t)nodes,
+                               .before = reallocate(NULL, count + 1, sizeof *tree->before)};
+    vector_reserve(&tree->endings, count);
+    tree->endings.count = count;
+    tree->nodes[0] = (struct call_node){.end = tree->count};
+    tree->nodes[nodes] = (struct call_node){.first_ending = (uint32_t)count};
+    parallel_for(threads, shares, place_draft, drafts);
+    tree->before[0] = (struct weight){0};
+    for (size_t i = 0; i < count; i++)
+        weight_add(&tree->before[i + 1], tree->before[i]);
+    free(entries);
 }
 
 void call_tree_init(struct call_tree *tree, const struct labels *labels,
                     struct classifier classifier) {
-    build(tree, (struct draft){labels}, classifier);
+    build(tree, labels, classifier, 0);
 }
 
 void call_tree_init_loosely(struct call_tree *tree, const struct labels *labels,
-                            struct classifier classifier) {
-    build(tree,
-          (struct draft){labels, .recent = allocate(RECENT_BRANCHES, sizeof(struct recent_branch))},
-          classifier);
+                            struct classifier classifier, unsigned threads) {
+    build(tree, labels, classifier, threads ? threads : 1);
 }
 
 void call_tree_deinit(struct call_tree *tree) {
@@ -160,54 +205,4 @@ void call_tree_deinit(struct call_tree *tree) {
     vector_deinit(&tree->endings);
     free(tree->before);
     *tree = (struct call_tree){0};
-}
-
-struct weighing {
-    const struct labels *labels;
-    const struct function_weight *weights;
-};
-
-static int compare_heaviest_first(const void *left, const void *right, void *context) {
-    const struct weighing *weighing = context;
-    function_id a = *(const function_id *)left, b = *(const function_id *)right;
-    int order = COMPARE(weighing->weights[b].self.period, weighing->weights[a].self.period);
-    if (!order)
-        order = COMPARE(weighing->weights[b].total.period, weighing->weights[a].total.period);
-    return order ? order : compare_functions(weighing->labels, a, b);
-}
-
-void weigh_functions(struct function_weights *weights, const struct call_tree *tree, uint32_t top,
-                     const struct labels *labels) {
-    if (!weights->of) {
-        weights->of = allocate(labels->functions.count, sizeof *weights->of);
-        weights->counted = allocate(labels->functions.count, sizeof *weights->counted);
-    }
-    vector_each (function, &weights->heaviest_first) {
-        weights->of[*function] = (struct function_weight){0};
-        weights->counted[*function] = (struct subtree){0};
-    }
-    weights->heaviest_first.count = 0;
-    uint32_t end = tree->nodes[top].end;
-    for (uint32_t node = top; node < end; node++) {
-        if (!tree->nodes[node].parent)
-            continue;
-        function_id function = labels->all.items[tree->nodes[node].label].function;
-        if (!weights->counted[function].size)
-            vector_push(&weights->heaviest_first, function);
-        if (is_outermost(&weights->counted[function], tree, node))
-            weight_add(&weights->of[function].total, node_total(tree, node));
-    }
-    for (uint32_t i = tree->nodes[top].first_ending; i < tree->nodes[end].first_ending; i++) {
-        label_id symbol = labels_of(labels, tree->endings.items[i].sampled).items[0];
-        weight_add(&weights->of[labels->all.items[symbol].function].self,
-                   endings_weight(tree, i, i + 1));
-    }
-    vector_sort(&weights->heaviest_first, compare_heaviest_first,
-                (&(struct weighing){labels, weights->of}));
-}
-
-void function_weights_deinit(struct function_weights *weights) {
-    vector_deinit(&weights->heaviest_first);
-    free(weights->of);
-    free(weights->counted);
 }

@@ -37,9 +37,10 @@ struct call_tree {
 
 void call_tree_init(struct call_tree *tree, const struct labels *labels,
                     struct classifier classifier);
-/* Faster, for views that join equal siblings themselves: some may be left apart. */
+/* Faster, for views that join equal siblings themselves: some, and some roots, may be left apart.
+ */
 void call_tree_init_loosely(struct call_tree *tree, const struct labels *labels,
-                            struct classifier classifier);
+                            struct classifier classifier, unsigned threads);
 void call_tree_deinit(struct call_tree *tree);
 
 #define EACH_CHILD(child, tree, node)                                                              \
@@ -82,20 +83,3 @@ static inline bool is_outermost(struct subtree *counted, const struct call_tree 
     *counted = (struct subtree){node, tree->nodes[node].end - node};
     return true;
 }
-
-struct function_weight {
-    struct weight self; /* an inlined function has none: it goes to the enclosing symbol */
-    struct weight total;
-};
-
-/* Zeroed is empty. It can be filled again and again. */
-struct function_weights {
-    VECTOR(function_id) heaviest_first; /* those that have samples, by self, total and name */
-    struct function_weight *of;         /* by function */
-    struct subtree *counted;
-};
-
-/* Replaces the weights by those under one node. */
-void weigh_functions(struct function_weights *weights, const struct call_tree *tree, uint32_t top,
-                     const struct labels *labels);
-void function_weights_deinit(struct function_weights *weights);

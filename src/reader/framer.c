@@ -11,7 +11,7 @@ enum {
     PLAIN_BLOCK_SIZE = 2 << 20,
     UNPACKED_BLOCK_SIZE = 1 << 20,
     LARGEST_UNPACKED_RECORD = 256 << 20,
-    BLOCKS_AHEAD = 8
+    BLOCKS_AHEAD = 4
 };
 
 struct framer {

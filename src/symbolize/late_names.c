@@ -5,7 +5,8 @@
 
 struct answer {
     uint64_t offset, since;
-    location_id location, frame_count;
+    location_id location;
+    uint32_t frame_count;
 };
 
 /* The frames of one object's sites, by rising offset and time. */
@@ -23,6 +24,7 @@ struct lookups {
 
 static void answer_object(struct answers *answers, const struct lookups *lookups) {
     VECTOR(struct answer) questions = {0};
+    task_wait(&answers->mapped->loading);
     vector_each (site, &answers->mapped->sites)
         vector_push(&questions,
                     (struct answer){.offset = lookups->registry->sites.items[*site].offset,

@@ -94,6 +94,18 @@ void mapped_object_open(struct mapped_object *mapped, const struct name_sources 
         mapped_object_binary(mapped, sources);
 }
 
+static void load_symbols(void *context) {
+    struct mapped_object *mapped = context;
+    pthread_mutex_lock(&mapped->lock);
+    binary_symbol(mapped->binary, 0);
+    pthread_mutex_unlock(&mapped->lock);
+}
+
+void mapped_object_preload(struct mapped_object *mapped) {
+    if (!mapped->embedded && !mapped->simpleperf && mapped->binary)
+        task_start(&mapped->loading, true, load_symbols, mapped);
+}
+
 void mapped_object_reopen(struct mapped_object *mapped, const struct name_sources *sources) {
     struct build_id id = binary_build_id(mapped->binary);
     rule_book_close(mapped->rules);

@@ -6,6 +6,7 @@
 
 #include <pthread.h>
 
+#include "base/parallel.h"
 #include "binary/rule_book.h"
 #include "perfdata/capture_info.h"
 #include "symbolize/embedded.h"
@@ -45,6 +46,7 @@ struct mapped_object {
     struct bytes jit_file;
     int jit_descriptors[2]; /* of its jitdump and its map, held from when the process lived */
 
+    struct task loading;
     pthread_mutex_t lock; /* for these, and all use of the binary */
     bool sought_binary;
     uint32_t search_problems;
@@ -59,6 +61,8 @@ static inline bool names_change(const struct mapped_object *mapped) {
 
 /* Finds its source of names, and with it `problems`. Only the first call does anything. */
 void mapped_object_open(struct mapped_object *mapped, const struct name_sources *sources);
+/* Has its symbols read beside the caller. */
+void mapped_object_preload(struct mapped_object *mapped);
 /* Lets go of a file that was overwritten, and looks for the recorded one again. */
 void mapped_object_reopen(struct mapped_object *mapped, const struct name_sources *sources);
 void mapped_object_deinit(struct mapped_object *mapped);

@@ -9,6 +9,8 @@
 
 #define KERNEL_NAME "[kernel.kallsyms]"
 
+enum { SITES_OF_A_BUSY_OBJECT = 2048 };
+
 void registry_init(struct registry *registry, const struct capture_info *info,
                    const struct symbolizer_options *options, struct locations *locations,
                    struct notes *notes) {
@@ -32,6 +34,7 @@ void registry_init(struct registry *registry, const struct capture_info *info,
 void registry_deinit(struct registry *registry, struct notes *notes) {
     kernel_close(registry->sources.kernel, notes);
     vector_each (key, &registry->all) {
+        task_wait(&key->mapped->loading);
         notes_append(notes, &key->mapped->notes);
         if (key->mapped->binary)
             notes_append(notes, binary_notes(key->mapped->binary));
@@ -279,6 +282,9 @@ struct site *registry_site(struct registry *registry, struct mapped_object *mapp
     const struct symbolizer_options *options = registry->options;
     struct location location = {offset, registry_object(registry, mapped), 0};
     site->until = UINT64_MAX;
+    if (options->naming == NAME_LAST && options->threads > 1 && known < registry->sites.count &&
+        mapped->sites.count == SITES_OF_A_BUSY_OBJECT)
+        mapped_object_preload(mapped);
     bool is_put_off = options->naming == NAME_LAST && !names_change(mapped);
     /* Without a build id, only their symbols tell the places of two files of one path apart. */
     bool is_distinct = mapped->kind == OBJECT_KERNEL || mapped->kind == OBJECT_JIT ||

@@ -2,7 +2,7 @@
 
 #include "base/sort.h"
 
-enum { AHEAD = 12 }; /* how far the nodes of strands are prefetched */
+enum { AHEAD = 16 }; /* how far the nodes of strands are prefetched */
 
 /* Samples that have reached a node of the tree. */
 struct strand {
@@ -63,19 +63,27 @@ static inline void add_strand(struct graph_scratch *scratch, struct strand stran
     vector_push(&scratch->next, strand);
 }
 
-/* The samples under a node, own or not. Its own ones are among those that `above` has. */
+/* How many of some own endings lie before a node. Mostly few do. */
+static inline uint32_t count_before(const struct own_ending *own, uint32_t count, uint32_t node) {
+    uint32_t most = 1;
+    if (!count || own->node >= node)
+        return 0;
+    while (most < count && own[most].node < node)
+        most *= 2;
+    return (uint32_t)count_up_to(own, most < count ? most : count, sizeof *own, node - 1);
+}
+
+/* The samples under a node, own or not. Call it in rising order: it uses up `rest`'s own ones. */
 static inline struct strand strand_at(const struct graph_scratch *scratch, uint32_t node,
-                                      const struct strand *above) {
-    struct strand strand = {.node = node, .is_own = above->is_own};
-    if (above->own_count) {
-        const struct own_ending *own = &scratch->own.items[above->first_own];
-        size_t first = count_up_to(own, above->own_count, sizeof *own, node - 1), end = first;
-        if (first < above->own_count && own[first].node < scratch->calls->nodes[node].end)
-            end += count_up_to(own + first, above->own_count - first, sizeof *own,
-                               scratch->calls->nodes[node].end - 1);
-        strand.weight = weight_less(own[end].before, own[first].before);
-        strand.first_own = above->first_own + (uint32_t)first;
-        strand.own_count = (uint32_t)(end - first);
+                                      struct strand *rest) {
+    struct strand strand = {.node = node, .is_own = rest->is_own};
+    if (rest->own_count) {
+        uint32_t passed = count_before(&scratch->own.items[rest->first_own], rest->own_count, node);
+        strand.first_own = rest->first_own += passed;
+        rest->own_count -= passed;
+        const struct own_ending *own = &scratch->own.items[strand.first_own];
+        strand.own_count = count_before(own, rest->own_count, scratch->calls->nodes[node].end);
+        strand.weight = weight_less(own[strand.own_count].before, own->before);
     }
     if (!strand.is_own)
         strand.weight = weight_less(node_total(scratch->calls, node), strand.weight);
@@ -84,14 +92,14 @@ static inline struct strand strand_at(const struct graph_scratch *scratch, uint3
 
 static void step_down(struct graph_scratch *scratch, const struct strand *strand) {
     const struct call_node *node = &scratch->calls->nodes[strand->node];
+    struct strand rest = *strand;
     if (node[1].end == node->end && node[1].first_ending == node->first_ending && node->parent) {
-        struct strand same = *strand; /* all of it goes on to the only child */
-        same.node++;
-        add_strand(scratch, same);
+        rest.node++; /* all of it goes on to the only child */
+        add_strand(scratch, rest);
         return;
     }
     EACH_CHILD (child, scratch->calls, strand->node) {
-        struct strand next = strand_at(scratch, child, strand);
+        struct strand next = strand_at(scratch, child, &rest);
         if (next.weight.samples)
             add_strand(scratch, next);
     }
@@ -241,25 +249,35 @@ static struct strand list_own_samples(struct graph_scratch *scratch, const struc
         weight_add(&sum, endings_weight(scratch->calls, endings[i], endings[i] + 1));
     }
     vector_push(&scratch->own, (struct own_ending){UINT64_MAX, sum});
-    return (struct strand){.node = row->root, .own_count = row->endings.count};
+    return (struct strand){.own_count = row->endings.count};
 }
 
 /* As in perf, the row's own samples start at the root, and the rest at its outermost frame. */
 static void start_from_callers(struct graph_scratch *scratch, const struct row *row) {
     const uint32_t *nodes = &scratch->rows->anchors[row->occurrences.first];
-    struct strand all = list_own_samples(scratch, row);
+    struct strand all = list_own_samples(scratch, row), rest = all;
     struct subtree counted = {0};
     for (uint32_t i = 0; i < row->occurrences.count; i++) {
         prefetch(&scratch->calls->nodes[nodes[i + AHEAD < row->occurrences.count ? i + AHEAD : i]]);
+        prefetch(
+            &scratch->calls->before
+                 [scratch->calls
+                      ->nodes[nodes[i + AHEAD / 2 < row->occurrences.count ? i + AHEAD / 2 : i]]
+                      .first_ending]);
         if (!is_outermost(&counted, scratch->calls, nodes[i]))
             continue;
-        struct strand strand = strand_at(scratch, nodes[i], &all);
+        struct strand strand = strand_at(scratch, nodes[i], &rest);
         if (strand.weight.samples)
             add_strand(scratch, strand);
     }
     all.is_own = true;
-    if (all.own_count)
+    for (const struct own_ending *own = scratch->own.items; own->node != UINT64_MAX;) {
+        for (all.node = (uint32_t)own->node; scratch->calls->nodes[all.node].parent;)
+            all.node = scratch->calls->nodes[all.node].parent;
         step_down(scratch, &all);
+        own = scratch->own.items +
+              vector_count_up_to(&scratch->own, scratch->calls->nodes[all.node].end - 1);
+    }
 }
 
 /* Each sample starts at the innermost frame that the row has in it. */

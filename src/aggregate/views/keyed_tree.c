@@ -34,16 +34,21 @@ static uint32_t classify(void *context, const struct entry *entry) {
 }
 
 void keyed_tree_init(struct keyed_tree *tree, struct labels *labels, const struct layout *layout,
-                     const struct view_options *options, const bool *chosen) {
+                     const struct view_options *options, const bool *chosen, unsigned threads) {
     *tree = (struct keyed_tree){labels, layout, options};
     struct sorting sorting = {tree, chosen, keys_down_to(layout, layout->levels)};
     if (layout->level_of[FIELD_PARENT])
         sorting.parent_of_stack =
             find_parents(labels, options->parent ? options->parent : DEFAULT_PARENT_PATTERN);
-    call_tree_init_loosely(&tree->calls, labels, (struct classifier){classify, &sorting});
+    call_tree_init_loosely(&tree->calls, labels, (struct classifier){classify, &sorting}, threads);
     EACH_CHILD (root, &tree->calls, 0) {
         struct root_class class = sorting.classes.items[tree->calls.nodes[root].label];
-        vector_push(&tree->roots, (struct keyed_root){class.event, root, class.keys});
+        struct keyed_root *last = tree->roots.count ? &vector_last(&tree->roots) : NULL;
+        if (last && last->event == class.event && last->keys == class.keys)
+            last->end = tree->calls.nodes[root].end;
+        else
+            vector_push(&tree->roots, (struct keyed_root){class.event, root,
+                                                          tree->calls.nodes[root].end, class.keys});
     }
     vector_sort_by_key(&tree->roots);
     table_deinit(&sorting.classes);

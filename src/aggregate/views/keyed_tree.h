@@ -6,8 +6,8 @@
 
 struct keyed_root {
     uint64_t event;
-    uint32_t node;
-    uint32_t keys; /* in keyed_tree.sample_keys */
+    uint32_t node, end; /* a range of nodes: one root of the tree, or several like ones */
+    uint32_t keys;      /* in keyed_tree.sample_keys */
 };
 
 /* Which row a label stands for, while one root is counted at one level. */
@@ -30,7 +30,7 @@ struct keyed_tree {
 
 /* The pointers must outlive the tree. `chosen`, by event id, may be NULL for all. */
 void keyed_tree_init(struct keyed_tree *tree, struct labels *labels, const struct layout *layout,
-                     const struct view_options *options, const bool *chosen);
+                     const struct view_options *options, const bool *chosen, unsigned threads);
 void keyed_tree_deinit(struct keyed_tree *tree);
 
 struct root_span {

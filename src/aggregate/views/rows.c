@@ -2,10 +2,13 @@
 
 #include <math.h>
 
+enum { AHEAD = 16 }; /* how far scans prefetch */
+
 /* What the scans keep for each row. */
 struct row_state {
     struct subtree counted;
-    uint32_t occurrences, graph_depth;
+    uint32_t graph_depth;
+    uint32_t endings, occurrences; /* how many; and later, where the next of each is listed */
 };
 
 struct counter {
@@ -65,30 +68,48 @@ static struct row_weight *weight_of(const struct counter *counter, uint32_t row)
     return &counter->rows->weights.items[row * counter->rows->event_count + counter->place];
 }
 
-static void scan_root(struct counter *counter, uint32_t root, bool is_for_graphs) {
+static void count_endings(struct counter *counter, uint32_t node, bool is_for_graphs) {
+    const struct call_tree *calls = &counter->tree->calls;
+    for (uint32_t i = calls->nodes[node].first_ending; i < calls->nodes[node + 1].first_ending;
+         i++) {
+        if (i + AHEAD < calls->endings.count)
+            prefetch(&counter->rows->labels->first.items[calls->endings.items[i + AHEAD].sampled]);
+        if (i + AHEAD / 2 < calls->endings.count)
+            prefetch(labels_of(counter->rows->labels, calls->endings.items[i + AHEAD / 2].sampled)
+                         .items);
+        uint32_t row = row_of_location(counter, calls->endings.items[i].sampled);
+        weight_add(&weight_of(counter, row)->self, endings_weight(calls, i, i + 1));
+        if (!subtree_has(counter->states.items[row].counted, node))
+            weight_add(&weight_of(counter, row)->total, endings_weight(calls, i, i + 1));
+        if (is_for_graphs)
+            vector_push(&counter->ending_rows, row);
+    }
+}
+
+static void scan_root(struct counter *counter, const struct keyed_root *root, bool is_for_graphs) {
     const struct call_tree *calls = &counter->tree->calls;
     bool has_children = counter->rows->layout->has_children;
+    uint32_t *node_rows = NULL;
     counter->tree->scans++;
-    if (is_for_graphs && has_children)
-        vector_reserve(&counter->node_rows,
-                       counter->node_rows.count + calls->nodes[root].end - root);
-    for (uint32_t node = root + 1, end = calls->nodes[root].end; node < end; node++) {
-        if (has_children) {
-            uint32_t row = row_of_label(counter, calls->nodes[node].label);
+    if (is_for_graphs && has_children) {
+        node_rows =
+            vector_reserve(&counter->node_rows, counter->node_rows.count + root->end - root->node) +
+            counter->node_rows.count;
+        counter->node_rows.count += root->end - root->node;
+    }
+    for (uint32_t node = root->node; node < root->end; node++) {
+        uint32_t row = NOT_FOUND;
+        if (has_children && calls->nodes[node].parent) {
+            const struct call_node *later =
+                &calls->nodes[node + AHEAD < root->end ? node + AHEAD : node];
+            prefetch(&counter->tree->row_of_label[later->parent ? later->label : 0]);
+            row = row_of_label(counter, calls->nodes[node].label);
             if (is_outermost(&counter->states.items[row].counted, calls, node))
                 weight_add(&weight_of(counter, row)->total, node_total(calls, node));
-            if (is_for_graphs)
-                vector_push(&counter->node_rows, row);
         }
-        for (uint32_t i = calls->nodes[node].first_ending; i < calls->nodes[node + 1].first_ending;
-             i++) {
-            uint32_t row = row_of_location(counter, calls->endings.items[i].sampled);
-            weight_add(&weight_of(counter, row)->self, endings_weight(calls, i, i + 1));
-            if (!subtree_has(counter->states.items[row].counted, node))
-                weight_add(&weight_of(counter, row)->total, endings_weight(calls, i, i + 1));
-            if (is_for_graphs)
-                vector_push(&counter->ending_rows, row);
-        }
+        if (node_rows)
+            *node_rows++ = row;
+        count_endings(counter, node, is_for_graphs);
     }
 }
 
@@ -97,35 +118,35 @@ static void raise_to(uint32_t *most, uint32_t value) {
 }
 
 /* Counts the anchors of the rows of the root that was scanned last, and finds their depths. */
-static void measure_graphs(struct counter *counter, uint32_t root) {
+static void measure_graphs(struct counter *counter, const struct keyed_root *root) {
     const struct call_tree *calls = &counter->tree->calls;
-    const struct call_node *nodes = &calls->nodes[root];
-    uint32_t size = nodes->end - root, endings = nodes[size].first_ending - nodes->first_ending;
+    const struct call_node *nodes = &calls->nodes[root->node];
+    struct row_state *states = counter->states.items;
+    uint32_t size = root->end - root->node,
+             endings = nodes[size].first_ending - nodes->first_ending;
     const uint32_t *ending_rows = counter->ending_rows.items + counter->ending_rows.count - endings;
-    for (uint32_t i = 0; i < endings; i++) {
-        counter->rows->all.items[ending_rows[i]].endings.count++;
-        counter->rows->all.items[ending_rows[i]].root = root;
-    }
+    for (uint32_t i = 0; i < endings; i++)
+        states[ending_rows[i]].endings++;
     if (!counter->rows->layout->has_children)
         return;
     /* How many frames a graph has from a node: up to the root, or down to the deepest leaf. */
     uint32_t *reaches = vector_reserve(&counter->reaches, size);
-    reaches[0] = 0;
-    for (uint32_t i = 1; i < size; i++)
-        reaches[i] = reaches[nodes[i].parent - root] + 1;
+    for (uint32_t i = 0; i < size; i++)
+        reaches[i] = nodes[i].parent ? reaches[nodes[i].parent - root->node] + 1 : 0;
     for (uint32_t i = 0; i < endings; i++)
-        raise_to(&counter->states.items[ending_rows[i]].graph_depth,
-                 reaches[calls->endings.items[nodes->first_ending + i].node - root]);
+        raise_to(&states[ending_rows[i]].graph_depth,
+                 reaches[calls->endings.items[nodes->first_ending + i].node - root->node]);
     bool goes_down = counter->rows->layout->callers_first;
     if (goes_down)
         memset(reaches, 0, size * sizeof *reaches);
-    const uint32_t *node_row = counter->node_rows.items + counter->node_rows.count;
-    for (uint32_t i = size - 1; i > 0; i--) {
+    const uint32_t *node_rows = counter->node_rows.items + counter->node_rows.count - size;
+    for (uint32_t i = size; i--;) {
+        if (node_rows[i] == NOT_FOUND)
+            continue;
         if (goes_down)
-            raise_to(&reaches[nodes[i].parent - root], ++reaches[i]);
-        struct row_state *state = &counter->states.items[*--node_row];
-        raise_to(&state->graph_depth, reaches[i]);
-        state->occurrences++;
+            raise_to(&reaches[nodes[i].parent - root->node], ++reaches[i]);
+        raise_to(&states[node_rows[i]].graph_depth, reaches[i]);
+        states[node_rows[i]].occurrences++;
     }
 }
 
@@ -139,9 +160,9 @@ static void count_root(struct counter *counter, const struct keyed_root *root) {
             table_intern(&counter->tree->sample_keys, &keys, sizeof keys);
         bool is_for_graphs = rows->has_graphs && counter->place == rows->main_event &&
                              counter->level == rows->layout->levels;
-        scan_root(counter, root->node, is_for_graphs);
+        scan_root(counter, root, is_for_graphs);
         if (is_for_graphs)
-            measure_graphs(counter, root->node);
+            measure_graphs(counter, root);
     }
 }
 
@@ -153,7 +174,9 @@ static void count_event(struct counter *counter) {
     struct root_span roots = roots_of_event(counter->tree, event);
     vector_each (root, &roots) {
         count_root(counter, root);
-        weight_add(total, node_total(&counter->tree->calls, root->node));
+        const struct call_tree *calls = &counter->tree->calls;
+        weight_add(total, endings_weight(calls, calls->nodes[root->node].first_ending,
+                                         calls->nodes[root->end].first_ending));
     }
     if (counter->place == rows->main_event)
         rows->graph_total = total->period + excluded.period;
@@ -180,34 +203,33 @@ bool row_has_graph(const struct rows *rows, uint32_t row) {
 static void list_anchors(struct counter *counter) {
     struct rows *rows = counter->rows;
     const struct call_node *nodes = counter->tree->calls.nodes;
-    uint32_t count = 1, *next = allocate(rows->all.count, sizeof *next); /* 0 for none */
+    struct row_state *states = counter->states.items;
+    uint32_t count = 1; /* the first anchor takes the occurrences that are not kept */
     for (uint32_t place = 0; place < rows->all.count; place++) {
         struct row *row = &rows->all.items[place];
-        row->graph_depth = counter->states.items[place].graph_depth;
-        row->endings.first = count;
+        row->graph_depth = states[place].graph_depth;
+        row->endings = (struct span){count, states[place].endings};
         count += row->endings.count;
-        row->endings.count = 0;
-        if (!row_has_graph(rows, place))
-            continue;
-        row->occurrences = (struct span){count, counter->states.items[place].occurrences};
-        next[place] = count;
+        if (row_has_graph(rows, place))
+            row->occurrences = (struct span){count, states[place].occurrences};
         count += row->occurrences.count;
+        states[place].endings = row->endings.first;
+        states[place].occurrences = row->occurrences.first;
     }
     rows->anchors = reallocate(NULL, count, sizeof *rows->anchors);
     const uint32_t *node_row = counter->node_rows.items, *ending_row = counter->ending_rows.items;
     struct root_span roots = roots_of_event(counter->tree, rows->events[rows->main_event]);
     vector_each (root, &roots) {
-        uint32_t end = nodes[root->node].end;
-        for (uint32_t node = root->node + 1; node_row && node < end; node++, node_row++) {
-            rows->anchors[next[*node_row]] = node;
-            next[*node_row] += next[*node_row] != 0;
+        for (uint32_t node = root->node; node_row && node < root->end; node++, node_row++) {
+            if (*node_row == NOT_FOUND)
+                continue;
+            uint32_t *next = &states[*node_row].occurrences;
+            rows->anchors[*next] = node;
+            *next += *next != 0;
         }
-        for (uint32_t i = nodes[root->node].first_ending; i < nodes[end].first_ending; i++) {
-            struct span *endings = &rows->all.items[*ending_row++].endings;
-            rows->anchors[endings->first + endings->count++] = i;
-        }
+        for (uint32_t i = nodes[root->node].first_ending; i < nodes[root->end].first_ending; i++)
+            rows->anchors[states[*ending_row++].endings++] = i;
     }
-    free(next);
 }
 
 void rows_init(struct rows *rows, struct keyed_tree *tree, const event_id *events,

@@ -16,7 +16,6 @@ struct row {
     uint32_t parent; /* the row one level up, or NOT_FOUND */
     uint32_t shown_children;
     /* Where the main event's samples are, for its graph. The spans rise, in rows.anchors. */
-    uint32_t root;
     uint32_t graph_depth;    /* of its longest path, before pruning; 0 without Children */
     struct span endings;     /* of its own samples */
     struct span occurrences; /* the nodes that have its keys */

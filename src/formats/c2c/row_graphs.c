@@ -50,7 +50,7 @@ struct row_graphs *row_graphs_create(const struct cache_lines *lines,
     layout_init(&graphs->layout, &graphs->options, true, &ignored);
     labels.lines |= graphs->options.graph.by_address;
     labels_init(&graphs->labels, &graphs->view, &labels);
-    keyed_tree_init(&graphs->tree, &graphs->labels, &graphs->layout, &graphs->options, NULL);
+    keyed_tree_init(&graphs->tree, &graphs->labels, &graphs->layout, &graphs->options, NULL, 1);
     rows_init(&graphs->rows, &graphs->tree, &graphs->event, 1, 1);
     vector_extend(&graphs->row_of_number, number);
     for (uint32_t row = 0; row < graphs->rows.all.count; row++)

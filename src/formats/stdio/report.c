@@ -33,7 +33,7 @@ bool report_init(struct report *report, const struct profile *profile,
     labels.no_semicolons = options->view.graph.mode == GRAPH_FOLDED;
     labels_init(&report->labels, profile, &labels);
     keyed_tree_init(&report->tree, &report->labels, &report->layout, &options->view,
-                    selection.chosen);
+                    selection.chosen, options->threads);
     selection_deinit(&selection);
     return true;
 }
@@ -129,9 +129,12 @@ static void write_rows(const struct report_table *table, struct graph *graphs,
     enum { WORK_IN_A_PART = 1024, WORK_OF_A_GRAPH = 128 }; /* in bare rows */
     const struct rows *rows = &table->rows;
     struct row_parts parts = {table, graphs};
+    uint64_t least = least_branch(rows, 0);
     for (size_t i = 0, work = 0; i < rows->shown.count; i++) {
-        const struct row *row = &rows->all.items[rows->shown.items[i]];
-        work += row_has_graph(rows, rows->shown.items[i])
+        uint32_t place = rows->shown.items[i];
+        const struct row *row = &rows->all.items[place];
+        work += row_weights(rows, place)[rows->main_event].total.period >= least &&
+                        row_has_graph(rows, place)
                     ? WORK_OF_A_GRAPH + (row->occurrences.count + row->endings.count) / 4
                     : 1;
         if (work >= WORK_IN_A_PART || i + 1 == rows->shown.count) {

@@ -100,10 +100,17 @@ static size_t measure(const struct report_table *table, enum field field) {
     size_t width = strlen(field_title(rows->layout, field)) + (is_numbered(field) ? 4 : 0);
     struct output cell = {0};
     const struct row *last = NULL;
+    bool has_address = false; /* all are equally wide */
     vector_each (row, &rows->all) {
         if (row->level < rows->layout->level_of[field] ||
             (last && row_key(rows, last, field) == row_key(rows, row, field)))
             continue;
+        if (field_descriptions[field].kind == KEY_FUNCTION) {
+            bool is_named = rows->labels->functions.items[row_key(rows, row, field)].is_named;
+            if (!is_named && has_address)
+                continue;
+            has_address |= !is_named;
+        }
         size_t needed = text_width(key_text(rows, last = row, field, &cell));
         width = needed > width ? needed : width;
     }

@@ -1,4 +1,5 @@
 /* One page that needs nothing else. This writes its data; page.js draws it. */
+#include "aggregate/function_weights.h"
 #include "aggregate/trust.h"
 #include "base/text.h"
 #include "formats/c2c/tables.h"

@@ -1,6 +1,6 @@
 /* `--format xml`. An attribute that would be empty or 0 is left out. */
-#include "aggregate/call_tree.h"
 #include "aggregate/canonical.h"
+#include "aggregate/function_weights.h"
 #include "base/text.h"
 #include "formats/xml/archive.h"
 #include "formats/xml/markup.h"
