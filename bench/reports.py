@@ -1,9 +1,10 @@
 """Time profconv beside perf on the same captures."""
 import argparse
+import os
 import pathlib
 import tempfile
 
-from measure import COMPILING, PERF, PROFCONV, cost, print_row, print_titles, run, shown
+from measure import COMPILING, PERF, PROFCONV, cost, costs_in_turn, print_row, print_titles, run, shown
 
 
 def compare(capture, job, ours, peer, theirs):
@@ -11,7 +12,22 @@ def compare(capture, job, ours, peer, theirs):
               f"1/{theirs.megabytes / ours.megabytes:.1f}")
 
 
-def bench(capture, inline, samply, scratch):
+def race(capture, inline, args, scratch):
+    """The default report, beside an earlier profconv and samply."""
+    option = "--inline" if inline else "--no-inline"
+    peers = {"baseline": [args.baseline, capture, option]} if args.baseline else {}
+    if args.samply and not inline:
+        peers["samply import"] = [args.samply, "import", "-s", "-n", "--unstable-presymbolicate", "-o", scratch / "out.json", capture]
+    ours, *theirs = costs_in_turn([[PROFCONV, capture, option], *peers.values()])
+    for peer, their in zip(peers, theirs):
+        compare(capture, f"stdio {option}", ours, peer, their)
+    cores = len(os.sched_getaffinity(0))
+    if cores > 1:  # Amdahl's law, solved for the serial part
+        alone = (cores * ours.seconds - ours.cpu) / (cores - 1)
+        print_row(capture.stem, "work on one thread", f"{alone / ours.cpu:.0%} of {ours.cpu:.3f} s", "", "", "", "")
+
+
+def bench(capture, inline, scratch):
     option = "--inline" if inline else "--no-inline"
     report = cost(PERF, "report", "--stdio", option, "-i", capture)
     ours = cost(PROFCONV, capture, option)
@@ -20,9 +36,6 @@ def bench(capture, inline, samply, scratch):
     print_row(capture.stem, f"stdio {other}", shown(cost(PROFCONV, capture, other)), "", "", "", "")
     if inline:
         return
-    if samply:
-        compare(capture, f"stdio {option}", ours, "samply import",
-                cost(samply, "import", "-s", "-n", "--unstable-presymbolicate", "-o", scratch / "out.json", capture))
     script = cost(PERF, "script", option, "-i", capture)
     for name in "folded", "script":
         compare(capture, name, cost(PROFCONV, capture, option, "--format", name), "perf script", script)
@@ -37,6 +50,7 @@ def main():
     parser.add_argument("captures", nargs="*", type=pathlib.Path, help="compared without inline frames")
     parser.add_argument("--inline", action="append", default=[], type=pathlib.Path, help="compared with them")
     parser.add_argument("--samply", help="a second peer")
+    parser.add_argument("--baseline", help="an earlier profconv")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         scratch = pathlib.Path(name)
@@ -46,7 +60,8 @@ def main():
         print(run(PERF, "--version").stdout.strip())
         print_titles("Capture", "Job", "profconv", "Peer", "Its cost", "Speed", "Memory")
         for capture in args.captures + args.inline:
-            bench(capture, capture in args.inline, args.samply, scratch)
+            race(capture, capture in args.inline, args, scratch)
+            bench(capture, capture in args.inline, scratch)
 
 
 main()

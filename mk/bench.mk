@@ -4,8 +4,16 @@ BENCH = PROFCONV=$(abspath $(BUILD)/profconv) PERF='$(PERF)' python3 bench/$(1).
 
 .PHONY: bench bench-scale bench-gate bench-gate-real bench-sharing
 
-bench: $(BUILD)/profconv
-	@$(call BENCH,reports) $(CAPTURES) $(INLINE_CAPTURES:%=--inline %) $(SAMPLY:%=--samply %)
+# BASELINE is a commit to build and to time beside this one.
+BASELINE_PROGRAM := $(BASELINE:%=$(BUILD)/baseline-%/build/profconv)
+
+$(BUILD)/baseline-%/build/profconv:
+	@mkdir -p $(BUILD)/baseline-$*
+	@git archive $* | tar -x -C $(BUILD)/baseline-$*
+	@$(MAKE) -C $(BUILD)/baseline-$* BUILD=build >/dev/null
+
+bench: $(BUILD)/profconv $(BASELINE_PROGRAM)
+	@$(call BENCH,reports) $(CAPTURES) $(INLINE_CAPTURES:%=--inline %) $(SAMPLY:%=--samply %) $(BASELINE_PROGRAM:%=--baseline %)
 	@$(call BENCH,recording)
 
 bench-scale bench-gate bench-gate-real bench-sharing: bench-%: $(BUILD)/profconv

@@ -27,8 +27,10 @@ def run_module(path, only):
     unittest.TestSuite(case for case in cases if only in case.id()).run(result)
     failures = result.errors + result.failures
     lines = [f"FAILED {case.id()}\n{trace}" for case, trace in failures]
-    lines += [f"skipped {case.id()}: {reason}" for case, reason in result.skipped]
-    return dict(passed=len(passed), failed=len(failures), skipped=len(result.skipped)), lines
+    forbidden = [case for case, reason in result.skipped
+                 if os.environ.get("FORBID_SKIPS") and not reason.startswith("needs hardware")]
+    lines += [f"{'FAILED, as it was ' * (case in forbidden)}skipped {case.id()}: {reason}" for case, reason in result.skipped]
+    return dict(passed=len(passed), failed=len(failures) + len(forbidden), skipped=len(result.skipped) - len(forbidden)), lines
 
 
 def run_program(program):

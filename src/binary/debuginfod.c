@@ -5,8 +5,6 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "binary/search.h"
-
 /* Loaded on demand: with curl and TLS behind it, linking it would slow every start. */
 #define LOAD(library, function) ((__typeof__(function) *)dlsym(library, #function))
 

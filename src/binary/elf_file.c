@@ -2,7 +2,9 @@
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
+#include <limits.h>
 #include <pthread.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <sys/sendfile.h>
 #include <sys/statvfs.h>
@@ -133,4 +135,20 @@ struct build_id build_id_in_notes(struct bytes notes) {
             return build_id_of(content, size);
     }
     return (struct build_id){0};
+}
+
+bool keep_if(struct elf_file *file, bool wanted) {
+    if (!wanted)
+        elf_file_close(file);
+    return wanted;
+}
+
+bool open_with_build_id(struct elf_file *file, struct build_id id, const char *format, ...) {
+    char path[PATH_MAX];
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(path, sizeof path, format, arguments);
+    va_end(arguments);
+    return id.size && length < PATH_MAX && elf_file_open(file, path) &&
+           keep_if(file, same_build_id(file->build_id, id));
 }

@@ -25,6 +25,11 @@ bool elf_file_has_changed(const struct elf_file *file);
 /* Goes on with a private copy in TMPDIR, if there is ample room for one. */
 void elf_file_detach(struct elf_file *file);
 void elf_file_close(struct elf_file *file);
+/* Closes the file unless it is wanted, and returns whether it is. */
+bool keep_if(struct elf_file *file, bool wanted);
+/* Opens the file at a formatted path if it has the build id. */
+bool open_with_build_id(struct elf_file *file, struct build_id id, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
 
 const char *elf_section_name(Elf *elf, const GElf_Shdr *header);
 /* The section with this name, if it has contents; else NULL. `header` may be NULL. */

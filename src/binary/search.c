@@ -2,9 +2,7 @@
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
-#include <limits.h>
 #include <linux/fs.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <sys/auxv.h>
 #include <sys/ioctl.h>
@@ -20,22 +18,6 @@
 
 static const char *root_of(const struct search *search) {
     return search->options.symfs ? search->options.symfs : "";
-}
-
-static bool keep_if(struct elf_file *file, bool wanted) {
-    if (!wanted)
-        elf_file_close(file);
-    return wanted;
-}
-
-bool open_with_build_id(struct elf_file *file, struct build_id id, const char *format, ...) {
-    char path[PATH_MAX];
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vsnprintf(path, sizeof path, format, arguments);
-    va_end(arguments);
-    return id.size && length < PATH_MAX && elf_file_open(file, path) &&
-           keep_if(file, same_build_id(file->build_id, id));
 }
 
 static bool open_in_id_folder(struct elf_file *file, struct build_id id, const char *root,

@@ -39,7 +39,3 @@ uint32_t find_recorded_file(const struct search *search, const struct binary_req
 /* A separate debug file, by build id or by the debug link of `code`, which may be closed. */
 bool find_debug_file(const struct search *search, const char *path, struct build_id build_id,
                      const struct elf_file *code, struct elf_file *found, struct notes *notes);
-
-/* Opens the file at a formatted path if it has the build id. */
-bool open_with_build_id(struct elf_file *file, struct build_id id, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));

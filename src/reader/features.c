@@ -1,6 +1,5 @@
 /* The optional sections of a capture, and the records that stand for them in a pipe. */
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "reader/metadata.h"
 #include "reader/simpleperf.h"
@@ -27,49 +26,6 @@ bool read_build_ids(struct capture_info *info, struct cursor entries) {
         vector_push(&info->build_ids, listed);
     }
     return !entries.failed;
-}
-
-static void name_by_config(struct capture_info *info, uint64_t config, const char *name) {
-    for (uint32_t place = 0; place < info->events.count; place++) {
-        const struct capture_event *event = &info->events.items[place];
-        if (!event->name_is_stored && event->attr.type == PERF_TYPE_TRACEPOINT &&
-            event->attr.config == config)
-            capture_info_name_event(info, place, name);
-    }
-}
-
-void read_event_type(struct capture_info *info, struct cursor entry) {
-    uint64_t config = cursor_u64(&entry);
-    name_by_config(info, config, copy_field(info, cursor_bytes(&entry, entry.left)));
-}
-
-static void read_tracepoint_formats(struct capture_info *info, struct cursor *data,
-                                    const char *system) {
-    for (uint32_t count = cursor_u32(data); count && !data->failed; count--) {
-        struct bytes format = cursor_bytes(data, cursor_u64(data));
-        char start[256], name[128];
-        snprintf(start, sizeof start, "%.*s", format.size < 255 ? (int)format.size : 255,
-                 format.size ? (const char *)format.data : "");
-        const char *id = strstr(start, "\nID: ");
-        if (!id || sscanf(start, "name: %127s", name) != 1)
-            continue;
-        char *full_name = format_text("%s:%s", system, name);
-        name_by_config(info, strtoull(id + strlen("\nID: "), NULL, 10), full_name);
-        free(full_name);
-    }
-}
-
-bool read_tracing_data(struct capture_info *info, struct cursor data) {
-    cursor_text(&data);    /* magic and version */
-    cursor_skip(&data, 6); /* byte order, size of a long, page size */
-    for (int header = 0; header < 2; header++) {
-        cursor_text(&data);
-        cursor_skip(&data, cursor_u64(&data));
-    }
-    read_tracepoint_formats(info, &data, "ftrace");
-    for (uint32_t systems = cursor_u32(&data); systems && !data.failed; systems--)
-        read_tracepoint_formats(info, &data, cursor_text(&data));
-    return !data.failed;
 }
 
 static uint32_t event_with_id(const struct capture_info *info, uint64_t id) {

@@ -12,58 +12,6 @@ bool is_capture(struct bytes bytes) {
             !memcmp(bytes.data, "PERFFILE", 8));
 }
 
-const char *copy_field(struct capture_info *info, struct bytes field) {
-    return arena_text(&info->arena, field.data,
-                      field.size ? strnlen((const char *)field.data, field.size) : 0);
-}
-
-static void reverse_bytes(uint8_t *bytes, size_t count) {
-    for (size_t i = 0; i < count / 2; i++) {
-        uint8_t kept = bytes[i];
-        bytes[i] = bytes[count - 1 - i];
-        bytes[count - 1 - i] = kept;
-    }
-}
-
-static void swap_attr(struct perf_event_attr *attr) {
-    /* The width of each field; 0 stands for the word of one-bit flags. */
-    static const uint8_t widths[] = {4, 4, 8, 8, 8, 8, 0, 4, 4, 8, 8,
-                                     8, 8, 4, 4, 8, 4, 2, 2, 4, 4, 8};
-    uint8_t *field = (uint8_t *)attr;
-    for (size_t i = 0; i < sizeof widths; i++) {
-        reverse_bytes(field, widths[i]);
-        field += widths[i];
-        for (int byte = 0; !widths[i] && byte < 8; byte++, field++) {
-            unsigned mirrored = 0;
-            for (int bit = 0; bit < 8; bit++)
-                mirrored |= (*field >> bit & 1U) << (7 - bit);
-            *field = (uint8_t)mirrored;
-        }
-    }
-    attr->precise_ip = attr->precise_ip >> 1 | (attr->precise_ip & 1) << 1;
-}
-
-uint32_t read_event(struct capture_info *info, struct cursor *cursor) {
-    struct cursor size_field = cursor_at(*cursor, offsetof(struct perf_event_attr, size), 4);
-    uint32_t size = cursor_u32(&size_field);
-    struct bytes raw = cursor_bytes(cursor, size ? size : PERF_ATTR_SIZE_VER0);
-    if (raw.size < PERF_ATTR_SIZE_VER0 || info->events.count >= MAX_EVENTS)
-        return NOT_FOUND;
-    struct perf_event_attr attr = {0};
-    memcpy(&attr, raw.data, raw.size < sizeof attr ? raw.size : sizeof attr);
-    if (info->swapped)
-        swap_attr(&attr);
-    uint32_t event = capture_info_add_event(info, &attr);
-    info->events.items[event].raw_attr =
-        (struct bytes){(uint8_t *)arena_text(&info->arena, raw.data, raw.size), raw.size};
-    return event;
-}
-
-void read_event_ids(struct capture_info *info, uint32_t event, struct cursor ids) {
-    for (uint32_t place = 0; ids.left >= 8; place++)
-        capture_info_add_id(info, (struct counter_id){cursor_u64(&ids), event, place});
-}
-
 static struct file_section take_section(struct cursor *cursor) {
     uint64_t offset = cursor_u64(cursor);
     return (struct file_section){offset, cursor_u64(cursor)};

@@ -3,10 +3,9 @@ import os
 import resource
 import signal
 import subprocess
-import unittest
 
 from capture import Capture, Event, capture_of
-from harness import INSTRUMENTED, PROFCONV, Case
+from harness import INSTRUMENTED, PROFCONV, Case, plain_build_only
 
 
 def limit(kind, most):
@@ -53,7 +52,7 @@ class Outputs(Case):
         self.profconv("-o", "link")
         self.assertEqual((self.before.read_text(), self.before.stat().st_mode & 0o777), (self.profconv().stdout, 0o640))
 
-    @unittest.skipIf(INSTRUMENTED, "needs its own allocator")
+    @plain_build_only
     def test_any_allocation_may_fail(self):
         library = self.folder / self.compile("failing_allocator.c", "-shared", "-fPIC", name=".debug/failing.so")
         self.save(capture_of({"main;_Z4leafi": 2}))
@@ -83,8 +82,14 @@ class Limits(Case):
             self.profconv("deep", "--format", name, "-o", "/dev/null", **self.CAP)
         self.assertIn("65536", self.refusal(self.write("deeper", "f;" * 65536 + "g 1\n"), **self.CAP))
 
+    @plain_build_only
     def test_a_decompression_bomb(self):
-        self.command("sh", "-c", "(echo 'a 1'; head -c 3G /dev/zero) | zstd -q -1 >bomb.zst")
+        def block(kind, size, content, is_last=False):
+            return (is_last | kind << 1 | size << 3).to_bytes(3, "little") + content
+
+        raw, repeated = 0, 1
+        zeros = block(repeated, 128 << 10, b"\0") * (3 << 13)
+        self.write("bomb.zst", b"\x28\xb5\x2f\xfd\x00\x58" + block(raw, 4, b"a 1\n") + zeros + block(raw, 0, b"", True))
         self.assertIn("unpacks to more", self.refusal("bomb.zst", **self.CAP))
 
     def test_nested_xml(self):

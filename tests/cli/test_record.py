@@ -9,7 +9,7 @@ import subprocess
 import time
 import unittest
 
-from harness import INSTRUMENTED, PROFCONV, Case, needs, needs_recording, succeeds, under
+from harness import INSTRUMENTED, PROFCONV, Case, may_record, needs, needs_recording, succeeds, under
 from truth import TREE
 
 FAULTS = "page-faults/period=1/u"
@@ -184,8 +184,7 @@ class Targets(Recording):
             self.assertGreater(share_under(self.folded(), "program;_start;"), 0.9)
             self.assertGreater(share_under(self.folded(), "main;mid;leaf"), 0.8)
 
-    @unittest.skipUnless(succeeds(*PROFCONV, "record", "-a", "-e", "dummy", "--call-graph=no", "-o", "/dev/null", "true"),
-                         "needs the right to record all CPUs")
+    @unittest.skipUnless(may_record(all_cpus=True), "needs the right to record all CPUs")
     def test_all_cpus(self):
         pid = self.running()
         os.sched_setaffinity(pid, [cpu := min(os.sched_getaffinity(0))])
@@ -194,8 +193,10 @@ class Targets(Recording):
             self.assertGreater(share_under(self.folded("--pid", pid, "--cpu", cpu), "program;leaf"), 0.8)
 
     def test_a_delay_skips_the_start(self):
-        self.record("-e", FAULTS, "-D", "3000", self.compile("tree.c", "-O2"))
-        self.assertEqual(self.folded(), {})
+        early, late = self.compile("tree.c", "-O2", name="early"), self.compile("tree.c", "-O0", name="late")
+        self.record("-e", FAULTS, "-m", "64M", "-D", "1000", "sh", "-c", f"{early}; sleep 2; {late}")
+        self.assertEqual(self.folded("--comms", "early"), {})
+        self.assertEqual(under(self.folded("--comms", "late"), "run"), TREE)
 
 
 @needs_recording
@@ -232,7 +233,7 @@ class LosingNothing(Recording):
 
 
 @needs_recording
-@unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "needs two CPUs")
+@unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "needs hardware: two CPUs")
 class Sharing(Recording):
     def verdicts(self, *flags):
         self.record("--c2c", self.compile("sharing.c", "-O2", *flags))

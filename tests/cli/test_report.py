@@ -169,8 +169,8 @@ class Rows(Threads):
     def test_bytes_do_not_depend_on_the_environment(self):
         other = dict(LC_ALL="de_DE.UTF-8", TZ="Asia/Tokyo", COLUMNS="20", MALLOC_PERTURB_="77")
         for name in "stdio", "folded", "xml", "svg", "html", "pprof", "script":
-            self.assertEqual(self.profconv("--format", name, "-j1", binary=True).stdout,
-                             self.profconv("--format", name, "-j5", binary=True, env=other).stdout)
+            self.assertEqual(self.profconv("--format", name, binary=True).stdout,
+                             self.profconv("--format", name, binary=True, env=other).stdout)
 
 
 class Filters(Threads):

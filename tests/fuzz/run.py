@@ -6,6 +6,7 @@ import pathlib
 import struct
 import subprocess
 import sys
+import tempfile
 
 TESTS = pathlib.Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(TESTS / "lib"))
@@ -48,8 +49,16 @@ def embedded():
     return subprocess.run(["zstd", "-d"], input=capture[capture.rindex(b"\x28\xb5\x2f\xfd"):], capture_output=True).stdout
 
 
+def binaries():
+    for flags in ["-gdwarf-4"], ["-gdwarf-5", "-gz", "-fno-asynchronous-unwind-tables"], ["-s"]:
+        with tempfile.NamedTemporaryFile() as binary:
+            subprocess.run(["gcc", "-O2", "-shared", "-fPIC", "-nostdlib", "-Wl,-z,noseparate-code,-z,max-page-size=64,-z,norelro", *flags,
+                            TESTS / "fuzz/seed_binary.c", "-o", binary.name], check=True)
+            yield pathlib.Path(binary.name).read_bytes()
+
+
 def seeds():
-    return dict(capture=captures(), xml=[path.read_bytes() for path in TESTS.glob("golden/*.xml")],
+    return dict(capture=captures(), elf=binaries(), xml=[path.read_bytes() for path in TESTS.glob("golden/*.xml")],
                 folded=[b"main;a b;c 12\r\nmain 3.5\n", "a;b 1\n".encode("utf-16")], embedded=[embedded()], jitdump=[jitdump()],
                 perf_map=[b"1000 40 name one\n0x1020 0x100 two\n"],
                 events=[b"{cycles,L1-dcache-load-misses}:uS,r1a", b"cpu/loads,event=0x3c,period=9,name='a,b',call-graph=dwarf,stack-size=8/pp",

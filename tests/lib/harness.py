@@ -1,11 +1,14 @@
 """What the command-line tests share: a scratch folder, the program, compilers and goldens."""
 import collections
+import ctypes
 import functools
 import os
 import pathlib
+import platform
 import re
 import shlex
 import shutil
+import struct
 import subprocess
 import tempfile
 import unittest
@@ -36,8 +39,24 @@ def needs_perf(test):
     return unittest.skipUnless(can_record, "needs a perf that may record")(test)
 
 
-def may_record():
-    return succeeds(*PROFCONV, "record", "-q", "-e", "page-faults:u", "-o", "-", "true")
+def may_record(all_cpus=False):
+    """The kernel is asked, so that a broken recorder fails its tests and does not skip them."""
+    software, page_faults, user_only = 1, 2, 3 << 5
+    attr = ctypes.create_string_buffer(struct.pack("IIQ24xQ", software, 64, page_faults, user_only), 64)
+    number = dict(x86_64=298, aarch64=241).get(platform.machine())
+    is_emulated = len(PROFCONV) > 1
+    if is_emulated or not number:
+        return False
+    pid, cpu = (-1, min(os.sched_getaffinity(0))) if all_cpus else (0, -1)
+    descriptor = ctypes.CDLL(None).syscall(ctypes.c_long(number), attr, *map(ctypes.c_long, (pid, cpu, -1, 0)))
+    if descriptor >= 0:
+        os.close(descriptor)
+    return descriptor >= 0
+
+
+def plain_build_only(test):
+    """A sanitizer adds nothing to this test, or cannot run it."""
+    return None if INSTRUMENTED else test
 
 
 def needs_recording(test):

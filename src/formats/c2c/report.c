@@ -84,10 +84,6 @@ static void add_count(struct grid *grid, const char *name, uint64_t count) {
     grid_add(grid, "%" PRIu64, count);
 }
 
-void add_share(struct grid *grid, uint64_t part, uint64_t whole) {
-    grid_add(grid, "%.1f%%", percent_of(part, whole));
-}
-
 static void add_figures(struct grid *grid, const struct figure *figures,
                         const struct tallies *tallies) {
     for (; figures->name; figures++) {
@@ -118,10 +114,6 @@ static struct grid shared_table(const struct cache_lines *lines) {
     add_figures(&grid, lines->is_estimate ? estimated_shared_figures : shared_figures,
                 &lines->on_shared);
     return grid;
-}
-
-uint64_t all_misses(const struct cache_lines *lines) {
-    return tallies_sum(&lines->all, TALLY_LLC_MISSES | (lines->ranked & ~TALLY(REMOTE_PEER)));
 }
 
 struct counted_column {

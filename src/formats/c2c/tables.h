@@ -22,6 +22,11 @@ void write_row_graph(struct row_graphs *graphs, uint64_t number, struct output *
 void row_graphs_destroy(struct row_graphs *graphs);
 
 /* Cells that several tables have. */
-void add_share(struct grid *grid, uint64_t part, uint64_t whole);
+static inline void add_share(struct grid *grid, uint64_t part, uint64_t whole) {
+    grid_add(grid, "%.1f%%", percent_of(part, whole));
+}
+
 /* All that could have missed in the way that gives heat. */
-uint64_t all_misses(const struct cache_lines *lines);
+static inline uint64_t all_misses(const struct cache_lines *lines) {
+    return tallies_sum(&lines->all, TALLY_LLC_MISSES | (lines->ranked & ~TALLY(REMOTE_PEER)));
+}

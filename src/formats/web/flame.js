@@ -1,4 +1,5 @@
 "use strict";
+/* exported Flame */
 // A flame graph inside an SVG group. Names reach the document only as text nodes.
 
 const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
@@ -50,7 +51,7 @@ function svgElement(tag, attributes) {
 
 class Flame {
   /**
-   * @param {SVGElement} group
+   * @param {Element} group
    * @param {string[]} names
    * @param {{width: () => number, setHeight: (height: number) => void, say: (text: string) => void}} host
    */
@@ -62,7 +63,8 @@ class Flame {
     /** @type {Map<number, Element>} */
     this.drawn = new Map();
     const onFrame = (/** @type {(index: number) => void} */ act) => (/** @type {Event} */ event) => {
-      const element = event.target.closest(".frame");
+      /** @type {SVGElement | null} */
+      const element = /** @type {Element} */ (event.target).closest(".frame");
       if (element) act(Number(element.dataset.frame));
     };
     group.addEventListener("click", onFrame((index) => this.zoom(index)));

@@ -4,7 +4,7 @@
   const byId = (/** @type {string} */ id) => document.getElementById(id);
   const data = JSON.parse(byId("data").textContent);
   const { names } = data;
-  const search = byId("search");
+  const search = /** @type {HTMLInputElement} */ (byId("search"));
   let event = data.events[0];
 
   /** Strings among the children become text nodes. */
@@ -105,7 +105,7 @@
     ];
     const hadFocus = byId("calls").contains(document.activeElement);
     byId("calls").replaceChildren(make("h2", { tabIndex: -1 }, functionName(chosen)), ...list("Callers", chosen.callers), ...list("Callees", chosen.callees));
-    if (hadFocus) byId("calls").firstChild.focus();
+    if (hadFocus) byId("calls").querySelector("h2").focus();
   };
 
   const readFunctions = () => {
@@ -206,7 +206,7 @@
   byId("remarks").append(...data.remarks.map((text) => make("li", {}, text)));
   byId("event").append(...data.events.map(({ name }) => make("option", {}, name)));
   byId("event").onchange = () => {
-    event = data.events[byId("event").selectedIndex];
+    event = data.events[/** @type {HTMLSelectElement} */ (byId("event")).selectedIndex];
     show();
   };
   search.oninput = () => show();
@@ -218,8 +218,8 @@
     if (key.key === "/") {
       key.preventDefault();
       search.focus();
-    } else if (views[key.key - 1]) {
-      show(views[key.key - 1]);
+    } else if (views[Number(key.key) - 1]) {
+      show(views[Number(key.key) - 1]);
       current.tab.focus();
     } else if (key.target === document.body && current?.id === "flame") {
       flame.takeKey(key);

@@ -7,7 +7,7 @@
   const status = document.getElementById("status");
   const data = JSON.parse(document.getElementById("data").textContent);
   const box = picture.appendChild(svgElement("foreignObject", { y: 28, width: SEARCH_WIDTH, height: 28 }));
-  const search = box.appendChild(document.createElementNS("http://www.w3.org/1999/xhtml", "input"));
+  const search = /** @type {HTMLInputElement} */ (box.appendChild(document.createElementNS("http://www.w3.org/1999/xhtml", "input")));
   Object.assign(search, { id: "search", type: "search", placeholder: "Search (/)", ariaLabel: "Search" });
   picture.setAttribute("width", "100%");
 
