@@ -6,6 +6,7 @@ import concurrent.futures
 import importlib.util
 import os
 import pathlib
+import signal
 import subprocess
 import sys
 import unittest
@@ -42,6 +43,7 @@ def run_program(program):
 
 
 def main():
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it ignored
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", default="build", type=pathlib.Path)
     parser.add_argument("--only", default="", help="run the tests whose name holds this word")

@@ -4,7 +4,8 @@
 #include "base/sort.h"
 
 struct classified {
-    uint64_t class, entry;
+    uint64_t class; /* doubled, plus one for a marked cut */
+    uint64_t entry;
 };
 
 /* Few enough to stay in the CPU's cache, which a whole hash table does not. */
@@ -75,8 +76,11 @@ static void make_draft(void *drafts, size_t index, unsigned worker) {
     draft.node_of_stack = allocate(profile->stacks.nodes.count, sizeof *draft.node_of_stack);
     uint32_t root = 0;
     for (const struct classified *item = draft.entries; item < draft.entries_end; item++) {
-        if (!root || item->class != item[-1].class)
-            root = prefix_tree_child(&draft.tree, 0, (uint32_t)item->class);
+        if (!root || item->class != item[-1].class) {
+            root = prefix_tree_child(&draft.tree, 0, (uint32_t)(item->class / 2));
+            if (item->class % 2)
+                root = prefix_tree_child(&draft.tree, root, draft.labels->cut);
+        }
         stack_id stack = profile->entries.items[item->entry].stack;
         /* A stack mostly adds a tail to the earlier ones, which starts where the last one ended. */
         if (draft.entries_end - item > AHEAD)
@@ -149,8 +153,11 @@ static void build(struct call_tree *tree, const struct labels *labels, struct cl
     size_t count = 0;
     for (uint32_t entry = 0; entry < profile->entries.count; entry++) {
         uint32_t class = classifier.classify(classifier.context, &profile->entries.items[entry]);
+        const struct context *context =
+            &profile->contexts.items[profile->entries.items[entry].context];
         if (class != NOT_FOUND)
-            entries[count++] = (struct classified){class, entry};
+            entries[count++] = (struct classified){
+                2ULL * class + (classifier.marks_cuts && context->values[ATTRIBUTE_CUT]), entry};
     }
     sort_by_key(entries, count, sizeof *entries);
     size_t shares = count / LEAST_FOR_A_THREAD < threads ? count / LEAST_FOR_A_THREAD : threads;

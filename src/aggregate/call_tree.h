@@ -7,6 +7,8 @@
 struct classifier {
     uint32_t (*classify)(void *context, const struct entry *entry);
     void *context;
+    bool marks_cuts; /* stacks that are cut short go under labels.cut, so that they have no false
+                        root */
 };
 
 /* A node's subtree is the nodes from itself up to `end`, and so is a range of the endings too. */

@@ -103,19 +103,23 @@ static function_id add_function(struct labels *labels, struct function function)
     return table_intern(&labels->functions, &function, sizeof function);
 }
 
+static label_id plain_label(struct labels *labels, function_id function) {
+    vector_extend(&labels->label_of_function, function + 1);
+    label_id *known = &labels->label_of_function.items[function];
+    if (!*known) {
+        vector_push(&labels->all,
+                    (struct label){function, .text = labels->functions.items[function].name});
+        *known = (label_id)labels->all.count;
+    }
+    return *known - 1;
+}
+
 static label_id add_label(struct labels *labels, struct function function,
                           const struct frame *frame) {
     struct label label = {.function = add_function(labels, function)};
     label.text = labels->functions.items[label.function].name;
-    if (!labels->options.lines || !frame->file) {
-        vector_extend(&labels->label_of_function, label.function + 1);
-        label_id *known = &labels->label_of_function.items[label.function];
-        if (!*known) {
-            vector_push(&labels->all, label);
-            *known = (label_id)labels->all.count;
-        }
-        return *known - 1;
-    }
+    if (!labels->options.lines || !frame->file)
+        return plain_label(labels, label.function);
     const char *file = profile_text(labels->profile, frame->file);
     label.file =
         labels_show(labels, labels->options.grouping == GROUP_BY_SYMBOL ? file : base_name(file));
@@ -137,11 +141,7 @@ static bool copy_labels(struct labels *labels, const struct location *location) 
     vector_extend(&labels->location_of_frame, location->frame + 1);
     location_id *earlier = &labels->location_of_frame.items[location->frame];
     if (!*earlier || locations->all.items[*earlier - 1].object != location->object) {
-        bool is_named = true;
-        for (frame_id frame = location->frame; frame;
-             frame = locations->frames.items[frame].inlined_into)
-            is_named &= locations->frames.items[frame].name != 0;
-        *earlier = is_named ? (location_id)labels->first.count : 0;
+        *earlier = (location_id)labels->first.count;
         return false;
     }
     for (uint32_t i = labels->first.items[*earlier - 1]; i < labels->first.items[*earlier]; i++) {
@@ -170,7 +170,7 @@ static void label_location(struct labels *labels, const struct location *locatio
         function.raw = frame->name;
         function.is_named = frame->name != 0;
         function.inlined = frame->inlined_into != 0;
-        function.start = frame->name ? frame->start : location->offset;
+        function.start = location->frame ? frame->start : location->offset;
         label_id label = add_label(labels, function, labels->options.no_inline ? innermost : frame);
         vector_push(&labels->of_locations, label);
         if (!frame->inlined_into)
@@ -195,6 +195,13 @@ void labels_init(struct labels *labels, const struct profile *profile,
             labels_show(labels, profile_text(profile, context->values[ATTRIBUTE_COMM]));
     }
     labels_catch_up(labels);
+    bool has_cuts = false;
+    vector_each (context, &profile->contexts)
+        has_cuts |= context->values[ATTRIBUTE_CUT] != 0;
+    if (has_cuts && options->grouping != GROUP_BY_SYMBOL) {
+        struct function cut = {.name = intern(&labels->strings, CUT_NAME), .is_named = true};
+        labels->cut = plain_label(labels, table_intern(&labels->functions, &cut, sizeof cut));
+    }
 }
 
 void labels_catch_up(struct labels *labels) {

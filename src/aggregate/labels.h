@@ -7,6 +7,8 @@
 #include "base/demangle.h"
 #include "model/profile.h"
 
+#define CUT_NAME "[cut]"
+
 /* What makes two frames the same function. */
 enum grouping {
     GROUP_BY_SYMBOL,
@@ -28,7 +30,7 @@ typedef uint32_t function_id, label_id;
 
 /* A symbol, a function inlined somewhere in an object, or one unresolved address. */
 struct function {
-    uint64_t start;   /* the symbol's; the offset itself if unresolved; 0 if inlined */
+    uint64_t start;   /* the symbol's; the offset itself if no function is known */
     string_id raw;    /* in the profile's strings */
     string_id object; /* the object's printable name, in labels.strings */
     uint16_t kind;    /* enum object_kind */
@@ -60,6 +62,8 @@ struct labels {
     VECTOR(uint32_t) first;
     VECTOR(label_id) of_locations;
     VECTOR(char) scratch;
+    label_id
+        cut; /* stands before a stack that is cut short, if there is any and it groups by name */
 };
 
 /* The labels of one location, outermost first: its symbol, then what is inlined there. */

@@ -114,6 +114,8 @@ static uint32_t import_value(struct import *import, const struct context *contex
                    : value;
     case HOLDS_NUMBER:
         return import->rewrite->stable ? 0 : value;
+    case HOLDS_MARK:
+        return value;
     case HOLDS_RUN:
         return import->runs[value];
     }
@@ -232,6 +234,7 @@ void profile_import(struct profile *target, const struct profile *source,
             profile_add_fact(target, profile_text(source, fact->name),
                              profile_text(source, fact->value));
     target->damaged |= source->damaged;
+    target->has_wrapped |= source->has_wrapped;
     free(events);
     free(kept);
     stable_ranks_deinit(&import.ranks);

@@ -67,21 +67,32 @@ struct selection *select_all_events(const struct profile *profile, size_t *count
     return all;
 }
 
-static event_id find_event(const struct profile *profile, const event_id *order, const char *wanted,
-                           bool *is_exact) {
-    *is_exact = true;
-    for (size_t i = 0; i < profile->events.count; i++)
-        if (!strcmp(profile_text(profile, profile->events.items[order[i]].name), wanted))
-            return order[i];
-    *is_exact = false;
+static char *printable_base_name(const char *name) {
+    char *base = event_base_name(name), *printable = printable_copy(base);
+    free(base);
+    return printable;
+}
+
+static event_id find_spelled(const struct profile *profile, const event_id *order,
+                             const char *wanted, char *(*spell)(const char *name)) {
     for (size_t i = 0; i < profile->events.count; i++) {
-        char *base = event_base_name(profile_text(profile, profile->events.items[order[i]].name));
-        bool same = !strcmp(base, wanted);
-        free(base);
-        if (same)
+        char *spelled = spell(profile_text(profile, profile->events.items[order[i]].name));
+        bool is_same = !strcmp(spelled, wanted);
+        free(spelled);
+        if (is_same)
             return order[i];
     }
     return NOT_FOUND;
+}
+
+/* By its name as stored or as shown, or else without its modifiers. */
+static event_id find_event(const struct profile *profile, const event_id *order, const char *wanted,
+                           bool *is_exact) {
+    event_id found = find_spelled(profile, order, wanted, copy_text);
+    if (found == NOT_FOUND)
+        found = find_spelled(profile, order, wanted, printable_copy);
+    *is_exact = found != NOT_FOUND;
+    return *is_exact ? found : find_spelled(profile, order, wanted, printable_base_name);
 }
 
 static bool select_named(struct selection *selection, const struct profile *profile,
@@ -144,7 +155,7 @@ static uint32_t command_of(void *context, const struct entry *entry) {
 }
 
 struct classifier by_command(struct selection *selection) {
-    return (struct classifier){command_of, selection};
+    return (struct classifier){command_of, selection, true};
 }
 
 bool counts_nanoseconds(const char *event_name) {

@@ -1,6 +1,7 @@
 #include "aggregate/trust.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 enum { MOST_OBJECTS_NAMED = 3 };
 
@@ -10,10 +11,11 @@ static const char *const cut_explanations[CUT_CAUSES] = {
     [CUT_COPY_TOO_SMALL] =
         "where the stack copy ends; try frame pointers, or profconv's --call-graph unwind,65528",
     [CUT_NO_BINARY] = "in a binary that is not here; give it with --symfs",
-    [CUT_NO_RULE] = "in code with neither unwind tables nor frame pointers",
+    [CUT_NO_RULE] = "in code without unwind tables, where no caller could be proved",
     [CUT_BAD_FRAME] = "where the unwind tables lead to no caller",
     [CUT_OTHER_ARCH] =
-        "because only x86-64 stack copies can be unwound; record with --call-graph fp"};
+        "because stack copies of their architecture cannot be unwound; record with --call-graph fp",
+    [CUT_NOT_COPIED] = "at an untouched page or a signal handler's own stack; try frame pointers"};
 
 static const char *cure_for(const struct object *object) {
     if (object->problems & PROBLEM_MISMATCH)
@@ -39,6 +41,18 @@ static const char *cure_for(const struct object *object) {
                : "no symbol covers them";
 }
 
+struct share_text {
+    char text[16];
+};
+
+static struct share_text share_of(uint64_t part, uint64_t whole) {
+    struct share_text share = {"under 0.01%"};
+    double percent = percent_of(part, whole > part ? whole : part);
+    if (percent >= 0.01)
+        snprintf(share.text, sizeof share.text, "%.2f%%", percent);
+    return share;
+}
+
 struct object_share {
     object_id object;
     uint64_t unresolved;
@@ -59,7 +73,8 @@ static void remark_on_names(struct trust *trust, const struct profile *profile) 
         shares[id].object = id;
     vector_each (entry, &profile->entries) {
         const struct location *location = sampled_location(profile, entry);
-        uint64_t nameless = location->frame ? 0 : entry->weight.samples;
+        uint64_t nameless =
+            locations->frames.items[location->frame].name ? 0 : entry->weight.samples;
         samples += entry->weight.samples;
         unresolved += nameless;
         shares[location->object].unresolved += nameless;
@@ -67,13 +82,13 @@ static void remark_on_names(struct trust *trust, const struct profile *profile) 
     trust->unresolved_percent = percent_of(unresolved, samples);
     qsort_r(shares, count, sizeof *shares, compare_shares, (void *)locations);
     if (unresolved)
-        note(&trust->remarks, "%.2f%% of the samples (%" PRIu64 ") have no function name",
-             trust->unresolved_percent, unresolved);
+        note(&trust->remarks, "%s of the samples (%" PRIu64 ") have no function name",
+             share_of(unresolved, samples).text, unresolved);
     for (size_t i = 0; i < count; i++) {
         const struct object *object = &locations->objects.items[shares[i].object];
         const char *name = profile_text(profile, object->name);
         if (shares[i].unresolved && i < MOST_OBJECTS_NAMED)
-            note(&trust->remarks, "  %.2f%% in %s: %s", percent_of(shares[i].unresolved, samples),
+            note(&trust->remarks, "  %s in %s: %s", share_of(shares[i].unresolved, samples).text,
                  name, cure_for(object));
         else if (object->problems & PROBLEM_MISMATCH && named++ < MOST_OBJECTS_NAMED)
             note(&trust->remarks, "%s: %s", name, cure_for(object));
@@ -90,31 +105,55 @@ static void remark_on_names(struct trust *trust, const struct profile *profile) 
     free(shares);
 }
 
+static void remark_on_losses(struct trust *trust, const struct profile *profile, uint64_t records) {
+    uint64_t lost = 0, throttled = 0;
+    uint32_t flags = 0;
+    vector_each (event, &profile->events) {
+        lost += event->lost;
+        throttled += event->throttled;
+    }
+    vector_each (run, &profile->runs)
+        flags |= run->flags;
+    trust->lost_percent = percent_of(lost, records + lost);
+    trust->has_gaps = throttled || flags & (RUN_LOST_MAPS | RUN_MULTIPLEXED);
+    if (lost)
+        note(&trust->remarks,
+             "%s of the samples (%" PRIu64
+             ") were lost; record with larger buffers (-m) or a lower rate (-F)",
+             share_of(lost, records + lost).text, lost);
+    if (flags & RUN_LOST_MAPS)
+        note(&trust->remarks, "records of maps and threads were lost, so names may be missing or "
+                              "wrong; record with larger buffers (-m)");
+    if (throttled)
+        note(&trust->remarks,
+             "the kernel throttled the sampling %" PRIu64
+             " times, so the weights are too low; record at a lower rate (-F)",
+             throttled);
+    if (flags & RUN_MULTIPLEXED)
+        note(&trust->remarks,
+             "counters were multiplexed, so the weights are too low; record fewer events at once");
+}
+
 void trust_init(struct trust *trust, const struct profile *profile) {
     *trust = (struct trust){0};
-    uint64_t samples = 0, lost = 0, cut[CUT_CAUSES] = {0};
-    vector_each (entry, &profile->entries)
-        samples += entry->weight.samples;
+    struct weight *totals = profile_event_totals(profile);
+    uint64_t samples = 0, records = 0, cut[CUT_CAUSES] = {0};
     vector_each (event, &profile->events) {
-        samples += event->excluded.samples;
-        lost += event->lost;
+        uint64_t own = totals[event - profile->events.items].samples + event->excluded.samples;
+        samples += own;
+        records += event->flags & EVENT_IS_READ ? 0 : own;
         for (size_t cause = 1; cause < CUT_CAUSES; cause++)
             cut[cause] += event->cut[cause];
     }
-    trust->lost_percent = percent_of(lost, samples + lost);
-    if (lost)
-        note(&trust->remarks,
-             "%.2f%% of the samples (%" PRIu64
-             ") were lost; record with larger buffers (-m) or a lower rate (-F)",
-             trust->lost_percent, lost);
+    free(totals);
+    remark_on_losses(trust, profile, records);
     remark_on_names(trust, profile);
-    for (size_t cause = 1; cause < CUT_CAUSES; cause++)
+    for (size_t cause = 1; cause < CUT_CAUSES; cause++) {
         trust->cut_percent += percent_of(cut[cause], samples);
-    for (size_t cause = 1; cause < CUT_CAUSES; cause++)
         if (cut[cause] && samples)
-            note(&trust->remarks, "%.2f%% of the stacks (%" PRIu64 ") are cut short %s",
-                 percent_of(cut[cause], samples > cut[cause] ? samples : cut[cause]), cut[cause],
-                 cut_explanations[cause]);
+            note(&trust->remarks, "%s of the stacks (%" PRIu64 ") are cut short %s",
+                 share_of(cut[cause], samples).text, cut[cause], cut_explanations[cause]);
+    }
 }
 
 void trust_deinit(struct trust *trust) {

@@ -8,6 +8,7 @@ struct trust {
     double lost_percent;       /* of the samples taken, lost ones included */
     double unresolved_percent; /* of the samples kept: their own address has no name */
     double cut_percent;        /* of the stacks */
+    bool has_gaps;             /* that no share says: throttling, multiplexing, lost maps */
     struct notes remarks;      /* a few sentences; none if all is well */
 };
 

@@ -153,6 +153,7 @@ static bool read_descriptor(struct input *input, int descriptor, struct error *e
     if (!fstat(descriptor, &status) && S_ISREG(status.st_mode) && status.st_size) {
         modified = status.st_mtim;
         input->mapped = true;
+        input->file_size = (uint64_t)status.st_size;
         if (!map_file(descriptor, (size_t)status.st_size, &input->bytes))
             return fail(error, "cannot map it: %m");
     } else if (isatty(descriptor)) {
@@ -173,7 +174,7 @@ static bool read_descriptor(struct input *input, int descriptor, struct error *e
 
 bool input_open(struct input *input, const char *path, struct error *error) {
     bool is_standard = !strcmp(path, "-");
-    *input = (struct input){.name = is_standard ? "standard input" : path};
+    *input = (struct input){.name = is_standard ? "standard input" : path, .descriptor = -1};
     int descriptor = is_standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     if (descriptor < 0)
         return fail(error, "cannot open it: %m");
@@ -187,13 +188,21 @@ bool input_open(struct input *input, const char *path, struct error *error) {
             return fail(error, "it is a folder, and not one from `perf record --threads`");
         input->folder = path;
     }
-    bool done = read_descriptor(input, descriptor, error);
-    close(descriptor);
-    if (!done)
-        release_bytes(input);
-    return done;
+    if (read_descriptor(input, input->descriptor = descriptor, error))
+        return true;
+    input_close(input);
+    return false;
+}
+
+bool input_is_intact(const struct input *input, struct error *error) {
+    struct stat status;
+    return fstat(input->descriptor, &status) || (uint64_t)status.st_size >= input->file_size ||
+           fail(error, "it was cut short while it was being read");
 }
 
 void input_close(struct input *input) {
+    if (input->descriptor >= 0)
+        close(input->descriptor);
+    input->descriptor = -1;
     release_bytes(input);
 }

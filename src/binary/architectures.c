@@ -1,11 +1,15 @@
 #include "binary/architectures.h"
 
+#include "aarch64/architecture.h"
 #include "base/memory.h"
 #include "x86/registers.h"
 
-static const struct architecture *const architectures[] = {&x86_64_architecture};
+static const struct architecture *const architectures[] = {
+    &x86_64_architecture, &aarch64_architecture, &i386_architecture};
 
 const struct architecture *architecture_named(const char *name) {
+    if (name[0] == 'i' && name[1] && !strcmp(name + 2, "86"))
+        name = i386_architecture.name;
     for (size_t i = 0; i < COUNT_OF(architectures); i++)
         if (!strcmp(architectures[i]->name, name))
             return architectures[i];

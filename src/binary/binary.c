@@ -1,11 +1,13 @@
 #include "binary/binary.h"
 
+#include "base/sort.h"
 #include "base/text.h"
 #include "binary/debug_info.h"
 #include "binary/elf_symbols.h"
 #include "binary/inlines.h"
 #include "binary/variables.h"
 #include "model/locations.h"
+#include "unwind/code_walk.h"
 
 struct segment {
     uint64_t offset, size, address;
@@ -23,6 +25,8 @@ struct binary {
 
     /* Each part is loaded on first use. */
     bool sought_debug_file, has_functions, has_stubs, has_objects, has_debug_info;
+    struct frame_table eh_frame, debug_frame;
+    struct function_bounds last_function;
     struct symbol_table functions, stubs, objects;
     struct debug_info debug_info;
     struct inlines *inlines;
@@ -40,31 +44,40 @@ static void read_segments(struct binary *binary) {
 /* A debug file's offsets mean nothing, so the mapping is taken to start its first code segment. */
 static void guess_segment(struct binary *binary, const struct map_record *map) {
     enum { PAGE_MASK = 4095 };
+    bool is_first = true;
     GElf_Phdr header;
     for (int i = 0; !binary->segments.count && gelf_getphdr(binary->debug.elf, i, &header); i++) {
         uint64_t lead = header.p_vaddr & PAGE_MASK;
-        if (header.p_type == PT_LOAD && header.p_flags & PF_X &&
-            map->size == ((lead + header.p_memsz + PAGE_MASK) & ~(uint64_t)PAGE_MASK))
+        /* The kernel first maps a program's first segment with the size of them all. */
+        bool fits = map->size == ((lead + header.p_memsz + PAGE_MASK) & ~(uint64_t)PAGE_MASK) ||
+                    (is_first && !map->file_offset);
+        is_first &= header.p_type != PT_LOAD;
+        if (header.p_type == PT_LOAD && header.p_flags & PF_X && fits)
             vector_push(&binary->segments,
                         (struct segment){map->file_offset + lead, header.p_memsz, header.p_vaddr});
     }
+}
+
+static struct elf_file *debug_file_of(struct binary *binary) {
+    if (!binary->sought_debug_file)
+        find_debug_file(binary->search, binary->path, binary->build_id, &binary->code,
+                        &binary->debug, &binary->notes);
+    binary->sought_debug_file = true;
+    return &binary->debug;
 }
 
 /* The file that has a section: the binary itself, or else its debug file. */
 static Elf *elf_with(struct binary *binary, const char *section) {
     if (elf_section(binary->code.elf, section, NULL))
         return binary->code.elf;
-    if (!binary->sought_debug_file)
-        find_debug_file(binary->search, binary->path, binary->build_id, &binary->code,
-                        &binary->debug, &binary->notes);
-    binary->sought_debug_file = true;
-    return elf_section(binary->debug.elf, section, NULL) ? binary->debug.elf : NULL;
+    return elf_section(debug_file_of(binary)->elf, section, NULL) ? binary->debug.elf : NULL;
 }
 
 struct binary *binary_adopt(struct elf_file file, const char *path, const struct search *search) {
     struct binary *binary = allocate(1, sizeof *binary);
     *binary = (struct binary){
         .search = search, .path = copy_text(path), .build_id = file.build_id, .code = file};
+    binary->debug_info = (struct debug_info){search, binary->path, &binary->notes};
     read_segments(binary);
     return binary;
 }
@@ -97,6 +110,8 @@ void binary_close(struct binary *binary) {
     variables_close(binary->variables);
     inlines_close(binary->inlines);
     debug_info_close(&binary->debug_info);
+    frame_table_deinit(&binary->eh_frame);
+    frame_table_deinit(&binary->debug_frame);
     symbol_table_deinit(&binary->functions);
     symbol_table_deinit(&binary->stubs);
     symbol_table_deinit(&binary->objects);
@@ -135,17 +150,65 @@ bool binary_address(const struct binary *binary, uint64_t offset, uint64_t *addr
     return false;
 }
 
-struct bytes binary_code(const struct binary *binary, uint64_t address) {
+struct loaded_bytes binary_segment(const struct binary *binary, uint64_t address) {
     struct bytes file = {0};
     file.data = (const uint8_t *)elf_rawfile(binary->code.elf, &file.size);
     vector_each (segment, &binary->segments) {
-        uint64_t into = address - segment->address;
-        struct cursor code =
-            cursor_at(cursor_over(file, false), segment->offset + into, segment->size - into);
-        if (into < segment->size)
-            return (struct bytes){code.next, code.left};
+        struct cursor bytes = cursor_at(cursor_over(file, false), segment->offset, segment->size);
+        if (address - segment->address < segment->size)
+            return (struct loaded_bytes){{bytes.next, bytes.left}, segment->address};
     }
-    return (struct bytes){0};
+    return (struct loaded_bytes){0};
+}
+
+static struct loaded_bytes loaded_from(const struct binary *binary, uint64_t address) {
+    return (struct loaded_bytes){code_at(binary_segment(binary, address), address), address};
+}
+
+static uint8_t address_size_of(const struct binary *binary) {
+    return gelf_getclass(binary->code.elf ? binary->code.elf : binary->debug.elf) == ELFCLASS32 ? 4
+                                                                                                : 8;
+}
+
+const struct frame_table *binary_eh_frame(struct binary *binary) {
+    struct frame_table *table = &binary->eh_frame;
+    Elf *elf = binary->code.elf;
+    GElf_Phdr segment;
+    GElf_Shdr section;
+    if (table->address_size)
+        return table;
+    table->address_size = address_size_of(binary);
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+        if (segment.p_type == PT_GNU_EH_FRAME)
+            table->frames.address =
+                frame_table_take_header(table, loaded_from(binary, segment.p_vaddr));
+    if (elf_section(elf, ".eh_frame", &section))
+        table->frames = (struct loaded_bytes){elf_section_bytes(elf, ".eh_frame"), section.sh_addr};
+    else if (table->frames.address)
+        table->frames = loaded_from(binary, table->frames.address);
+    frame_table_seal(table);
+    return table;
+}
+
+const struct frame_table *binary_debug_frame(struct binary *binary) {
+    struct frame_table *table = &binary->debug_frame;
+    if (table->address_size)
+        return table;
+    *table = (struct frame_table){{debug_section(&binary->debug_info, binary->code.elf, "frame")},
+                                  true,
+                                  address_size_of(binary)};
+    if (!table->frames.bytes.size)
+        table->frames.bytes =
+            debug_section(&binary->debug_info, debug_file_of(binary)->elf, "frame");
+    frame_table_seal(table);
+    return table;
+}
+
+struct function_bounds binary_function(struct binary *binary, uint64_t address) {
+    struct function_bounds *last = &binary->last_function;
+    if (address - last->start >= last->end - last->start)
+        *last = frame_table_function(binary_eh_frame(binary), address);
+    return last->start ? *last : frame_table_function(binary_debug_frame(binary), address);
 }
 
 static void load_symbols(struct binary *binary, struct symbol_table *table,
@@ -160,11 +223,25 @@ static void load_symbols(struct binary *binary, struct symbol_table *table,
     symbol_table_seal(table);
 }
 
-const struct symbol *binary_symbol(struct binary *binary, uint64_t address) {
+static const struct symbol_table *functions_of(struct binary *binary) {
     if (!binary->has_functions)
         load_symbols(binary, &binary->functions, SYMBOLS_OF_CODE);
     binary->has_functions = true;
-    const struct symbol *symbol = symbol_table_find(&binary->functions, address);
+    return &binary->functions;
+}
+
+uint64_t binary_symbol_before(struct binary *binary, uint64_t address) {
+    size_t after = vector_count_up_to(&functions_of(binary)->symbols, address);
+    return after ? binary->functions.symbols.items[after - 1].start : 0;
+}
+
+const struct symbol *binary_symbol(struct binary *binary, uint64_t address) {
+    const struct symbol *symbol = symbol_table_find(functions_of(binary), address);
+    if (symbol && symbol->is_label && symbol->is_unsized) {
+        uint64_t start = binary_function(binary, address).start;
+        const struct symbol *function = start ? symbol_table_find(&binary->functions, start) : NULL;
+        return function && function->start == start ? function : symbol;
+    }
     if (symbol)
         return symbol;
     if (!binary->has_stubs) {
@@ -175,22 +252,34 @@ const struct symbol *binary_symbol(struct binary *binary, uint64_t address) {
     return symbol_table_find(&binary->stubs, address);
 }
 
-static Dwarf *dwarf_of(struct binary *binary) {
-    if (!binary->has_debug_info)
-        debug_info_open(&binary->debug_info, elf_with(binary, ".debug_info"), binary->search,
-                        &binary->notes);
+bool binary_has_symbols(struct binary *binary) {
+    return elf_with(binary, ".symtab");
+}
+
+bool binary_has_debug_info(struct binary *binary) {
+    return has_debug_info(binary->code.elf) || has_debug_info(debug_file_of(binary)->elf);
+}
+
+static bool open_debug_info(struct binary *binary) {
+    if (!binary->has_debug_info && binary_has_debug_info(binary))
+        debug_info_open(&binary->debug_info,
+                        has_debug_info(binary->code.elf) ? &binary->code : &binary->debug);
     binary->has_debug_info = true;
-    return binary->debug_info.dwarf;
+    return binary->debug_info.file;
 }
 
 void binary_frames(struct binary *binary, uint64_t address, uint64_t offset, enum detail detail,
                    source_frames *frames) {
     frames_of_symbol(binary_symbol(binary, address), address, offset, frames);
-    if (!frames->count || detail == DETAIL_SYMBOLS || !dwarf_of(binary))
-        return;
-    if (!binary->inlines)
-        binary->inlines = inlines_open(dwarf_of(binary), binary->path, &binary->notes);
-    inlines_expand(binary->inlines, address, detail, frames);
+    if (!frames->count) {
+        uint64_t start = binary_function(binary, address).start;
+        if (start)
+            vector_push(frames, (struct source_frame){.start = offset - (address - start)});
+    } else if (detail != DETAIL_SYMBOLS && open_debug_info(binary)) {
+        if (!binary->inlines)
+            binary->inlines = inlines_open(&binary->debug_info, &binary->functions);
+        inlines_expand(binary->inlines, address, detail, frames);
+    }
 }
 
 const char *binary_variable(struct binary *binary, uint64_t address) {
@@ -201,7 +290,8 @@ const char *binary_variable(struct binary *binary, uint64_t address) {
     if (!symbol)
         return NULL;
     if (!binary->variables)
-        binary->variables = variables_open(dwarf_of(binary));
+        binary->variables = variables_open(
+            open_debug_info(binary) ? debug_info_for_libdw(&binary->debug_info) : NULL);
     char *path = variable_path(binary->variables, symbol, address);
     const char *kept = arena_text(&binary->names, path, strlen(path));
     free(path);
@@ -210,8 +300,4 @@ const char *binary_variable(struct binary *binary, uint64_t address) {
 
 Elf *binary_elf(const struct binary *binary) {
     return binary->code.elf;
-}
-
-struct bytes binary_debug_frame(struct binary *binary) {
-    return unpacked_section(&binary->debug_info, elf_with(binary, ".debug_frame"), ".debug_frame");
 }

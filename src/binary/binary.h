@@ -3,6 +3,7 @@
 
 #include "binary/search.h"
 #include "binary/symbol_table.h"
+#include "unwind/frame_table.h"
 
 /*
  * Finds the file that was recorded, or else a copy or debug file with its build id. NULL if
@@ -34,7 +35,15 @@ const char *binary_variable(struct binary *binary, uint64_t address);
 
 /* The file with the code and .eh_frame; NULL if only a debug file was found. */
 Elf *binary_elf(const struct binary *binary);
-/* The bytes of the file from a virtual address to the end of its segment. */
-struct bytes binary_code(const struct binary *binary, uint64_t address);
-/* The bytes of .debug_frame, which the binary owns; or none. */
-struct bytes binary_debug_frame(struct binary *binary);
+/* The segment that a virtual address is in; empty if only a debug file was found. */
+struct loaded_bytes binary_segment(const struct binary *binary, uint64_t address);
+/* Each lasts as long as the binary. Once it has been had, any thread may read it. */
+const struct frame_table *binary_eh_frame(struct binary *binary);
+const struct frame_table *binary_debug_frame(struct binary *binary);
+/* Of the function at a virtual address, by either table. */
+struct function_bounds binary_function(struct binary *binary, uint64_t address);
+/* Whether there is a symbol table, and whether there is DWARF, in the file or a debug file. */
+bool binary_has_symbols(struct binary *binary);
+bool binary_has_debug_info(struct binary *binary);
+/* The start of the last function symbol at or before a virtual address, or 0. */
+uint64_t binary_symbol_before(struct binary *binary, uint64_t address);

@@ -1,17 +1,23 @@
 #include "binary/debug_info.h"
 
-#include <elfutils/libdwelf.h>
 #include <libdeflate.h>
+#include <stdio.h>
 #include <zstd.h>
 
 #include "base/text.h"
+#include "dwarf/package.h"
 
 enum { COMPRESSED_WITH_ZSTD = 2, MOST_UNPACKED_PER_BYTE = 1000 };
 
-static bool is_unused(const char *name) {
-    return starts_with(name, ".debug_loc") || starts_with(name, ".debug_mac") ||
-           starts_with(name, ".debug_pub") || starts_with(name, ".debug_aranges");
-}
+struct unpacked {
+    Elf_Scn *section;
+    struct bytes bytes;
+};
+
+struct split_file {
+    struct elf_file file; /* closed for a part of the package */
+    struct dwarf_file dwarf;
+};
 
 /* libelf takes three times as long for zlib, and has zstd only from 0.189 on. */
 static bool unpack(uint32_t method, struct bytes packed, void *bytes, size_t size) {
@@ -24,72 +30,201 @@ static bool unpack(uint32_t method, struct bytes packed, void *bytes, size_t siz
     return done;
 }
 
-static void unpack_in_place(struct debug_info *info, Elf *elf, Elf_Scn *section,
-                            GElf_Shdr *header) {
-    GElf_Chdr packing;
-    if (!(header->sh_flags & SHF_COMPRESSED) || !gelf_getchdr(section, &packing))
-        return;
-    Elf_Data *data = elf_getdata(section, NULL);
-    size_t header_size = gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT);
-    if (packing.ch_size / MOST_UNPACKED_PER_BYTE > data->d_size)
-        return;
-    void *bytes = reallocate(NULL, packing.ch_size, 1);
-    vector_push(&info->unpacked, bytes);
-    if (!unpack(packing.ch_type,
-                (struct bytes){(uint8_t *)data->d_buf + header_size, data->d_size - header_size},
-                bytes, packing.ch_size))
-        return;
-    data->d_buf = bytes;
-    data->d_size = packing.ch_size;
-    header->sh_flags &= ~(uint64_t)SHF_COMPRESSED;
-    gelf_update_shdr(section, header);
-}
-
-struct bytes unpacked_section(struct debug_info *info, Elf *elf, const char *name) {
-    GElf_Shdr header;
-    Elf_Scn *section = elf_section(elf, name, &header);
-    if (!section)
+static struct bytes unpack_section(struct debug_info *info, Elf_Scn *section, uint32_t method,
+                                   struct cursor packed, uint64_t size) {
+    if (size / MOST_UNPACKED_PER_BYTE > packed.left)
         return (struct bytes){0};
-    unpack_in_place(info, elf, section, &header);
-    Elf_Data *data = header.sh_flags & SHF_COMPRESSED ? NULL : elf_getdata(section, NULL);
-    return data && data->d_buf ? (struct bytes){data->d_buf, data->d_size} : (struct bytes){0};
+    void *bytes = reallocate(NULL, size, 1);
+    bool is_whole = unpack(method, cursor_bytes(&packed, packed.left), bytes, size);
+    vector_push(&info->unpacked, (struct unpacked){section, {bytes, is_whole ? size : 0}});
+    return vector_last(&info->unpacked).bytes;
 }
 
-static Dwarf *begin(struct debug_info *info, Elf *elf) {
+struct bytes debug_section(struct debug_info *info, Elf *elf, const char *name) {
+    char title[40];
     GElf_Shdr header;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_COMPRESSED))
-            continue;
-        if (is_unused(elf_section_name(elf, &header))) {
-            header.sh_type = SHT_NOBITS;
-            gelf_update_shdr(section, &header);
-        } else {
-            unpack_in_place(info, elf, section, &header);
-        }
+    GElf_Chdr packing;
+    snprintf(title, sizeof title, ".debug_%s", name);
+    Elf_Scn *section = elf_section(elf, title, &header);
+    struct cursor bytes = cursor_over(elf_section_bytes(elf, title), false);
+    snprintf(title, sizeof title, ".zdebug_%s", name);
+    vector_each (known, &info->unpacked)
+        if (known->section == (section ? section : elf_section(elf, title, NULL)))
+            return known->bytes;
+    if (section && !(header.sh_flags & SHF_COMPRESSED))
+        return cursor_bytes(&bytes, bytes.left);
+    if (section && gelf_getchdr(section, &packing)) {
+        cursor_skip(&bytes, gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT));
+        return unpack_section(info, section, packing.ch_type, bytes, packing.ch_size);
     }
-    return dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    /* GNU's older way: "ZLIB", and the size with its high byte first. */
+    bytes = cursor_over(elf_section_bytes(elf, title), __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
+    cursor_skip(&bytes, strlen("ZLIB"));
+    uint64_t size = cursor_u64(&bytes);
+    return size ? unpack_section(info, elf_section(elf, title, NULL), ELFCOMPRESS_ZLIB, bytes, size)
+                : (struct bytes){0};
 }
 
-void debug_info_open(struct debug_info *info, Elf *elf, const struct search *search,
-                     struct notes *notes) {
-    info->dwarf = elf ? begin(info, elf) : NULL;
-    const char *path;
-    const void *id;
-    ssize_t size = info->dwarf ? dwelf_dwarf_gnu_debugaltlink(info->dwarf, &path, &id) : 0;
-    /* Where this finds nothing, libdw still looks beside the file. */
-    if (size > 0 &&
-        find_debug_file(search, path, build_id_of((struct bytes){id, (size_t)size}, (size_t)size),
-                        &(struct elf_file){0}, &info->shared_file, notes))
-        info->shared = begin(info, info->shared_file.elf);
-    if (info->shared)
-        dwarf_setalt(info->dwarf, info->shared);
+bool has_debug_info(Elf *elf) {
+    return elf_section(elf, ".debug_info", NULL) || elf_section(elf, ".zdebug_info", NULL);
+}
+
+static struct dwarf_file sections_of(struct debug_info *info, Elf *elf, const char *ending) {
+    static const char *const names[DWARF_SECTIONS] = {"info",     "abbrev",   "str",  "str_offsets",
+                                                      "rnglists", "line_str", "addr", "ranges"};
+    const char *identity = elf_getident(elf, NULL);
+    struct dwarf_file file = {.swapped =
+                                  identity && (identity[EI_DATA] == ELFDATA2LSB) !=
+                                                  (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)};
+    for (size_t section = 0; section < DWARF_SECTIONS; section++) {
+        char name[24];
+        snprintf(name, sizeof name, "%s%s", names[section], ending);
+        file.sections[section] = debug_section(info, elf, name);
+    }
+    return file;
+}
+
+/* A path from the folder of the file that has the information. Release with free(). */
+static char *beside_own_file(const struct debug_info *info, const char *path) {
+    char *link = format_text("/proc/self/fd/%d", info->file->descriptor),
+         *real = info->file->is_copy ? NULL : realpath(link, NULL);
+    const char *own = real ? real : info->path;
+    char *joined = format_text("%.*s%s", *path == '/' ? 0 : (int)(base_name(own) - own), own, path);
+    free(real);
+    free(link);
+    return joined;
+}
+
+static void open_shared_file(struct debug_info *info) {
+    struct cursor link =
+        cursor_over(elf_section_bytes(info->file->elf, ".gnu_debugaltlink"), false);
+    const char *name = cursor_text(&link);
+    if (!link.left)
+        return;
+    char *path = beside_own_file(info, name);
+    struct build_id id = build_id_of((struct bytes){link.next, link.left}, link.left);
+    if (find_debug_file(info->search, path, id, &(struct elf_file){0}, &info->shared_file,
+                        info->notes) ||
+        open_with_build_id(&info->shared_file, id, "%s", path)) {
+        info->shared = sections_of(info, info->shared_file.elf, "");
+        dwarf_file_open(info->own.shared = &info->shared);
+    }
+    free(path);
+}
+
+void debug_info_open(struct debug_info *info, struct elf_file *file) {
+    info->file = file;
+    info->own = sections_of(info, file->elf, "");
+    dwarf_file_open(&info->own);
+    open_shared_file(info);
 }
 
 void debug_info_close(struct debug_info *info) {
     dwarf_end(info->dwarf);
-    dwarf_end(info->shared);
+    dwarf_end(info->shared_dwarf);
+    dwarf_file_close(&info->own);
+    dwarf_file_close(&info->shared);
+    vector_each (split, &info->split_files) {
+        dwarf_file_close(&(*split)->dwarf);
+        elf_file_close(&(*split)->file);
+        free(*split);
+    }
+    vector_deinit(&info->split_files);
     elf_file_close(&info->shared_file);
-    vector_each (bytes, &info->unpacked)
-        free(*bytes);
+    elf_file_close(&info->package);
+    vector_each (unpacked, &info->unpacked)
+        free((void *)unpacked->bytes.data);
     vector_deinit(&info->unpacked);
+}
+
+/* Frees `path`. */
+static bool open_owned(struct elf_file *file, char *path) {
+    bool is_open = elf_file_open(file, path);
+    free(path);
+    return is_open;
+}
+
+/* Under the name given, beside the binary or its debug file, or in one of the user's folders. */
+static bool open_companion(const struct debug_info *info, struct elf_file *file, const char *path) {
+    const struct search_options *options = &info->search->options;
+    const char *root = options->symfs ? options->symfs : "", *name = base_name(path);
+    vector_each (folder, &options->debug_dirs)
+        if (open_owned(file, format_text("%s/%s", *folder, name)))
+            return true;
+    return open_owned(file, format_text("%s%s", root, path)) ||
+           open_owned(file, format_text("%s%.*s%s", root, (int)(base_name(info->path) - info->path),
+                                        info->path, name)) ||
+           open_owned(file, beside_own_file(info, name));
+}
+
+/* The id tells whether a file is of this build. */
+static struct unit *unit_in(struct dwarf_file *file, const struct unit *skeleton) {
+    struct dwarf_entry root;
+    dwarf_file_open(file);
+    vector_each (unit, &file->units) {
+        unit->skeleton = skeleton;
+        if (unit_open(unit, &root) && unit->split_id == skeleton->split_id)
+            return unit;
+    }
+    dwarf_file_close(file);
+    return NULL;
+}
+
+struct unit *find_split_unit(struct debug_info *info, const struct unit *skeleton,
+                             const struct dwarf_entry *root) {
+    struct split_file *split = allocate(1, sizeof *split);
+    struct unit *unit = NULL;
+    vector_push(&info->split_files, split);
+    if (!info->sought_package) {
+        char *path = format_text("%s.dwp", info->path);
+        open_companion(info, &info->package, path);
+        free(path);
+    }
+    info->sought_package = true;
+    split->dwarf = sections_of(info, info->package.elf, ".dwo");
+    if (narrow_to_unit(&split->dwarf, debug_section(info, info->package.elf, "cu_index"),
+                       skeleton->split_id) &&
+        (unit = unit_in(&split->dwarf, skeleton)))
+        return unit;
+    const char *name = value_text(skeleton, entry_value(root, AT_SPLIT_FILE)),
+               *folder = value_text(skeleton, entry_value(root, AT_FOLDER));
+    char *path = name && *name != '/' && folder ? format_text("%s/%s", folder, name)
+                                                : copy_text(name ? name : "");
+    if (open_companion(info, &split->file, path)) {
+        split->dwarf = sections_of(info, split->file.elf, ".dwo");
+        unit = unit_in(&split->dwarf, skeleton);
+    }
+    free(path);
+    if (!unit)
+        note(info->notes,
+             "%s: .dwo files are missing or of another build, and so are inline frames",
+             info->path);
+    return unit;
+}
+
+/* libdw reads zstd only from 0.189 on, so it is handed the sections unpacked. */
+static Dwarf *begin_libdw(struct debug_info *info, Elf *elf) {
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));) {
+        const char *name = gelf_getshdr(section, &header) ? elf_section_name(elf, &header) : "";
+        if (!starts_with(name, ".debug_") || !(header.sh_flags & SHF_COMPRESSED))
+            continue;
+        struct bytes bytes = debug_section(info, elf, name + strlen(".debug_"));
+        Elf_Data *data = bytes.size ? elf_getdata(section, NULL) : NULL;
+        if (!data)
+            continue;
+        data->d_buf = (void *)bytes.data;
+        data->d_size = bytes.size;
+        header.sh_flags &= ~(uint64_t)SHF_COMPRESSED;
+        gelf_update_shdr(section, &header);
+    }
+    return dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+}
+
+Dwarf *debug_info_for_libdw(struct debug_info *info) {
+    info->dwarf = info->file ? begin_libdw(info, info->file->elf) : NULL;
+    info->shared_dwarf = info->dwarf ? begin_libdw(info, info->shared_file.elf) : NULL;
+    if (info->shared_dwarf)
+        dwarf_setalt(info->dwarf, info->shared_dwarf);
+    return info->dwarf;
 }

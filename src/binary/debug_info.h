@@ -1,22 +1,35 @@
-/* Opens a file's DWARF, unpacking only the sections that names and lines need. */
+/* A binary's DWARF, however it is compressed, shared or split off. */
 #pragma once
 
 #include <elfutils/libdw.h>
 
 #include "binary/search.h"
+#include "dwarf/unit.h"
 
-/* Zeroed is closed. */
+/* Set the first three fields, and zero the rest. */
 struct debug_info {
-    Dwarf *dwarf;  /* NULL if there is none that can be read */
-    Dwarf *shared; /* what dwz moved to a file of its own */
-    struct elf_file shared_file;
-    VECTOR(void *) unpacked;
+    const struct search *search;
+    const char *path; /* of the binary */
+    struct notes *notes;
+
+    struct elf_file *file; /* that has it; NULL if none does */
+    struct dwarf_file own, shared;
+    struct elf_file shared_file, package;
+    bool sought_package;
+    VECTOR(struct split_file *) split_files;
+    VECTOR(struct unpacked) unpacked;
+    Dwarf *dwarf, *shared_dwarf;
 };
 
-/* `info` starts zeroed. `elf` may be NULL. It must outlive the result, and its section headers are
- * changed. */
-void debug_info_open(struct debug_info *info, Elf *elf, const struct search *search,
-                     struct notes *notes);
-/* The contents of one section of any file, which `info` then owns; or none. */
-struct bytes unpacked_section(struct debug_info *info, Elf *elf, const char *name);
+bool has_debug_info(Elf *elf);
+/* The file must outlive the information. */
+void debug_info_open(struct debug_info *info, struct elf_file *file);
 void debug_info_close(struct debug_info *info);
+
+/* The unit that a skeleton stands for, opened; or NULL, with a note. `root` is the skeleton's. */
+struct unit *find_split_unit(struct debug_info *info, const struct unit *skeleton,
+                             const struct dwarf_entry *root);
+/* For types and variables; or NULL. Call it once. */
+Dwarf *debug_info_for_libdw(struct debug_info *info);
+/* `name` is such as "frame", for .debug_frame. The bytes last until debug_info_close. */
+struct bytes debug_section(struct debug_info *info, Elf *elf, const char *name);

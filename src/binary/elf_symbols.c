@@ -11,13 +11,69 @@ struct elf_table {
     struct bytes names; /* ends with a terminator */
 };
 
-static struct elf_table table_in(Elf *elf, Elf_Scn *section) {
-    GElf_Shdr header;
-    Elf_Data *names =
-        gelf_getshdr(section, &header) ? elf_getdata(elf_getscn(elf, header.sh_link), NULL) : NULL;
+static struct elf_table table_of(Elf_Data *symbols, Elf_Data *names) {
     if (!names || !names->d_buf || !names->d_size || ((char *)names->d_buf)[names->d_size - 1])
         return (struct elf_table){0};
-    return (struct elf_table){elf_getdata(section, NULL), {names->d_buf, names->d_size}};
+    return (struct elf_table){symbols, {names->d_buf, names->d_size}};
+}
+
+static struct elf_table table_in(Elf *elf, Elf_Scn *section) {
+    GElf_Shdr header;
+    return table_of(
+        elf_getdata(section, NULL),
+        gelf_getshdr(section, &header) ? elf_getdata(elf_getscn(elf, header.sh_link), NULL) : NULL);
+}
+
+/* The bytes at a virtual address, as items of a type; to the end of the segment for a size of 0. */
+static Elf_Data *loaded_data(Elf *elf, uint64_t address, uint64_t size, Elf_Type type) {
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+        if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz)
+            return elf_getdata_rawchunk(
+                elf, (int64_t)(segment.p_offset + address - segment.p_vaddr),
+                size ? size : (segment.p_vaddr + segment.p_filesz - address) & ~3ULL, type);
+    return NULL;
+}
+
+/* Only a hash table says how many dynamic symbols there are: GNU's, by where its last chain ends.
+ */
+static uint64_t count_hashed(Elf *elf, uint64_t address, bool is_gnu) {
+    Elf_Data *data = loaded_data(elf, address, 0, ELF_T_WORD);
+    struct cursor table =
+        cursor_over(data ? (struct bytes){data->d_buf, data->d_size} : (struct bytes){0}, false);
+    uint64_t buckets = cursor_u32(&table), first = cursor_u32(&table), last = 0;
+    if (!is_gnu)
+        return first;
+    uint64_t filter_words = cursor_u32(&table);
+    cursor_skip(&table, 4 + gelf_fsize(elf, ELF_T_ADDR, filter_words, EV_CURRENT));
+    for (struct cursor starts = cursor_array(&table, buckets, 4); starts.left;) {
+        uint64_t start = cursor_u32(&starts);
+        last = start > last ? start : last;
+    }
+    for (cursor_array(&table, last - first, 4); table.left && !(cursor_u32(&table) & 1);)
+        last++;
+    return last + 1;
+}
+
+/* For a file without section headers, such as one that was read from a process's memory. */
+static struct elf_table table_of_dynamic_segment(Elf *elf) {
+    uint64_t values[DT_NUM] = {0}, gnu_hash = 0;
+    GElf_Phdr segment;
+    GElf_Dyn item;
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+        Elf_Data *items = segment.p_type == PT_DYNAMIC
+                              ? loaded_data(elf, segment.p_vaddr, segment.p_filesz, ELF_T_DYN)
+                              : NULL;
+        for (int place = 0; gelf_getdyn(items, place, &item) && item.d_tag; place++)
+            if (item.d_tag == DT_GNU_HASH || (uint64_t)item.d_tag < DT_NUM)
+                *(item.d_tag == DT_GNU_HASH ? &gnu_hash : &values[item.d_tag]) = item.d_un.d_val;
+    }
+    if (!values[DT_SYMTAB] || !values[DT_STRSZ])
+        return (struct elf_table){0};
+    uint64_t count = count_hashed(elf, gnu_hash ? gnu_hash : values[DT_HASH], gnu_hash);
+    return table_of(loaded_data(elf, values[DT_SYMTAB],
+                                gelf_fsize(elf, ELF_T_SYM, count + !count, EV_CURRENT), ELF_T_SYM),
+                    loaded_data(elf, values[DT_STRTAB], values[DT_STRSZ], ELF_T_BYTE));
 }
 
 static struct elf_table table_of_type(Elf *elf, uint32_t type) {
@@ -25,7 +81,7 @@ static struct elf_table table_of_type(Elf *elf, uint32_t type) {
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
         if (gelf_getshdr(section, &header) && header.sh_type == type)
             return table_in(elf, section);
-    return (struct elf_table){0};
+    return type == SHT_DYNSYM ? table_of_dynamic_segment(elf) : (struct elf_table){0};
 }
 
 /* NULL past the last symbol. */
@@ -65,6 +121,7 @@ bool add_elf_symbols(struct symbol_table *table, Elf *elf, uint32_t table_type,
                                 .binding = binding == STB_WEAK    ? BINDING_WEAK
                                            : binding == STB_LOCAL ? BINDING_LOCAL
                                                                   : BINDING_GLOBAL,
+                                .is_label = type == STT_NOTYPE,
                                 .is_unsized = !entry.st_size};
         symbol.end = symbol.start + entry.st_size;
         /* Between exported symbols lie functions that the dynamic table leaves out. */

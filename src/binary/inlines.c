@@ -1,11 +1,12 @@
 #include "binary/inlines.h"
 
 #include <dwarf.h>
-#include <unistd.h>
 
 #include "base/sort.h"
+#include "dwarf/lines.h"
+#include "dwarf/ranges.h"
 
-enum { DEEPEST_NESTING = 512 };
+enum { DEEPEST_NESTING = 512, MOST_OVERLAPPING = 8, LONGEST_CHAIN_OF_ORIGINS = 8 };
 
 struct range {
     uint64_t start, end;
@@ -17,36 +18,42 @@ struct range {
  * falls in the scope, so a look-up reads only the entries on its own path.
  */
 struct scope {
-    Dwarf_Die die;
+    struct unit *unit;
+    uint64_t entry;
     VECTOR(struct range) inner;
     enum { UNREAD, READ, READ_TO_THE_BOTTOM } state;
+    /* Of a function or a call, once it is read. */
     const char *name;
+    uint32_t overload; /* the line that declares it, if its name may be another's too */
+    uint32_t call_file, call_line;
+    /* Of a unit. */
+    struct unit *whole; /* the unit itself, or the one that is split off; or NULL */
+    struct line_table *lines;
+    bool has_overloads;
 };
 
 struct inlines {
+    struct debug_info *info;
+    const struct symbol_table *symbols;
+    uint64_t lowest_code;
     struct scope units;
-    VECTOR(struct scope *) all;
+    VECTOR(struct scope *) all_read;
     struct arena arena;
-    const char *path;
-    struct notes *notes;
+    address_ranges ranges;
 };
 
-static void add_scope(struct inlines *inlines, struct scope *outer, Dwarf_Die *die) {
-    struct scope *scope = NULL;
-    Dwarf_Addr base, start, end;
-    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
-        if (!start || end <= start) /* code that the linker dropped is left at 0 or -1 */
-            continue;
-        if (!scope) {
-            scope = arena_allocate(&inlines->arena, sizeof *scope);
-            scope->die = *die;
-        }
-        vector_push(&outer->inner, (struct range){start, end, scope});
-    }
+static void add_scope(struct inlines *inlines, struct scope *outer, struct unit *unit,
+                      uint64_t offset, const struct dwarf_entry *entry) {
+    ranges_of_entry(unit, entry, inlines->lowest_code, &inlines->ranges);
+    if (!inlines->ranges.count)
+        return;
+    struct scope *scope = arena_allocate(&inlines->arena, sizeof *scope);
+    *scope = (struct scope){unit, offset};
+    vector_each (range, &inlines->ranges)
+        vector_push(&outer->inner, (struct range){range->start, range->end, scope});
 }
 
 static struct scope *scope_at(const struct scope *outer, uint64_t address) {
-    enum { MOST_OVERLAPPING = 8 };
     size_t after = vector_count_up_to(&outer->inner, address);
     for (size_t back = 1; back <= after && back <= MOST_OVERLAPPING; back++)
         if (address < outer->inner.items[after - back].end)
@@ -54,14 +61,25 @@ static struct scope *scope_at(const struct scope *outer, uint64_t address) {
     return NULL;
 }
 
-struct inlines *inlines_open(Dwarf *dwarf, const char *path, struct notes *notes) {
+static uint64_t lowest_code_of(Elf *elf) {
+    uint64_t lowest = UINT64_MAX;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        if (gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR && header.sh_addr &&
+            header.sh_addr < lowest)
+            lowest = header.sh_addr;
+    return lowest == UINT64_MAX ? 1 : lowest;
+}
+
+struct inlines *inlines_open(struct debug_info *info, const struct symbol_table *symbols) {
     struct inlines *inlines = allocate(1, sizeof *inlines);
-    *inlines = (struct inlines){.path = path, .notes = notes};
-    Dwarf_Die die;
-    uint8_t type;
-    for (Dwarf_CU *unit = NULL; !dwarf_get_units(dwarf, unit, &unit, NULL, &type, &die, NULL);)
-        if (type == DW_UT_compile || type == DW_UT_skeleton)
-            add_scope(inlines, &inlines->units, &die);
+    *inlines = (struct inlines){info, symbols, lowest_code_of(info->file->elf)};
+    vector_each (unit, &info->own.units) {
+        struct dwarf_entry root;
+        if (unit->has_code && unit_open(unit, &root))
+            add_scope(inlines, &inlines->units, unit, unit->first_entry, &root);
+        unit_close(unit);
+    }
     vector_sort_by_key(&inlines->units.inner);
     return inlines;
 }
@@ -69,102 +87,129 @@ struct inlines *inlines_open(Dwarf *dwarf, const char *path, struct notes *notes
 void inlines_close(struct inlines *inlines) {
     if (!inlines)
         return;
-    vector_each (scope, &inlines->all)
+    vector_each (scope, &inlines->all_read) {
         vector_deinit(&(*scope)->inner);
-    vector_deinit(&inlines->all);
+        if ((*scope)->lines)
+            line_table_deinit((*scope)->lines);
+    }
+    vector_deinit(&inlines->all_read);
     vector_deinit(&inlines->units.inner);
+    vector_deinit(&inlines->ranges);
     arena_deinit(&inlines->arena);
     free(inlines);
 }
 
-struct hunt {
-    struct inlines *inlines;
-    struct scope *scope;
-    int tag;
-    bool everywhere; /* also within functions and types, where lambdas and methods can be */
-};
+static bool only_groups(uint64_t tag) {
+    return tag == DW_TAG_namespace || tag == DW_TAG_module || tag == DW_TAG_lexical_block ||
+           tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
+}
 
-static void collect(const struct hunt *hunt, Dwarf_Die *parent, unsigned depth) {
-    Dwarf_Die die;
-    if (depth > DEEPEST_NESTING || dwarf_child(parent, &die))
+/* With `everywhere`, also within functions and types, where lambdas and methods can be. */
+static void find_inner(struct inlines *inlines, struct scope *scope, struct unit *unit,
+                       uint64_t parent, uint64_t tag, bool everywhere) {
+    struct dwarf_entry entry;
+    scope->inner.count = 0;
+    if (!read_dwarf_entry(unit, parent, &entry))
         return;
-    do {
-        int tag = dwarf_tag(&die);
-        if (tag == hunt->tag)
-            add_scope(hunt->inlines, hunt->scope, &die);
-        if (hunt->everywhere || tag == DW_TAG_namespace || tag == DW_TAG_module ||
-            tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block)
-            collect(hunt, &die, depth + 1);
-    } while (!dwarf_siblingof(&die, &die));
+    /* `passed` is the depth of the entry whose children are of no interest, or 0. */
+    for (uint64_t depth = entry.has_children, passed = 0, offset = entry.next;
+         depth && read_dwarf_entry(unit, offset, &entry);) {
+        struct dwarf_value sibling = entry_value(&entry, AT_SIBLING);
+        bool is_passed = !passed && entry.has_children && !everywhere && !only_groups(entry.tag);
+        if (!passed && entry.tag == tag)
+            add_scope(inlines, scope, unit, offset, &entry);
+        offset = entry.next;
+        if (is_passed && sibling.form != DW_FORM_ref_addr &&
+            sibling.number >= offset - unit->offset && sibling.number < unit->end - unit->offset) {
+            offset = unit->offset + sibling.number;
+            continue;
+        }
+        passed = is_passed ? depth : passed;
+        depth += entry.tag ? entry.has_children : -1;
+        passed = depth > passed ? passed : 0;
+    }
+    vector_sort_by_key(&scope->inner);
 }
 
-static void read_scope(struct hunt hunt, Dwarf_Die *die) {
-    if (hunt.scope->state == UNREAD)
-        vector_push(&hunt.inlines->all, hunt.scope);
-    hunt.scope->state = hunt.everywhere ? READ_TO_THE_BOTTOM : READ;
-    hunt.scope->inner.count = 0;
-    collect(&hunt, die, 0);
-    vector_sort_by_key(&hunt.scope->inner);
-}
-
-static void note_missing_split_unit(const struct inlines *inlines) {
-    char *package = format_text("%s.dwp", inlines->path);
-    if (!access(package, F_OK))
-        note(inlines->notes,
-             "%s: .dwp packages cannot be read, so inline frames are missing; "
-             "keep the .dwo files",
-             package);
-    else
-        note(inlines->notes, "%s: .dwo files are missing, and with them inline frames",
-             inlines->path);
-    free(package);
+static void read_unit(struct inlines *inlines, struct scope *scope) {
+    struct dwarf_entry root;
+    vector_push(&inlines->all_read, scope);
+    scope->state = READ_TO_THE_BOTTOM;
+    if (!unit_open(scope->unit, &root))
+        return;
+    scope->whole = entry_value(&root, AT_SPLIT_FILE).form
+                       ? find_split_unit(inlines->info, scope->unit, &root)
+                       : scope->unit;
+    if (!scope->whole || !unit_open(scope->whole, &root))
+        return;
+    uint64_t language = entry_value(&root, AT_LANGUAGE).number;
+    scope->has_overloads = language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_03 ||
+                           language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14;
+    scope->state = READ;
+    find_inner(inlines, scope, scope->whole, scope->whole->first_entry, DW_TAG_subprogram, false);
 }
 
 static struct scope *function_at(struct inlines *inlines, struct scope *unit, uint64_t address) {
+    if (unit->state == UNREAD)
+        read_unit(inlines, unit);
     struct scope *function = scope_at(unit, address);
-    while (!function && unit->state != READ_TO_THE_BOTTOM) {
-        Dwarf_Die whole = unit->die, split;
-        uint8_t type;
-        if (!dwarf_cu_info(whole.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) &&
-            type == DW_UT_skeleton) {
-            if (split.cu)
-                whole = split;
-            else
-                note_missing_split_unit(inlines);
+    if (function || unit->state == READ_TO_THE_BOTTOM)
+        return function;
+    unit->state = READ_TO_THE_BOTTOM;
+    find_inner(inlines, unit, unit->whole, unit->whole->first_entry, DW_TAG_subprogram, true);
+    return scope_at(unit, address);
+}
+
+/* A linkage name wins, wherever among the origins it is. */
+static void read_function(struct inlines *inlines, struct scope *scope, bool has_overloads) {
+    struct unit *unit = scope->unit;
+    struct dwarf_entry entry;
+    if (scope->state != UNREAD)
+        return;
+    scope->state = READ;
+    vector_push(&inlines->all_read, scope);
+    find_inner(inlines, scope, unit, scope->entry, DW_TAG_inlined_subroutine, false);
+    read_dwarf_entry(unit, scope->entry, &entry);
+    scope->call_file = entry_value(&entry, AT_CALL_FILE).form
+                           ? (uint32_t)entry.values[AT_CALL_FILE].number
+                           : UINT32_MAX;
+    scope->call_line = (uint32_t)entry_value(&entry, AT_CALL_LINE).number;
+    for (unsigned step = 0; unit && step < LONGEST_CHAIN_OF_ORIGINS; step++) {
+        const char *linked = value_text(unit, entry_value(&entry, AT_LINKAGE_NAME));
+        if (linked) {
+            scope->name = linked;
+            scope->overload = 0;
+            return;
         }
-        read_scope((struct hunt){inlines, unit, DW_TAG_subprogram, unit->state == READ}, &whole);
-        function = scope_at(unit, address);
+        scope->name = scope->name ? scope->name : value_text(unit, entry_value(&entry, AT_NAME));
+        if (has_overloads && !scope->overload)
+            scope->overload = (uint32_t)entry_value(&entry, AT_DECLARATION_LINE).number;
+        unit = follow_reference(unit, entry_value(&entry, AT_ORIGIN), &entry);
     }
-    return function;
 }
 
-static const char *name_of(struct scope *call) {
-    static const unsigned attributes[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
-    Dwarf_Attribute attribute;
-    for (size_t i = 0; !call->name && i < COUNT_OF(attributes); i++)
-        call->name = dwarf_formstring(dwarf_attr_integrate(&call->die, attributes[i], &attribute));
-    return call->name;
+static const struct line_table *lines_of(struct inlines *inlines, struct scope *unit) {
+    struct dwarf_entry root;
+    if (unit->lines)
+        return unit->lines;
+    unit->lines = arena_allocate(&inlines->arena, sizeof *unit->lines);
+    if (unit_open(unit->unit, &root))
+        line_table_read(unit->lines, unit->unit, &root,
+                        debug_section(inlines->info, inlines->info->file->elf, "line"),
+                        inlines->lowest_code);
+    return unit->lines;
 }
 
-static void place_at_call(struct source_frame *caller, struct scope *unit, Dwarf_Die *call) {
-    Dwarf_Attribute attribute;
-    Dwarf_Word file, line;
-    Dwarf_Files *files;
-    if (dwarf_formudata(dwarf_attr(call, DW_AT_call_file, &attribute), &file) ||
-        dwarf_formudata(dwarf_attr(call, DW_AT_call_line, &attribute), &line) ||
-        dwarf_getsrcfiles(&unit->die, &files, NULL))
-        return;
-    caller->file = dwarf_filesrc(files, file, NULL, NULL);
-    caller->line = (uint32_t)line;
-}
-
-static void place_at_address(struct source_frame *frame, struct scope *unit, uint64_t address) {
-    Dwarf_Line *row = dwarf_getsrc_die(&unit->die, address);
-    int line;
-    if (!row || dwarf_lineno(row, &line))
-        return;
-    frame->file = dwarf_linesrc(row, NULL, NULL);
-    frame->line = (uint32_t)line;
+/*
+ * Functions with the same code may be folded into one that has all their names. The one that is
+ * described is the one whose calls and lines are shown. A reserved name is a C library's own alias.
+ */
+static void name_as_described(const struct inlines *inlines, const struct scope *function,
+                              uint64_t address, struct source_frame *frame) {
+    const char *name = function->name;
+    if (name && (*name != '_' || name[1] == 'Z' || name[1] == 'R') &&
+        symbol_table_has_alias(inlines->symbols, address, name))
+        frame->name = name;
 }
 
 void inlines_expand(struct inlines *inlines, uint64_t address, enum detail detail,
@@ -173,17 +218,23 @@ void inlines_expand(struct inlines *inlines, uint64_t address, enum detail detai
     if (!unit)
         return;
     struct scope *scope = function_at(inlines, unit, address);
-    while (scope && frames->count < DEEPEST_NESTING) {
-        if (scope->state == UNREAD)
-            read_scope((struct hunt){inlines, scope, DW_TAG_inlined_subroutine, false},
-                       &scope->die);
-        scope = scope_at(scope, address);
-        if (!scope || !name_of(scope))
-            continue;
-        if (detail == DETAIL_LINES)
-            place_at_call(&vector_last(frames), unit, &scope->die);
-        vector_push(frames, (struct source_frame){.name = scope->name});
+    const struct line_table *lines = detail == DETAIL_LINES ? lines_of(inlines, unit) : NULL;
+    if (scope) {
+        read_function(inlines, scope, false);
+        name_as_described(inlines, scope, address, frames->items);
     }
-    if (detail == DETAIL_LINES)
-        place_at_address(&vector_last(frames), unit, address);
+    for (unsigned depth = 1; scope && depth < DEEPEST_NESTING && (scope = scope_at(scope, address));
+         depth++) {
+        read_function(inlines, scope, unit->has_overloads);
+        if (!scope->name || !*scope->name)
+            continue;
+        if (lines && (vector_last(frames).file = line_table_file(lines, scope->call_file)))
+            vector_last(frames).line = scope->call_line;
+        vector_push(frames, (struct source_frame){scope->name, scope->overload});
+    }
+    const struct line_row *row = lines ? line_table_find(lines, address) : NULL;
+    if (row) {
+        vector_last(frames).file = line_table_file(lines, row->file);
+        vector_last(frames).line = row->line;
+    }
 }

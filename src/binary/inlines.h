@@ -1,18 +1,13 @@
-/* Inline frames and source lines, read one compilation unit at a time, on first use. */
+/* Inline frames and source lines of one binary. Everything is read lazily. One thread at a time. */
 #pragma once
 
-#include <elfutils/libdw.h>
+#include "binary/debug_info.h"
+#include "binary/symbol_table.h"
 
-#include "base/error.h"
-#include "model/source_frame.h"
-
-/* `dwarf`, `path` (the binary's, for notes) and `notes` must outlive the result. Never NULL. */
-struct inlines *inlines_open(Dwarf *dwarf, const char *path, struct notes *notes);
+/* Both must outlive the result. */
+struct inlines *inlines_open(struct debug_info *info, const struct symbol_table *symbols);
 void inlines_close(struct inlines *inlines);
 
-/*
- * `frames` holds the symbol at this ELF virtual address. Adds the functions inlined there and,
- * with DETAIL_LINES, gives each frame its file and line.
- */
+/* `frames` holds the symbol at the address. Adds what is inlined there, and perhaps lines. */
 void inlines_expand(struct inlines *inlines, uint64_t address, enum detail detail,
                     source_frames *frames);

@@ -1,62 +1,32 @@
 #include "binary/rule_book.h"
 
+#include "base/text.h"
 #include "binary/elf_symbols.h"
-#include "unwind/frame_table.h"
+#include "unwind/code_reader.h"
 
 struct rule_book {
     struct binary *binary;
-    struct frame_table eh_frame, debug_frame;
+    const struct frame_table *eh_frame;
 };
-
-static void find_eh_frame(struct rule_book *book, Elf *elf) {
-    struct frame_table *table = &book->eh_frame;
-    GElf_Phdr segment;
-    GElf_Shdr section;
-    for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
-        if (segment.p_type == PT_GNU_EH_FRAME)
-            table->frames.address = frame_table_take_header(
-                table,
-                (struct loaded_bytes){binary_code(book->binary, segment.p_vaddr), segment.p_vaddr});
-    if (elf_section(elf, ".eh_frame", &section))
-        table->frames = (struct loaded_bytes){elf_section_bytes(elf, ".eh_frame"), section.sh_addr};
-    else if (table->frames.address)
-        table->frames.bytes = binary_code(book->binary, table->frames.address);
-    frame_table_seal(table);
-}
 
 struct rule_book *rule_book_open(struct binary *binary) {
     struct rule_book *book = allocate(1, sizeof *book);
-    Elf *elf = binary_elf(binary);
-    book->binary = binary;
-    book->eh_frame.address_size = book->debug_frame.address_size =
-        gelf_getclass(elf) == ELFCLASS32 ? 4 : 8;
-    if (elf)
-        find_eh_frame(book, elf);
+    *book = (struct rule_book){binary, binary_eh_frame(binary)};
     return book;
 }
 
 void rule_book_close(struct rule_book *book) {
-    if (!book)
-        return;
-    frame_table_deinit(&book->eh_frame);
-    frame_table_deinit(&book->debug_frame);
     free(book);
 }
 
-bool rule_book_find(const struct rule_book *book, const struct architecture *architecture,
-                    uint64_t offset, struct unwind_rule *rule) {
+bool rule_book_find(const struct rule_book *book, struct rule_query query,
+                    struct unwind_rule *rule) {
     uint64_t address;
-    return binary_address(book->binary, offset, &address) &&
-           frame_table_find(&book->eh_frame, architecture, address, rule);
-}
-
-static const struct frame_table *debug_frame_of(struct rule_book *book) {
-    if (!book->debug_frame.is_debug_frame) {
-        book->debug_frame.is_debug_frame = true;
-        book->debug_frame.frames.bytes = binary_debug_frame(book->binary);
-        frame_table_seal(&book->debug_frame);
-    }
-    return &book->debug_frame;
+    if (!binary_address(book->binary, query.offset, &address))
+        return false;
+    struct function_bounds function =
+        frame_table_find(book->eh_frame, query.architecture, address, rule);
+    return function.start && !(query.is_return && address + 1 == function.end);
 }
 
 static bool is_entry_code(struct binary *binary, uint64_t address) {
@@ -78,22 +48,69 @@ static bool is_stub(Elf *elf, uint64_t address) {
     return false;
 }
 
-/* Linkers other than GNU's write no tables for stubs, nor does the loader for its entry. */
-bool rule_book_find_elsewhere(struct rule_book *book, const struct architecture *architecture,
-                              uint64_t offset, struct unwind_rule *rule) {
-    uint64_t address;
-    if (!binary_address(book->binary, offset, &address))
+/* Signal handlers, and the first functions of coroutines, return to code that never called them. */
+static bool find_uncalled(struct binary *binary, const struct architecture *cpu, uint64_t address,
+                          struct unwind_rule *rule) {
+    struct loaded_bytes code = binary_segment(binary, address);
+    uint64_t target;
+    if (!code.bytes.size || follows_call(cpu, code, address, &target))
         return false;
-    if (frame_table_find(debug_frame_of(book), architecture, address, rule))
+    if (rule_of_trampoline(rule, cpu, code, address))
         return true;
-    *rule = *architecture->rule_of_stub;
-    rule->is_outermost = is_entry_code(book->binary, address);
-    return rule->is_outermost || is_stub(binary_elf(book->binary), address);
+    rule_of_outermost(rule);
+    return rule->has_no_call = binary_function(binary, address).start == address;
 }
 
-uint64_t rule_book_function(struct rule_book *book, const struct architecture *architecture,
-                            uint64_t address) {
+static struct code_landmarks landmarks_at(struct binary *binary, uint64_t address) {
+    const struct symbol *symbol = binary_symbol(binary, address);
+    bool is_entry = symbol && !symbol->is_label && !strstr(symbol->name, ".cold");
+    return (struct code_landmarks){is_entry ? symbol->start : 0,
+                                   binary_symbol_before(binary, address)};
+}
+
+/* Linkers other than GNU's write no tables for stubs, nor does the loader for its entry. */
+bool rule_book_find_elsewhere(struct rule_book *book, struct rule_query query,
+                              struct unwind_rule *rule) {
+    const struct architecture *cpu = query.architecture;
+    struct binary *binary = book->binary;
+    uint64_t address;
+    if (!binary_address(binary, query.offset, &address))
+        return false;
+    struct loaded_bytes code = binary_segment(binary, address);
+    if ((query.is_return && find_uncalled(binary, cpu, address + 1, rule)) ||
+        frame_table_find(book->eh_frame, cpu, address, rule).start ||
+        frame_table_find(binary_debug_frame(binary), cpu, address, rule).start ||
+        rule_of_trampoline(rule, cpu, code, address))
+        return true;
+    if (is_entry_code(binary, address))
+        rule_of_outermost(rule);
+    else if (is_stub(binary_elf(binary), address))
+        rule_at_entry(rule, cpu);
+    else
+        return code.bytes.size && rule_from_code(rule, cpu, code, address + query.is_return,
+                                                 query.is_return, landmarks_at(binary, address));
+    return true;
+}
+
+struct call_site rule_book_call_site(struct rule_book *book, struct rule_query query) {
+    struct call_site site = {0};
     struct unwind_rule rule;
-    uint64_t start = frame_table_find(&book->eh_frame, architecture, address, &rule);
-    return start ? start : frame_table_find(debug_frame_of(book), architecture, address, &rule);
+    uint64_t address, target;
+    if (!binary_address(book->binary, query.offset, &address))
+        return site;
+    struct loaded_bytes code = binary_segment(book->binary, address);
+    if (!follows_call(query.architecture, code, address + 1, &target)) {
+        site.reach.is_open =
+            !code.bytes.size || rule_of_trampoline(&rule, query.architecture, code, address + 1);
+    } else if (!target) {
+        site.reach.is_open = true;
+    } else {
+        const struct symbol *symbol = binary_symbol(book->binary, target);
+        site = (struct call_site){reach_of(query.architecture, code, target),
+                                  symbol && ends_with(symbol->name, "@plt") ? symbol->name : NULL};
+    }
+    vector_each (range, &site.reach.ranges)
+        *range = (struct code_range){range->start - address + query.offset,
+                                     range->end - address + query.offset};
+    return site;
 }

@@ -1,20 +1,33 @@
-/* The unwind rules of one binary. */
+/* How to unwind through one binary: from its tables, or else from its code. */
 #pragma once
 
 #include "binary/binary.h"
+#include "unwind/code_walk.h"
 #include "unwind/rule.h"
 
 struct rule_book *rule_book_open(struct binary *binary);
 void rule_book_close(struct rule_book *book);
 
-/*
- * Both look up a file offset. The first has only .eh_frame, and any threads may call it at once.
- * The second is for where that fails. It uses the binary, which takes one thread at a time.
- */
-bool rule_book_find(const struct rule_book *book, const struct architecture *architecture,
-                    uint64_t offset, struct unwind_rule *rule);
-bool rule_book_find_elsewhere(struct rule_book *book, const struct architecture *architecture,
-                              uint64_t offset, struct unwind_rule *rule);
-/* The start of the function at a virtual address, by the tables; 0 if they have none. */
-uint64_t rule_book_function(struct rule_book *book, const struct architecture *architecture,
-                            uint64_t address);
+/* A place in the code. With `is_return`, the offset is one before the return address. */
+struct rule_query {
+    const struct architecture *architecture;
+    uint64_t offset;
+    bool is_return;
+};
+
+/* From .eh_frame alone. Any threads may call this at once; the others use the binary. */
+bool rule_book_find(const struct rule_book *book, struct rule_query query,
+                    struct unwind_rule *rule);
+/* For where that fails. */
+bool rule_book_find_elsewhere(struct rule_book *book, struct rule_query query,
+                              struct unwind_rule *rule);
+
+/* What comes before a return address. */
+struct call_site {
+    struct code_reach
+        reach;        /* in file offsets; open if the code does not say, and empty for no call */
+    const char *stub; /* such as "memcpy@plt", if it calls one */
+};
+
+/* Release its ranges. */
+struct call_site rule_book_call_site(struct rule_book *book, struct rule_query query);

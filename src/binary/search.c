@@ -1,5 +1,6 @@
 #include "binary/search.h"
 
+#include <dirent.h>
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <linux/fs.h>
@@ -12,6 +13,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "binary/debuginfod.h"
+#include "binary/process_image.h"
 #include "model/locations.h"
 
 #define SYSTEM_DEBUG_DIR "/usr/lib/debug"
@@ -50,6 +52,13 @@ static bool open_own_vdso(struct elf_file *file) {
         return false;
     size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
     return elf_file_adopt(file, memcpy(allocate(size, 1), header, size), size);
+}
+
+struct build_id own_vdso_build_id(void) {
+    struct elf_file file = {0};
+    struct build_id id = open_own_vdso(&file) ? file.build_id : (struct build_id){0};
+    elf_file_close(&file);
+    return id;
 }
 
 static uint32_t find_vdso(const struct search *search, const struct map_record *map,
@@ -137,20 +146,40 @@ static bool open_through_process(const struct search *search, const struct binar
     return file->elf;
 }
 
+/* A file that has lost its name may still be open there; else only its loaded parts are left. */
+static bool open_nameless(const struct search *search, const struct binary_request *request,
+                          struct elf_file *file, struct build_id *id) {
+    char *folder = format_text("/proc/%d/fd", request->pid);
+    DIR *descriptors = opendir(folder);
+    for (struct dirent *each; descriptors && !file->elf && (each = readdir(descriptors));) {
+        char *path = format_text("%s/%s", folder, each->d_name);
+        open_checked(search, request, path, file, id);
+        free(path);
+    }
+    if (descriptors)
+        closedir(descriptors);
+    free(folder);
+    return file->elf || open_from_memory(file, request->pid, request->map);
+}
+
 uint32_t find_recorded_file(const struct search *search, const struct binary_request *request,
                             struct elf_file *file, struct build_id *build_id) {
     const struct map_record *map = request->map;
     *file = (struct elf_file){0};
     *build_id = map->build_id.size ? map->build_id : request->header_build_id;
     if (!strcmp(map->path, "[vdso]"))
-        return find_vdso(search, map, file, *build_id);
+        return find_vdso(search, map, file, *build_id) &&
+                       !(search->live && open_from_memory(file, request->pid, map))
+                   ? PROBLEM_MISSING
+                   : 0;
     if (search->live && open_through_process(search, request, file, build_id))
         return 0;
     size_t length = strlen(map->path) - (ends_with(map->path, " (deleted)") ? 10 : 0);
     char *path = format_text("%s%.*s", root_of(search), (int)length, map->path);
     uint32_t problems =
         *map->path == '/' ? open_checked(search, request, path, file, build_id) : PROBLEM_MISSING;
-    if (!file->elf && find_copy(search, path, *build_id, file))
+    if (!file->elf && (find_copy(search, path, *build_id, file) ||
+                       (search->live && open_nameless(search, request, file, build_id))))
         problems = 0;
     free(path);
     return problems;
@@ -165,7 +194,7 @@ struct debug_hunt {
 static bool is_wanted_debug_file(const struct debug_hunt *hunt) {
     Elf *elf = hunt->found->elf;
     if (!elf_section(elf, ".symtab", NULL) && !elf_section(elf, ".debug_info", NULL) &&
-        !elf_section(elf, ".debug_str", NULL))
+        !elf_section(elf, ".zdebug_info", NULL) && !elf_section(elf, ".debug_str", NULL))
         return false;
     if (hunt->build_id.size)
         return same_build_id(hunt->found->build_id, hunt->build_id);

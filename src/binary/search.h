@@ -39,3 +39,6 @@ uint32_t find_recorded_file(const struct search *search, const struct binary_req
 /* A separate debug file, by build id or by the debug link of `code`, which may be closed. */
 bool find_debug_file(const struct search *search, const char *path, struct build_id build_id,
                      const struct elf_file *code, struct elf_file *found, struct notes *notes);
+
+/* The one that all 64-bit processes on this machine have. */
+struct build_id own_vdso_build_id(void);

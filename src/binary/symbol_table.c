@@ -26,9 +26,12 @@ void symbol_table_seal(struct symbol_table *table) {
     size_t kept = 0;
     for (size_t next = 0; next < table->symbols.count;) {
         struct symbol best = symbols[next++];
-        for (; next < table->symbols.count && symbols[next].start == best.start; next++)
-            if (is_better_alias(&symbols[next], &best))
-                best = symbols[next];
+        for (; next < table->symbols.count && symbols[next].start == best.start; next++) {
+            bool is_better = is_better_alias(&symbols[next], &best);
+            vector_push(&table->aliases,
+                        (struct alias){best.start, (is_better ? best : symbols[next]).name});
+            best = is_better ? symbols[next] : best;
+        }
         if (kept && symbols[kept - 1].is_unsized && symbols[kept - 1].end > best.start)
             symbols[kept - 1].end = best.start;
         best.enclosing = covering(symbols, kept, best.start);
@@ -44,7 +47,19 @@ const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_
     return found ? &symbols[found - 1] : NULL;
 }
 
+bool symbol_table_has_alias(const struct symbol_table *table, uint64_t address, const char *name) {
+    const struct symbol *symbol = symbol_table_find(table, address);
+    size_t after = symbol && strcmp(symbol->name, name) != 0
+                       ? vector_count_up_to(&table->aliases, symbol->start)
+                       : 0;
+    for (; after && table->aliases.items[after - 1].start == symbol->start; after--)
+        if (!strcmp(table->aliases.items[after - 1].name, name))
+            return true;
+    return false;
+}
+
 void symbol_table_deinit(struct symbol_table *table) {
+    vector_deinit(&table->aliases);
     vector_deinit(&table->symbols);
 }
 

@@ -14,7 +14,7 @@ enum exit_status judge_profile(const struct settings *settings, const char *subj
         note(&trust.remarks, filter_is_set(&settings->format.filter) || settings->times.count
                                  ? "no samples pass the filters"
                                  : "there are no samples");
-    bool is_trifling = settings->hides_trifles && profile->entries.count &&
+    bool is_trifling = settings->hides_trifles && profile->entries.count && !trust.has_gaps &&
                        trust.lost_percent + trust.unresolved_percent + trust.cut_percent < 1;
     if (!settings->quiet && !is_trifling)
         print_notes(subject, &trust.remarks);
@@ -53,7 +53,8 @@ static bool prepare(struct conversion *conversion, struct requested_output *requ
         !isinf(conversion->settings->max_lost) || !isinf(conversion->settings->max_unresolved);
     conversion->wants_profile |= !needs_a_capture(format) || has_gates ||
                                  (format->write_samples && !conversion->settings->quiet);
-    conversion->ignores_runs &= !format->keeps_runs;
+    conversion->writes_archive |= format->is_archive;
+    conversion->ignores_runs &= !format->is_archive;
     conversion->wants_accesses |= format->wants_memory;
     return true;
 }

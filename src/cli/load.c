@@ -81,24 +81,27 @@ static enum exit_status read_stored(struct conversion *conversion, const struct 
     return is_whole && !profile->damaged && !*input->damage.message ? STATUS_DONE : STATUS_DAMAGED;
 }
 
-/* Leaves what a capture read with the same options would have given. */
+/* Leaves what a capture read with the same options would have given; for an archive, all it has. */
 static void apply_options(const struct conversion *conversion, struct profile *profile) {
     const struct settings *settings = conversion->settings;
+    bool keeps_all = conversion->writes_archive;
+    enum detail wanted =
+        keeps_all && !settings->format.labels.no_inline ? DETAIL_LINES : wanted_detail(settings);
+    uint64_t quantum =
+        keeps_all && !settings->time_quantum ? profile->time_quantum : settings->time_quantum;
     struct rewrite rewrite = {
         .filter = filter_is_set(&settings->format.filter) ? &settings->format.filter : NULL,
         .labels = settings->format.labels,
         .max_stack = settings->max_stack,
         .stable = settings->format.stable,
-        .drop_facts = !settings->format.header && profile->facts.count,
+        .drop_facts = !keeps_all && !settings->format.header && profile->facts.count,
         .drop_accesses = !conversion->wants_accesses && profile->accesses.count};
-    enum detail detail =
-        wanted_detail(settings) < profile->detail ? wanted_detail(settings) : profile->detail;
+    enum detail detail = wanted < profile->detail ? wanted : profile->detail;
     if (!rewrite.filter && !rewrite.max_stack && !rewrite.stable && !rewrite.drop_facts &&
-        !rewrite.drop_accesses && detail == profile->detail &&
-        settings->time_quantum == profile->time_quantum)
+        !rewrite.drop_accesses && detail == profile->detail && quantum == profile->time_quantum)
         return;
     struct profile old = *profile;
-    profile_init(profile, detail, settings->time_quantum);
+    profile_init(profile, detail, quantum);
     profile_import(profile, &old, &rewrite);
     profile_deinit(&old);
 }
@@ -111,6 +114,8 @@ static enum exit_status load_input(struct conversion *conversion, const char *pa
     if (input_open(&input, path, &conversion->error))
         status = is_capture(input.bytes) ? run_pipeline(conversion, &input, profile)
                                          : read_stored(conversion, &input, profile);
+    if (!input_is_intact(&input, &conversion->error) || !profile_fits(profile, &conversion->error))
+        status = STATUS_UNUSABLE;
     input_close(&input);
     profile->damaged = status == STATUS_DAMAGED;
     if (status != STATUS_UNUSABLE)
@@ -124,13 +129,31 @@ static enum exit_status load_input(struct conversion *conversion, const char *pa
     return status;
 }
 
+static void note_what_differs(const struct profile *a, const struct profile *b,
+                              struct notes *notes) {
+    if ((a->detail == DETAIL_LINES) != (b->detail == DETAIL_LINES))
+        note(notes,
+             "only some inputs have source lines, so the merge has none; write each with --lines");
+    if ((a->detail == DETAIL_SYMBOLS) != (b->detail == DETAIL_SYMBOLS))
+        note(notes, "only some inputs have inline frames, so the merge has none");
+    if (a->time_quantum != b->time_quantum)
+        note(notes, "the inputs differ in their steps of time, so the merge has no times; give "
+                    "--time-quantum");
+}
+
 enum exit_status load_inputs(struct conversion *conversion, const char *const *paths, size_t count,
                              struct profile *profile) {
     enum exit_status status = load_input(conversion, paths[0], profile);
     for (size_t i = 1; i < count && status != STATUS_UNUSABLE; i++) {
         struct profile added;
         status = worse_status(status, load_input(conversion, paths[i], &added));
+        if (conversion->writes_archive && status != STATUS_UNUSABLE)
+            note_what_differs(profile, &added, &conversion->notes);
         profile_merge(profile, &added);
+        if (status != STATUS_UNUSABLE && !profile_fits(profile, &conversion->error)) {
+            complain("%s: %s", paths[i], conversion->error.message);
+            status = STATUS_UNUSABLE;
+        }
         profile_deinit(&added);
     }
     return status;

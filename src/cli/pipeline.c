@@ -164,6 +164,15 @@ static void feed_records(struct pipeline *pipeline) {
         fputs("\r\033[K", stderr);
 }
 
+static bool has_trace(const struct capture *capture) {
+    size_t types;
+    const struct record_count *counts = capture_record_counts(capture, &types);
+    while (types--)
+        if (counts[types].type == RECORD_TYPE_AUXTRACE)
+            return true;
+    return false;
+}
+
 static bool finish_stages(struct pipeline *pipeline) {
     bool done = true;
     if (pipeline->symbolizer)
@@ -173,7 +182,10 @@ static bool finish_stages(struct pipeline *pipeline) {
         symbolizer_finish(pipeline->symbolizer);
     vector_each (stream, &pipeline->streams) {
         if (stream->state && stream->format->is_capture)
-            done &= rewriter_finish(stream->state, stream->job.output, stream->job.error);
+            done &=
+                rewriter_finish(stream->state, stream->job.output, stream->job.error) &&
+                (!has_trace(pipeline->capture) ||
+                 fail(stream->job.error, "it holds a hardware trace, which repacking would lose"));
         else if (stream->state)
             stream->format->write_samples->end(stream->state);
     }

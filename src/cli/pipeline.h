@@ -17,6 +17,7 @@ struct conversion {
     const struct settings *settings;
     unsigned threads;
     bool wants_profile, wants_accesses, shows_progress;
+    bool writes_archive;
     bool ignores_runs;                /* it is neither merged, compared nor archived */
     struct requested_output *outputs; /* those of stream formats are fed */
     size_t output_count;

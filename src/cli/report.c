@@ -33,14 +33,17 @@ static const struct option_spec own_option_specs[] = {
     {"stats", 0, NULL, "count a capture's records by type", option_on, OWN(stats)},
     {0}};
 
-/* Says what the user may have meant otherwise. */
+/* Says what the user may have meant otherwise. NULL if an ending is of no known format. */
 static const struct format *choose_format(const struct report_settings *settings) {
     const struct format *chosen = settings->format;
     const struct view_options *view = &settings->common.format.view;
     const char *path = settings->output;
     chosen = chosen ? chosen : format_by_ending(path, false);
-    if (!chosen && path && strchr(base_name(path), '.') && !settings->common.quiet)
-        complain("the ending of %s picks no format, so it gets stdio; see --format", path);
+    const char *name = path ? base_name(path) : "";
+    if (!chosen && memchr(name, '.', uncompressed_name_length(name))) {
+        complain("the ending of %s picks no format; give --format", path);
+        return NULL;
+    }
     bool shapes_rows = view->sort || view->fields || view->hierarchy || view->children ||
                        view->percent_limit || view->graph.show_object || view->graph.order ||
                        view->graph.mode || view->graph.was_asked;
@@ -78,7 +81,7 @@ static void write_stats(struct capture *capture, struct output *output) {
 
 static enum exit_status show_stats(const struct report_settings *settings) {
     const text_list *paths = &settings->common.inputs;
-    struct input input = {.name = "--stats"};
+    struct input input = {.name = "--stats", .descriptor = -1};
     struct error error = {"it takes one capture"};
     struct notes notes = {0};
     struct output output;
@@ -92,7 +95,7 @@ static enum exit_status show_stats(const struct report_settings *settings) {
     enum exit_status status = STATUS_UNUSABLE;
     if (capture)
         write_stats(capture, &output);
-    if (!capture || capture_failed(capture, &error))
+    if (!capture || capture_failed(capture, &error) || !input_is_intact(&input, &error))
         complain("%s: %s", input.name, error.message);
     else if (commit_output(&output))
         status = capture_damage(capture) ? STATUS_DAMAGED : STATUS_DONE;
@@ -108,7 +111,7 @@ static enum exit_status show_stats(const struct report_settings *settings) {
 static enum exit_status report(struct report_settings *settings) {
     static const struct format browser = {.name = "tui", .write = browse};
     text_list *inputs = &settings->common.inputs;
-    if (settings->as_perf && !settings->format)
+    if ((settings->as_perf || settings->stats) && !settings->format && !settings->browse)
         settings->format = *formats;
     settings->common.format.rows_only = settings->as_perf && settings->common.quiet;
     struct requested_output requested = {.format = choose_format(settings),
@@ -118,6 +121,8 @@ static enum exit_status report(struct report_settings *settings) {
                                     .shows_progress = !settings->common.quiet,
                                     .outputs = &requested,
                                     .output_count = 1};
+    if (!requested.format)
+        return STATUS_UNUSABLE;
     if (!inputs->count)
         vector_push(inputs, "perf.data");
     if (settings->browse && (settings->output || settings->format))

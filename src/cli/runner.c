@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/diagnostics.h"
+#include "record/workload.h"
 
 enum { SECONDS_TO_END = 2, BYTES_SHOWN = 2048, LINES_SHOWN = 10 };
 
@@ -25,11 +26,9 @@ bool runner_open(struct runner *runner, struct error *error) {
     sigemptyset(&runner->awaited);
     sigaddset(&runner->awaited, SIGCHLD);
     signal(SIGCHLD, SIG_DFL); /* where it is ignored, the kernel discards the status */
-    for (size_t i = 0; i < COUNT_OF(enders); i++) {
-        struct sigaction action;
-        if (!sigaction(enders[i], NULL, &action) && action.sa_handler != SIG_IGN)
+    for (size_t i = 0; i < COUNT_OF(enders); i++)
+        if (!is_ignored(enders[i]))
             sigaddset(&runner->awaited, enders[i]);
-    }
     pthread_sigmask(SIG_BLOCK, &runner->awaited, &runner->before);
     if (!mkdtemp(runner->folder))
         return fail(error, "cannot make a folder in %s (TMPDIR): %m", scratch_folder());

@@ -43,11 +43,12 @@ static bool take_weight(struct bytes *line, uint64_t *weight) {
     return valid && !memchr(line->data, 0, line->size);
 }
 
-/* A comment has no weight; a stack may well start with '#'. */
+/* A comment has no weight, or is one frame after "# "; a stack may well start so. */
 static bool is_filler(struct bytes line) {
     uint64_t weight;
     return !line.size || (*line.data == '#' &&
-                          (!take_weight(&line, &weight) || (line.size > 1 && line.data[1] == ' ')));
+                          (!take_weight(&line, &weight) || (line.size > 1 && line.data[1] == ' ' &&
+                                                            !memchr(line.data, ';', line.size))));
 }
 
 static bool is_utf16(struct bytes bytes) {
@@ -128,7 +129,10 @@ static struct bytes from_utf16(struct bytes bytes) {
     size_t room = 2 * bytes.size, left = room;
     char *text = allocate(room, 1), *end = text, *next = (char *)bytes.data;
     iconv_t conversion = iconv_open("UTF-8", "UTF-16");
-    iconv(conversion, &next, &bytes.size, &end, &left);
+    while (iconv(conversion, &next, &bytes.size, &end, &left) == (size_t)-1 && bytes.size >= 2) {
+        end = stpcpy(end, "\xef\xbf\xbd"); /* for half a surrogate pair */
+        left -= 3, next += 2, bytes.size -= 2;
+    }
     iconv_close(conversion);
     return (struct bytes){(uint8_t *)text, room - left};
 }

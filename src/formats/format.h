@@ -67,7 +67,7 @@ struct format {
     bool is_capture;                           /* or instead of both: the records are repacked */
     diff_writer *write_diff;
     bool is_binary;
-    bool keeps_runs;
+    bool is_archive;   /* it keeps runs apart, and whatever detail its inputs have */
     bool wants_memory; /* memory accesses are collected for it */
 };
 

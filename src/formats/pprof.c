@@ -12,6 +12,7 @@ enum {
     PROFILE_LOCATION,
     PROFILE_FUNCTION,
     PROFILE_STRING,
+    PROFILE_PERIOD_TYPE = 11,
     PROFILE_DEFAULT_TYPE = 14
 };
 enum { TYPE_NAME = 1, TYPE_UNIT };
@@ -84,15 +85,19 @@ static string_id number_raw(struct pprof *pprof, string_id raw) {
     return intern_printable(&pprof->strings, profile_text(pprof->profile, raw));
 }
 
+static void write_type(struct pprof *pprof, unsigned field, const char *name) {
+    bool is_time = !pprof->job->options->weigh_by_samples && counts_nanoseconds(name);
+    put_number(&pprof->message, TYPE_NAME, intern(&pprof->strings, name));
+    put_number(&pprof->message, TYPE_UNIT,
+               intern(&pprof->strings, is_time ? "nanoseconds" : "count"));
+    write_message(pprof, field);
+}
+
 static void write_sample_types(struct pprof *pprof) {
-    for (size_t i = 0; i < pprof->event_count; i++) {
-        bool is_time =
-            !pprof->job->options->weigh_by_samples && counts_nanoseconds(pprof->events[i].name);
-        put_number(&pprof->message, TYPE_NAME, intern(&pprof->strings, pprof->events[i].name));
-        put_number(&pprof->message, TYPE_UNIT,
-                   intern(&pprof->strings, is_time ? "nanoseconds" : "count"));
-        write_message(pprof, PROFILE_SAMPLE_TYPE);
-    }
+    for (size_t i = 0; i < pprof->event_count; i++)
+        write_type(pprof, PROFILE_SAMPLE_TYPE, pprof->events[i].name);
+    if (pprof->event_count)
+        write_type(pprof, PROFILE_PERIOD_TYPE, pprof->events->name);
     /* Without this, pprof shows the last. */
     put_number(&pprof->framed, PROFILE_DEFAULT_TYPE,
                pprof->event_count ? intern(&pprof->strings, pprof->events->name) : 0);
@@ -175,6 +180,32 @@ static void write_samples(struct pprof *pprof) {
     free(type_of);
 }
 
+/* pprof takes the first mapping for the program. That is the one with most weight that is no
+ * library. */
+static size_t place_of_program(const struct pprof *pprof) {
+    const struct profile *profile = pprof->profile;
+    const struct locations *locations = &profile->locations;
+    uint64_t *weights = allocate(locations->objects.count, sizeof *weights);
+    size_t best = 0;
+    vector_each (entry, &profile->entries) {
+        for (stack_id stack = entry->stack; stack;
+             stack = profile->stacks.nodes.items[stack].parent) {
+            object_id id = locations->all.items[profile->stacks.nodes.items[stack].label].object;
+            const char *name = profile_text(profile, locations->objects.items[id].name);
+            if (locations->objects.items[id].kind == OBJECT_USER && *name != '[' &&
+                !strstr(name, ".so")) {
+                weights[id] += entry->weight.samples;
+                break;
+            }
+        }
+    }
+    const uint32_t *ids = pprof->canonical.objects.ids.items;
+    for (size_t place = 0; place < pprof->canonical.objects.ids.count; place++)
+        best = weights[ids[place]] > weights[ids[best]] ? place : best;
+    free(weights);
+    return best;
+}
+
 /* Each starts at 0, so that an address is the location's offset. */
 static void write_mappings(struct pprof *pprof) {
     const struct locations *locations = &pprof->profile->locations;
@@ -185,7 +216,10 @@ static void write_mappings(struct pprof *pprof) {
                                         ? location->offset
                                         : highest[location->object];
     }
-    vector_each (id, &pprof->canonical.objects.ids) {
+    for (size_t place = 0, program = place_of_program(pprof);
+         place < pprof->canonical.objects.ids.count; place++) {
+        const uint32_t *id =
+            &pprof->canonical.objects.ids.items[!place ? program : place - (place <= program)];
         const struct object *object = &locations->objects.items[*id];
         byte_list *message = &pprof->message;
         put_number(message, MAPPING_ID, pprof->canonical.objects.number[*id]);

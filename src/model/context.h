@@ -6,10 +6,13 @@
 /* A pid, tid or cpu that was not recorded. */
 enum { NO_ID = -1 };
 
+enum { MARKED = 2 }; /* the number 1 */
+
 enum attribute_kind {
     HOLDS_THREAD_NAME, /* a string id */
     HOLDS_TASK_ID,     /* a pid or tid, plus one */
     HOLDS_NUMBER,      /* any other number that differs between runs, plus one */
+    HOLDS_MARK,        /* MARKED or 0 */
     HOLDS_RUN          /* a run id */
 };
 
@@ -21,6 +24,7 @@ enum attribute_kind {
     ROW(PID, "pid", HOLDS_TASK_ID)                                                                 \
     ROW(TID, "tid", HOLDS_TASK_ID)                                                                 \
     ROW(CPU, "cpu", HOLDS_NUMBER)                                                                  \
+    ROW(CUT, "cut", HOLDS_MARK) /* its stack does not reach the start of the thread */             \
     ROW(RUN, "run", HOLDS_RUN)
 
 #define ATTRIBUTE_CONSTANT(id, name, kind) ATTRIBUTE_##id,

@@ -39,10 +39,12 @@ struct object {
     uint32_t problems;  /* enum object_problem bits; not part of the identity */
 };
 
-/* A function at a location. Frame 0 stands for "no name". */
+/* A function at a location. Frame 0 stands for none. */
 struct frame {
-    uint64_t start; /* the symbol's start, on the scale of location offsets; 0 if inlined */
-    string_id name;
+    /* On the scale of location offsets. If inlined, 0 or a line that tells it from its overloads.
+     */
+    uint64_t start;
+    string_id name;        /* 0 for one that was stripped */
     frame_id inlined_into; /* 0 for the function that the symbol table knows; else a lower id */
     string_id file;
     uint32_t line;

@@ -14,6 +14,7 @@ void profile_deinit(struct profile *profile) {
     table_deinit(&profile->contexts);
     table_deinit(&profile->entries);
     vector_deinit(&profile->first_entry);
+    vector_deinit(&profile->period_of_event);
     table_deinit(&profile->accesses);
     table_deinit(&profile->facts);
 }
@@ -33,10 +34,12 @@ event_id profile_add_event(struct profile *profile, struct event event) {
     if (event.position < merged->position)
         merged->position = event.position;
     merged->flags |= event.flags;
+    merged->throttled += event.throttled;
     merged->lost += event.lost;
     for (size_t cause = 0; cause < CUT_CAUSES; cause++)
         merged->cut[cause] += event.cut[cause];
     weight_add(&merged->excluded, event.excluded);
+    profile->has_wrapped |= merged->excluded.period < event.excluded.period;
     return id;
 }
 
@@ -76,7 +79,7 @@ void profile_settle_contexts(struct profile *profile) {
     if (profile->contexts.count < appended.count) {
         __typeof__(profile->entries) entries = profile->entries;
         profile->entries.untyped = (struct table){0};
-        profile->first_entry.count = 0;
+        profile->first_entry.count = profile->period_of_event.count = 0;
         vector_each (entry, &entries) {
             entry->context = ids[entry->context];
             profile_add_entry(profile, *entry);
@@ -93,6 +96,9 @@ uint32_t profile_add_access(struct profile *profile, struct access access) {
 
 void profile_add_entry(struct profile *profile, struct entry entry) {
     enum { KEY_SIZE = offsetof(struct entry, weight) };
+    vector_extend(&profile->period_of_event, (size_t)entry.event + 1);
+    if ((profile->period_of_event.items[entry.event] += entry.weight.period) < entry.weight.period)
+        profile->has_wrapped = true;
     vector_extend(&profile->first_entry, (size_t)entry.stack + 1);
     uint32_t *first = &profile->first_entry.items[entry.stack];
     if (!*first) {
@@ -154,6 +160,17 @@ struct fact *profile_facts_in_order(const struct profile *profile) {
     qsort_r(facts, profile->facts.count, sizeof *facts, compare_facts,
             (void *)&profile->locations.strings);
     return facts;
+}
+
+bool profile_fits(const struct profile *profile, struct error *error) {
+    bool has_wrapped = profile->has_wrapped;
+    for (size_t id = 0; id < profile->period_of_event.count && id < profile->events.count; id++)
+        has_wrapped |= profile->period_of_event.items[id] >
+                       UINT64_MAX - profile->events.items[id].excluded.period;
+    if (has_wrapped)
+        return fail(error, "the weights add up to more than 2^64");
+    return profile->events.count <= MAX_EVENTS ||
+           fail(error, "there are more than %d events in all", MAX_EVENTS);
 }
 
 bool profile_has_stacks(const struct profile *profile) {

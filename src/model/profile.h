@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/error.h"
 #include "base/prefix_tree.h"
 #include "model/context.h"
 #include "model/locations.h"
@@ -33,7 +34,8 @@ static inline struct weight weight_less(struct weight whole, struct weight part)
 
 enum event_flag {
     EVENT_HAS_STACKS = 1, /* recorded with stacks, or given borrowed ones */
-    EVENT_NO_COUNTS = 2   /* an input gave weights only, so `samples` repeats `period` */
+    EVENT_NO_COUNTS = 2,  /* an input gave weights only, so `samples` repeats `period` */
+    EVENT_IS_READ = 4     /* its samples come with those of its group's leader */
 };
 
 enum { MAX_EVENTS = 4096 };
@@ -47,12 +49,13 @@ struct event {
     string_id definition; /* what was counted, such as "1:0:ukh"; guards against like names */
     uint32_t repeat;      /* 0, unless one input has the same event several times */
     /* The least non-empty string wins a merge. */
-    string_id group;   /* the same for all members of a group, such as "anon group { a, b }" */
-    string_id lender;  /* the event that its stacks were borrowed from */
-    uint32_t position; /* in the list of events; the least wins */
-    uint32_t flags;    /* enum event_flag bits */
-    uint32_t traits;   /* enum event_trait bits */
-    uint64_t lost;     /* samples that the kernel dropped */
+    string_id group;    /* the same for all members of a group, such as "anon group { a, b }" */
+    string_id lender;   /* the event that its stacks were borrowed from */
+    uint32_t position;  /* in the list of events; the least wins */
+    uint32_t flags;     /* enum event_flag bits */
+    uint32_t traits;    /* enum event_trait bits */
+    uint64_t lost;      /* samples that the kernel dropped */
+    uint64_t throttled; /* how often it paused the sampling */
     uint64_t cut[CUT_CAUSES]; /* samples whose stack is cut short; the first is unused */
     struct weight excluded;   /* filtered out, but still in the total that percentages are of */
 };
@@ -117,6 +120,8 @@ struct profile {
     TABLE(struct entry) entries;
     /* By stack: one more than the place of its first entry. Only the others are hashed. */
     VECTOR(uint32_t) first_entry;
+    VECTOR(uint64_t) period_of_event; /* the sum of its entries so far */
+    bool has_wrapped;                 /* one of those did not fit, so the weights are wrong */
     TABLE(struct access) accesses;
     TABLE(struct fact) facts; /* kept only when asked for, since profiles get published */
     enum detail detail;       /* what every frame has; the least wins a merge */
@@ -158,6 +163,8 @@ static inline const struct location *sampled_location(const struct profile *prof
     return &profile->locations.all.items[profile->stacks.nodes.items[entry->stack].label];
 }
 
+/* False, with the cause, if it has outgrown what its fields and an archive can hold. */
+bool profile_fits(const struct profile *profile, struct error *error);
 bool profile_has_stacks(const struct profile *profile);
 /* All event ids, by position and then by content. Release with free(). */
 event_id *profile_events_in_order(const struct profile *profile);

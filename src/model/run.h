@@ -6,11 +6,13 @@
 #include <string.h>
 
 enum run_flag {
-    RUN_MEASURED = 1,  /* its usage is known */
-    RUN_PARTIAL = 2,   /* its samples do not cover a whole command */
-    RUN_FILTERED = 4,  /* some samples were left out, and its usage still counts them */
-    RUN_UNCOUNTED = 8, /* it comes from a file that may have merged several */
-    RUN_POOLED = 16    /* it stands for runs that were too many to keep apart */
+    RUN_MEASURED = 1,    /* its usage is known */
+    RUN_PARTIAL = 2,     /* its samples do not cover a whole command */
+    RUN_FILTERED = 4,    /* some samples were left out, and its usage still counts them */
+    RUN_UNCOUNTED = 8,   /* it comes from a file that may have merged several */
+    RUN_POOLED = 16,     /* it stands for runs that were too many to keep apart */
+    RUN_LOST_MAPS = 32,  /* records of maps and threads were lost */
+    RUN_MULTIPLEXED = 64 /* a counter had to take turns with others */
 };
 
 /* Nanoseconds and bytes, for the command with the children that it waited for. */

@@ -14,11 +14,11 @@ enum detail {
 
 /* Strings live as long as their source; NULL where unknown. */
 struct source_frame {
-    const char *name; /* mangled, where there is such a form */
-    uint64_t start;   /* of the symbol, on the scale of the look-up; 0 if inlined */
+    const char *name; /* mangled, where there is such a form; NULL for a stripped function */
+    uint64_t start;   /* of the symbol, on the scale of the look-up; see struct frame */
     const char *file;
     uint32_t line;
 };
 
-/* Outermost first: the symbol, then what is inlined into it. Empty if there is no name. */
+/* Outermost first: the symbol, then what is inlined into it. Empty if no function is known. */
 typedef VECTOR(struct source_frame) source_frames;

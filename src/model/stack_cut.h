@@ -9,6 +9,7 @@ enum stack_cut {
     CUT_NO_RULE,        /* code without unwind tables, and no usable frame pointer */
     CUT_BAD_FRAME,      /* the rules led somewhere that cannot be a caller */
     CUT_OTHER_ARCH,     /* a stack copy of an architecture that has no descriptor */
+    CUT_NOT_COPIED,     /* the stack went on after an untouched page, or was another one */
     CUT_CAUSES
 };
 

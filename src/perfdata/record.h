@@ -78,10 +78,11 @@ static inline uint64_t record_extent(struct cursor at, uint32_t *type) {
     return size;
 }
 
-/* Takes the next of some records that are known to be whole. */
+/* Takes the next of some records that were whole. It fails if their file has since been cut. */
 static inline struct bytes take_record(struct cursor *records, uint32_t *type) {
-    struct bytes record = cursor_bytes(records, record_extent(*records, type));
+    uint64_t extent = record_extent(*records, type);
+    struct bytes record = cursor_bytes(records, extent ? extent : UINT64_MAX);
     /* Stack copies put headers pages apart, but mostly at even steps. */
-    prefetch(record.data + (record.size * 4 < records->left ? record.size * 4 : 0));
+    prefetch(record.size * 4 < records->left ? record.data + record.size * 4 : record.data);
     return record;
 }

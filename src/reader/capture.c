@@ -132,6 +132,11 @@ const struct record *capture_next(struct capture *capture) {
         if (!capture->framer || !feed_block(capture))
             break;
     }
+    struct stat status;
+    vector_each (region, &capture->regions)
+        if (region->file && !stat(region->file, &status) &&
+            (size_t)status.st_size < region->bytes.size)
+            error_set(&capture->failure, "%s was cut short while it was being read", region->file);
     uint64_t unreadable = capture->unreadable + sorter_counts(capture->sorter).malformed;
     if (unreadable && !*capture->damage.message)
         error_set(&capture->damage, "%" PRIu64 " records are malformed or of no listed event",

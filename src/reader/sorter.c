@@ -232,6 +232,8 @@ bool sorter_feed(struct sorter *sorter, struct block block, bool ends_round,
     for (struct cursor rest = cursor_over(block.bytes, sorter->info->swapped); rest.left;) {
         uint32_t type;
         struct bytes record = take_record(&rest, &type);
+        if (rest.failed)
+            break;
         if (type == PERF_RECORD_SAMPLE)
             sorter->samples++;
         else

@@ -32,7 +32,9 @@ struct capture_writer {
     struct run_clock *clock;
     struct estimator estimator;
     uint64_t lost, rounds;
-    bool met_32_bit_code;
+    struct build_id vdso_id;
+    byte_list kernel_maps;
+    atomic_bool has_kernel_maps;
     struct error failure;
 
     struct task task;
@@ -51,20 +53,27 @@ static void take_in_order(struct capture_writer *writer) {
             writer->lost += record.lost;
         if (record.type == PERF_RECORD_SAMPLE && writer->plan->estimates_accesses)
             estimate_access(&writer->estimator, &record);
-        if (record.type == PERF_RECORD_SAMPLE &&
-            record.sample.register_abi == PERF_SAMPLE_REGS_ABI_32 &&
-            !writer->keeps_stack_copy[record.event])
-            writer->met_32_bit_code = true;
         repacker_take(writer->repacker, &record);
     }
+}
+
+/* The kernel gives the vDSO no build id, and a capture that is cut off has no list of them. */
+static void add_build_id(struct bytes raw, struct build_id id) {
+    enum { ID_OFFSET = 40 };
+    uint8_t *record = (uint8_t *)raw.data;
+    ((struct perf_event_header *)record)->misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
+    memcpy(mempcpy(record + ID_OFFSET, (uint8_t[4]){id.size}, 4), id.bytes, sizeof id.bytes);
 }
 
 /* A file is opened now, out of turn, while its process is most likely still there. */
 static void open_early(void *context, uint32_t type, struct bytes raw) {
     struct capture_writer *writer = context;
     struct record record;
-    if (type == PERF_RECORD_MMAP2 && decode_record(writer->info, raw, &record))
-        registry_map(symbolizer_registry(repacker_symbolizer(writer->repacker)), &record);
+    if (type != PERF_RECORD_MMAP2 || !decode_record(writer->info, raw, &record))
+        return;
+    if (writer->vdso_id.size && record.map.start > UINT32_MAX && !strcmp(record.map.path, "[vdso]"))
+        add_build_id(raw, record.map.build_id = writer->vdso_id);
+    registry_map(symbolizer_registry(repacker_symbolizer(writer->repacker)), &record);
 }
 
 static void take_batch(struct capture_writer *writer, struct batch batch) {
@@ -80,6 +89,18 @@ static void take_batch(struct capture_writer *writer, struct batch batch) {
         writer->has_failed = true;
 }
 
+static void list_kernel_maps(void *context) {
+    struct capture_writer *writer = context;
+    put_kernel_maps(&writer->kernel_maps, &writer->plan->tracker);
+    writer->has_kernel_maps = true;
+}
+
+/* Waits for them. */
+static void take_kernel_maps(struct capture_writer *writer, struct task *listing) {
+    task_wait(listing);
+    take_batch(writer, (struct batch){bytes_of(&writer->kernel_maps), false});
+}
+
 static void write_all(void *context) {
     struct capture_writer *writer = context;
     byte_list earlier = {0};
@@ -89,17 +110,18 @@ static void write_all(void *context) {
     if (!follows_workload(writer->options))
         put_running_tasks(&earlier, &writer->plan->tracker, writer->options);
     take_batch(writer, (struct batch){bytes_of(&earlier), false});
-    earlier = (byte_list){0};
-    /* Reading the kernel's symbols takes a while, so the first binaries are opened before. */
+    /* The kernel is slow to list its symbols. Meanwhile binaries are opened, but no round ends. */
+    struct task listing = {0};
+    if (samples_kernel)
+        task_start(&listing, true, list_kernel_maps, writer);
     for (struct batch batch; queue_take(&writer->batches, &batch);) {
-        if (samples_kernel && batch.ends_round) {
-            put_kernel_maps(&earlier, &writer->plan->tracker);
-            take_batch(writer, (struct batch){bytes_of(&earlier), false});
-            samples_kernel = false;
-        }
-        take_batch(writer, batch);
+        if (listing.run && (writer->has_kernel_maps || !listing.has_thread))
+            take_kernel_maps(writer, &listing);
+        take_batch(writer, (struct batch){batch.records, batch.ends_round && !listing.run});
         writer->bytes_waiting -= batch.records.size;
     }
+    if (listing.run)
+        take_kernel_maps(writer, &listing);
     sorter_end_input(writer->sorter);
     take_in_order(writer);
 }
@@ -116,6 +138,7 @@ struct capture_writer *capture_writer_start(const struct capture_info *info,
                                 .options = options,
                                 .notes = notes,
                                 .clock = clock,
+                                .vdso_id = own_vdso_build_id(),
                                 .sorter = sorter_create(info, 0, false),
                                 .keeps_stack_copy = allocate(plan->events.count, sizeof(bool))};
     vector_each (event, &plan->events)
@@ -157,8 +180,6 @@ void capture_writer_catch_up(struct capture_writer *writer) {
 
 bool capture_writer_finish(struct capture_writer *writer, const struct recorded_run *run,
                            struct capture_totals *totals, struct error *error) {
-    if (writer->met_32_bit_code)
-        note(writer->notes, "32-bit code is not unwound, so its stacks come from frame pointers");
     totals->lost = writer->lost;
     if (!repacker_finish(writer->repacker, run, &totals->written))
         error_set(&writer->failure, "cannot write the capture: %m; what was written can be read");

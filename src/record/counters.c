@@ -184,17 +184,51 @@ void counters_switch(const struct counters *counters, uint32_t first, uint32_t e
             ioctl(file->descriptor, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 }
 
-uint64_t counters_lost(const struct counters *counters, uint32_t event, uint64_t read_format) {
-    enum { VALUE, ID, LOST, WORDS };
-    uint64_t lost = 0, *words = allocate(1 + MAX_EVENTS * WORDS, sizeof *words);
-    size_t first = read_format & PERF_FORMAT_GROUP ? 1 : 0;
-    vector_each (file, &counters->files) {
-        ssize_t size = file->event == event && read_format & PERF_FORMAT_LOST
-                           ? read(file->descriptor, words, (1 + MAX_EVENTS * WORDS) * sizeof *words)
-                           : 0;
-        for (size_t at = first; (ssize_t)((at + WORDS) * sizeof *words) <= size; at += WORDS)
-            lost += words[at + ID] == file->id ? words[at + LOST] : 0;
+struct reading {
+    uint64_t enabled, running, lost;
+};
+
+static struct reading read_counter(const struct counter_file *file, uint64_t read_format) {
+    enum { ROOM = 8 * (3 + 3 * MAX_EVENTS) };
+    uint8_t *bytes = reallocate(NULL, ROOM, 1);
+    ssize_t size = read(file->descriptor, bytes, ROOM);
+    struct cursor words = cursor_over((struct bytes){bytes, size > 0 ? (size_t)size : 0}, false);
+    cursor_skip(&words, 8); /* its value, or the size of its group */
+    struct reading reading = {.enabled = cursor_u64(&words)};
+    reading.running = cursor_u64(&words);
+    while (words.left && read_format & PERF_FORMAT_LOST) {
+        cursor_skip(&words, read_format & PERF_FORMAT_GROUP ? 8 : 0);
+        uint64_t id = cursor_u64(&words), lost = cursor_u64(&words);
+        reading.lost += id == file->id ? lost : 0;
     }
-    free(words);
+    free(bytes);
+    return reading;
+}
+
+/* An event on one CPU does not run while its task is on another. The tracker beside it shows how
+ * much that is. */
+double counters_running_share(const struct counters *counters, const struct plan *plan,
+                              uint32_t event) {
+    double running = 0, possible = 0;
+    struct reading own = {0};
+    vector_each (file, &counters->files) {
+        if (file->event == event)
+            own = read_counter(file, 0);
+        if (file->event != tracker_place(plan) || !own.enabled)
+            continue;
+        struct reading tracker = read_counter(file, 0);
+        running += (double)own.running;
+        possible += tracker.enabled
+                        ? (double)own.enabled * (double)tracker.running / (double)tracker.enabled
+                        : 0;
+        own.enabled = 0;
+    }
+    return running < possible ? running / possible : 1;
+}
+
+uint64_t counters_lost(const struct counters *counters, uint32_t event, uint64_t read_format) {
+    uint64_t lost = 0;
+    vector_each (file, &counters->files)
+        lost += file->event == event ? read_counter(file, read_format).lost : 0;
     return lost;
 }

@@ -26,5 +26,8 @@ void counters_close(struct counters *counters);
 
 /* Starts or stops the events from place `first` up to, but not with, `end`. */
 void counters_switch(const struct counters *counters, uint32_t first, uint32_t end, bool on);
+/* The share of its time for which the event had a counter. */
+double counters_running_share(const struct counters *counters, const struct plan *plan,
+                              uint32_t event);
 /* How many of the event's records found no room; 0 if the kernel does not say. */
 uint64_t counters_lost(const struct counters *counters, uint32_t event, uint64_t read_format);

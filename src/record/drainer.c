@@ -41,12 +41,9 @@ static void touch_memory(struct drainer *drainer) {
     drainer->saved.count = drainer->spare.count = 0;
 }
 
-static void drain_when_woken(void *context) {
-    struct drainer *drainer = context;
-    struct pollfd files[] = {{drainer->events.stop, POLLIN, 0},
-                             {drainer->ring->descriptor, POLLIN, 0}};
-    go_before_others_on(drainer->ring->cpu);
-    sem_post(&drainer->is_ready);
+/* False once it is told to stop; true if the descriptor's thread has ended. */
+static bool drain_through(struct drainer *drainer, int descriptor) {
+    struct pollfd files[] = {{drainer->events.stop, POLLIN, 0}, {descriptor, POLLIN, 0}};
     while (poll(files, COUNT_OF(files), -1) < 0 ||
            !(files[0].revents || files[1].revents & ~POLLIN)) {
         pthread_mutex_lock(&drainer->lock);
@@ -55,14 +52,28 @@ static void drain_when_woken(void *context) {
         pthread_mutex_unlock(&drainer->lock);
         eventfd_write(drainer->events.saved, 1);
     }
+    return !files[0].revents;
 }
 
-void drainer_start(struct drainer *drainer, const struct ring *ring,
+/* Every event that writes to a ring is woken with it, so any one whose thread lives will do. */
+static void drain_when_woken(void *context) {
+    struct drainer *drainer = context;
+    const struct counters *counters = drainer->counters;
+    go_before_others_on(drainer->ring->cpu);
+    sem_post(&drainer->is_ready);
+    vector_each (file, &counters->files)
+        if (&counters->rings.items[file->ring] == drainer->ring &&
+            !drain_through(drainer, file->descriptor))
+            return;
+}
+
+void drainer_start(struct drainer *drainer, const struct counters *counters, size_t place,
                    const struct capture_info *info, struct drainer_events events) {
+    const struct ring *ring = &counters->rings.items[place];
     pthread_mutexattr_t inheriting;
     pthread_mutexattr_init(&inheriting);
     pthread_mutexattr_setprotocol(&inheriting, PTHREAD_PRIO_INHERIT);
-    *drainer = (struct drainer){ring, info, events};
+    *drainer = (struct drainer){counters, ring, info, events};
     pthread_mutex_init(&drainer->lock, &inheriting);
     sem_init(&drainer->is_ready, false, 0);
     if (ring->page && ring->has_samples) {

@@ -8,7 +8,7 @@
 #include <semaphore.h>
 
 #include "base/parallel.h"
-#include "record/ring.h"
+#include "record/counters.h"
 
 /* Two eventfds that all drainers share. */
 struct drainer_events {
@@ -17,6 +17,7 @@ struct drainer_events {
 };
 
 struct drainer {
+    const struct counters *counters;
     const struct ring *ring;
     const struct capture_info *info;
     struct drainer_events events;
@@ -27,7 +28,7 @@ struct drainer {
 };
 
 /* The drainer must not move. */
-void drainer_start(struct drainer *drainer, const struct ring *ring,
+void drainer_start(struct drainer *drainer, const struct counters *counters, size_t place,
                    const struct capture_info *info, struct drainer_events events);
 /* Appends what the drainer has saved, and if `wholly`, what is in the ring. For one other thread.
  */

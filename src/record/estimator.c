@@ -9,11 +9,9 @@ static struct access_recipe work_out(struct mapped_object *mapped,
     if (!binary || !binary_address(binary, offset, &address))
         return (struct access_recipe){TOUCHES_UNDECIDED};
     const struct symbol *function = binary_symbol(binary, address);
-    uint64_t start = function ? function->start
-                              : rule_book_function(mapped_object_rules(mapped, sources),
-                                                   &x86_64_architecture, address);
+    uint64_t start = function ? function->start : binary_function(binary, address).start;
     uint64_t size = (function ? function->end : address + BEYOND_AN_UNNAMED_SAMPLE) - start;
-    struct bytes code = binary_code(binary, start);
+    struct bytes code = code_at(binary_segment(binary, start), start);
     if (!start || size > LONGEST_DECODED)
         return (struct access_recipe){TOUCHES_UNDECIDED};
     code.size = code.size < size ? code.size : size;

@@ -51,6 +51,31 @@ bool parse_stack_request(const char *text, struct stack_request *request, struct
 static bool apply_terms(struct event_parser *parser, const char *pmu, char *terms,
                         struct event_request *event, unsigned depth);
 
+static bool is_raw_code(const char *name) {
+    return name[0] == 'r' && name[1] && strlen(name) <= 17 &&
+           !name[1 + strspn(name + 1, "0123456789abcdefABCDEF")];
+}
+
+static bool is_generic_hardware(const struct perf_event_attr *attr) {
+    return attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE;
+}
+
+/* The CPU's PMUs also take generic names and raw codes as terms, as in cpu_core/cycles/. */
+static bool apply_core_event(const char *pmu, const char *name, struct perf_event_attr *attr) {
+    struct perf_event_attr generic = {0};
+    if (!pmu || !starts_with(pmu, "cpu"))
+        return false;
+    if (is_raw_code(name)) {
+        attr->config = strtoull(name + 1, NULL, 16);
+        return true;
+    }
+    if (!generic_event_named(name, &generic) || !is_generic_hardware(&generic))
+        return false;
+    attr->config = generic.config | (strcmp(pmu, "cpu") ? (uint64_t)attr->type << 32 : 0);
+    attr->type = generic.type;
+    return true;
+}
+
 /* A term of the PMU's own: a field of its format, or one of its named events. */
 static bool apply_pmu_term(struct event_parser *parser, const char *pmu, const char *name,
                            uint64_t value, struct event_request *event, unsigned depth) {
@@ -61,11 +86,12 @@ static bool apply_pmu_term(struct event_parser *parser, const char *pmu, const c
                              fail(parser->error, "%llu does not fit term '%s'",
                                   (unsigned long long)value, name)
                 : alias ? apply_terms(parser, pmu, alias, event, depth + 1)
-                        : fail(parser->error,
-                               "unknown term '%s'. The terms are period, freq, name, time, "
-                               "call-graph, stack-size, "
-                               "config, config1, config2 and those of the PMU's format",
-                               name);
+                        : apply_core_event(pmu, name, &event->attr) ||
+                              fail(parser->error,
+                                   "unknown term '%s'. The terms are period, freq, name, time, "
+                                   "call-graph, stack-size, "
+                                   "config, config1, config2 and those of the PMU's format",
+                                   name);
     free(format);
     free(alias);
     return done;
@@ -133,20 +159,18 @@ static bool apply_modifiers(const char *letters, struct event_request *event, st
     return true;
 }
 
-static bool is_raw_code(const char *name) {
-    return name[0] == 'r' && name[1] && strlen(name) <= 17 &&
-           !name[1 + strspn(name + 1, "0123456789abcdefABCDEF")];
-}
-
 static void confine_to_half(struct event_parser *parser, struct event_request *event) {
     struct perf_event_attr half = {0};
-    bool is_generic_hardware =
-        event->attr.type == PERF_TYPE_HARDWARE || event->attr.type == PERF_TYPE_HW_CACHE;
-    parser->met_generic_hardware |= is_generic_hardware;
-    if (!is_generic_hardware || !parser->half ||
+    bool is_raw = event->attr.type == PERF_TYPE_RAW,
+         is_hardware = is_raw || is_generic_hardware(&event->attr);
+    parser->met_generic_hardware |= is_hardware;
+    if (!is_hardware || !parser->half ||
         !pmu_describe(parser->sysfs, parser->half, &half, &event->cpus))
         return;
-    event->attr.config |= (uint64_t)half.type << 32;
+    if (is_raw)
+        event->attr.type = half.type;
+    else
+        event->attr.config |= (uint64_t)half.type << 32;
     size_t length = strcspn(event->name, "/:");
     char *plain = event->name, *rest = plain + length;
     event->name = format_text("%s/%.*s%s%s", parser->half, (int)length, plain,
@@ -163,11 +187,17 @@ static bool parse_event(struct event_parser *parser, char *text, struct event_re
     const char *pmu = NULL;
     if (terms && !after_colon && pmu_describe(parser->sysfs, name, &event->attr, &event->cpus)) {
         pmu = name;
+        struct perf_event_attr filtered = {0};
+        char *format = pmu_file(parser->sysfs, pmu, "format", "swfilt");
+        event->software_filter =
+            format && pmu_set_field(format, 1, &filtered) ? filtered.config2 : 0;
+        free(format);
     } else if (generic_event_named(name, &event->attr)) {
         confine_to_half(parser, event);
     } else if (is_raw_code(name)) {
         event->attr.type = PERF_TYPE_RAW;
         event->attr.config = strtoull(name + 1, NULL, 16);
+        confine_to_half(parser, event);
     } else if (!after_colon || !after_colon[strspn(after_colon, "ukhpPGHIDS")]) {
         return fail(parser->error, "there is no such event or PMU; see `profconv record --list`");
     } else if (!tracepoint_describe(parser->sysfs, name, strsep(&after_colon, ":"), &event->attr,
@@ -226,18 +256,25 @@ static bool add_item(struct event_parser *parser, const char *text, size_t lengt
 }
 
 bool parse_events(const char *text, const char *sysfs, event_list *events, struct error *error) {
-    char *atom = pmu_file(sysfs, "cpu_atom", ".", "type");
-    bool is_hybrid = atom;
-    free(atom);
+    static const char *const halves[] = {"cpu_core", "cpu_atom", "cpu_lowpower"};
+    bool has_half[COUNT_OF(halves)];
+    for (size_t i = 0; i < COUNT_OF(halves); i++) {
+        char *type = pmu_file(sysfs, halves[i], ".", "type");
+        has_half[i] = type;
+        free(type);
+    }
     do {
         text += strspn(text, " ");
         size_t length = item_length(text);
-        struct event_parser parser = {sysfs, events, error, is_hybrid ? "cpu_core" : NULL, false};
+        struct event_parser parser = {sysfs, events, error, has_half[1] ? halves[0] : NULL, false};
         if (!add_item(&parser, text, length))
             return false;
-        parser.half = "cpu_atom";
-        if (is_hybrid && parser.met_generic_hardware && !add_item(&parser, text, length))
-            return false;
+        for (size_t i = 1; i < COUNT_OF(halves) && parser.half && parser.met_generic_hardware;
+             i++) {
+            parser.half = halves[i];
+            if (has_half[i] && !add_item(&parser, text, length))
+                return false;
+        }
         text += length;
     } while (*text++);
     return true;

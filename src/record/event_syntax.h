@@ -23,7 +23,8 @@ struct event_request {
     char *name;
     bool has_own_name, has_own_privileges, wants_best_precision;
     bool is_grouped;
-    uint32_t place, leader; /* in the list; the same if it leads or is ungrouped */
+    uint64_t software_filter; /* the bit of config2 without which its PMU cannot leave out a mode */
+    uint32_t place, leader;   /* in the list; the same if it leads or is ungrouped */
     struct stack_request stacks;
     range_list cpus; /* where its PMU is; empty for all */
 };

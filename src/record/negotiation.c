@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "perfdata/event_names.h"
 #include "record/pmu.h"
@@ -34,13 +35,62 @@ static bool keep_to_user_mode(struct event_request *event) {
     return rename_event(event, format_text("%s%s", event->name, has_modifiers ? "u" : ":u"));
 }
 
+static bool opens(struct perf_event_attr attr) {
+    attr.size = sizeof attr;
+    attr.disabled = attr.exclude_kernel = attr.exclude_hv = true;
+    attr.sample_period = 1 << 20;
+    int descriptor = open_event(&attr, (struct event_place){0, -1, -1});
+    return descriptor >= 0 && !close(descriptor);
+}
+
+/* Tries a feature by itself, since the kernel does not say what it found invalid. */
+static bool kernel_lacks(struct perf_event_attr feature) {
+    feature.type = PERF_TYPE_SOFTWARE;
+    feature.config = PERF_COUNT_SW_DUMMY;
+    return !opens(feature) && errno == EINVAL;
+}
+
+/* These came with Linux 6.12, 6.0 and 5.12. */
+static bool drop_unknown_feature(struct perf_event_attr *attr, struct notes *notes) {
+    if (attr->inherit && attr->sample_type & PERF_SAMPLE_READ &&
+        kernel_lacks((struct perf_event_attr){.sample_type = PERF_SAMPLE_READ | PERF_SAMPLE_TID,
+                                              .inherit = true})) {
+        note(notes, "this kernel cannot read counters in samples of new threads, so those are not "
+                    "followed");
+        attr->inherit = false;
+    } else if (attr->read_format & PERF_FORMAT_LOST &&
+               kernel_lacks((struct perf_event_attr){.read_format = PERF_FORMAT_LOST})) {
+        note(notes, "this kernel does not count lost samples apart from other lost records");
+        attr->read_format &= ~(uint64_t)PERF_FORMAT_LOST;
+    } else if (attr->build_id &&
+               kernel_lacks((struct perf_event_attr){.mmap2 = true, .build_id = true})) {
+        note(notes, "this kernel gives no build ids, so binaries are known by their inodes");
+        attr->build_id = false;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static bool leaves_out_a_mode(const struct perf_event_attr *attr) {
+    return attr->exclude_user || attr->exclude_kernel || attr->exclude_hv;
+}
+
 bool relax_event(struct event_request *event, int cause, struct notes *notes) {
     struct perf_event_attr *attr = &event->attr;
     bool is_invalid = cause == EINVAL || cause == E2BIG;
     if ((cause == EACCES || cause == EPERM) && !attr->exclude_kernel && !event->has_own_privileges)
         return keep_to_user_mode(event);
+    if (is_invalid && drop_unknown_feature(attr, notes))
+        return true;
+    if (is_invalid && leaves_out_a_mode(attr) && event->software_filter & ~attr->config2) {
+        attr->config2 |= event->software_filter;
+        return true;
+    }
     if ((is_invalid || cause == EOPNOTSUPP) && event->wants_best_precision && attr->precise_ip) {
-        attr->precise_ip--;
+        if (!--attr->precise_ip)
+            note(notes, "%s cannot be sampled precisely here, so its addresses may come late",
+                 event->name);
         return true;
     }
     if (is_unsupported(cause) && attr->type == PERF_TYPE_HARDWARE &&
@@ -52,50 +102,72 @@ bool relax_event(struct event_request *event, int cause, struct notes *notes) {
         return rename_event(event,
                             format_text("cpu-clock%s", event->name + strcspn(event->name, ":/")));
     }
-    /* What older kernels lack, newest first: 6.12, 6.0 and 5.12. */
-    if (is_invalid && attr->inherit && attr->sample_type & PERF_SAMPLE_READ) {
-        note(notes, "this kernel cannot read counters in samples of new threads, so those are not "
-                    "followed");
-        attr->inherit = false;
-    } else if (is_invalid && attr->read_format & PERF_FORMAT_LOST) {
-        attr->read_format &= ~(uint64_t)PERF_FORMAT_LOST;
-    } else if (is_invalid && attr->build_id) {
-        attr->build_id = false;
-    } else {
-        return false;
-    }
-    return true;
+    return false;
+}
+
+static bool own_file_has(const char *path, const char *text, uint64_t *number_after) {
+    char *all = read_text_file(path, 1 << 16), *found = all ? strstr(all, text) : NULL;
+    *number_after = found ? strtoull(found + strlen(text), NULL, 16) : 0;
+    free(all);
+    return found;
 }
 
 static void explain_denial(const struct event_request *event, struct event_place place, int cause,
                            struct error *error) {
+    enum { SYS_ADMIN = 21, PERFMON = 38 };
     long paranoid = kernel_setting("perf_event_paranoid", 2);
     int needed = place.tid < 0 ? 0 : event->attr.exclude_kernel ? 2 : 1;
+    uint64_t capabilities;
+    /* The kernel heeds only capabilities of the first user namespace, which has every user. */
+    bool is_contained = !access("/proc/self/uid_map", F_OK) &&
+                        !own_file_has("/proc/self/uid_map", " 4294967295", &capabilities);
+    own_file_has("/proc/self/status", "\nCapEff:", &capabilities);
+    /* Above 2 it is a distribution's own setting, and some of those heed only CAP_SYS_ADMIN. */
+    bool is_exempt = !is_contained && (capabilities >> SYS_ADMIN & 1 ||
+                                       (paranoid <= 2 && capabilities >> PERFMON & 1));
     if (cause != EACCES && prctl(PR_GET_SECCOMP) > 0)
         error_set(error, "a seccomp filter forbids perf_event_open; in a container, add "
                          "CAP_PERFMON or a profile that allows the call");
     else if (cause == ENOSYS)
         error_set(error, "this kernel has no perf_event_open; it needs CONFIG_PERF_EVENTS");
-    else if (paranoid > needed)
+    else if (paranoid > needed && !is_exempt)
         error_set(error,
                   "kernel.perf_event_paranoid is %ld, which forbids %s; run `sysctl "
-                  "kernel.perf_event_paranoid=%d`, or give CAP_PERFMON",
+                  "kernel.perf_event_paranoid=%d`%s",
                   paranoid,
                   needed == 0   ? "recording whole CPUs"
                   : needed == 1 ? "sampling the kernel"
                                 : "all recording",
-                  needed);
+                  needed,
+                  is_contained   ? " on the host; capabilities do not count in this user namespace"
+                  : paranoid > 2 ? ", or give CAP_SYS_ADMIN"
+                                 : ", or give CAP_PERFMON");
+    else if (place.tid > 0 && !is_exempt &&
+             opens((struct perf_event_attr){PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY}))
+        error_set(error,
+                  "this user may not observe task %d: it is another user's, or has changed its "
+                  "privileges",
+                  place.tid);
     else
         error_set(error,
-                  "this user may not observe task %d: it is another user's, or a security module "
-                  "forbids it",
-                  place.tid);
+                  "a security module, such as SELinux, AppArmor or lockdown, forbids sampling %s",
+                  event->name);
 }
 
 void explain_refusal(const struct event_request *event, struct event_place place, int cause,
                      struct error *error) {
     if (cause == EACCES || cause == EPERM || cause == ENOSYS)
         explain_denial(event, place, cause, error);
+    else if (is_unsupported(cause) && !opens((struct perf_event_attr){PERF_TYPE_SOFTWARE}))
+        error_set(
+            error,
+            "this kernel has no events at all, as in a sandbox such as gVisor; record outside it");
+    else if (cause == EINVAL && starts_with(event->name, "ibs_") &&
+             leaves_out_a_mode(&event->attr) && !event->software_filter)
+        error_set(error,
+                  "before Linux 6.14, IBS cannot be kept to one mode, so %s needs the right to "
+                  "sample the kernel",
+                  event->name);
     else if (is_unsupported(cause))
         error_set(error, "this machine cannot sample %s%s; see `profconv record --list`",
                   event->name, event->attr.branch_sample_type ? " with LBR call stacks" : "");
@@ -105,14 +177,6 @@ void explain_refusal(const struct event_request *event, struct event_place place
             "there are too many threads and CPUs for the limit on open files; raise `ulimit -n`");
     else
         error_set(error, "the kernel refuses event %s: %s", event->name, strerror(cause));
-}
-
-static bool opens(struct perf_event_attr attr) {
-    attr.size = sizeof attr;
-    attr.disabled = attr.exclude_kernel = attr.exclude_hv = true;
-    attr.sample_period = 1 << 20;
-    int descriptor = open_event(&attr, (struct event_place){0, -1, -1});
-    return descriptor >= 0 && !close(descriptor);
 }
 
 void list_events_that_open(const char *sysfs, struct interner *names) {

@@ -1,5 +1,6 @@
 #include "record/plan.h"
 
+#include "aarch64/architecture.h"
 #include "base/file.h"
 #include "record/pmu.h"
 #include "x86/memory_events.h"
@@ -12,10 +13,14 @@ enum {
     COPIED_STACK_SIZE = 8 << 10
 };
 
-#ifdef __x86_64__
-enum { HAS_UNWINDER = true };
+#if defined __x86_64__
+static const struct architecture *const native = &x86_64_architecture;
+#elif defined __aarch64__
+static const struct architecture *const native = &aarch64_architecture;
+#elif defined __i386__
+static const struct architecture *const native = &i386_architecture;
 #else
-enum { HAS_UNWINDER = false };
+static const struct architecture *const native = NULL;
 #endif
 
 long kernel_setting(const char *name, long otherwise) {
@@ -37,10 +42,11 @@ static bool plan_stacks(struct event_request *event, const struct record_options
     struct stack_request *stacks = &event->stacks;
     stacks->mode = stacks->mode ? stacks->mode : options->stacks.mode;
     stacks->size = stacks->size ? stacks->size : options->stacks.size;
-    if (!stacks->mode && !HAS_UNWINDER)
-        note(notes, "stacks are unwound only on x86-64, so these come from frame pointers");
+    if (!stacks->mode && !native)
+        note(notes,
+             "stacks are unwound only on x86 and AArch64, so these come from frame pointers");
     if (!stacks->mode)
-        stacks->mode = HAS_UNWINDER ? STACKS_UNWOUND : STACKS_FRAME_POINTER;
+        stacks->mode = native ? STACKS_UNWOUND : STACKS_FRAME_POINTER;
     if (stacks->mode == STACKS_BORROWED && !strstr(event->name, "call-graph=ref")) {
         char *plain = event->name;
         event->name = format_text("%s/call-graph=ref/", plain);
@@ -56,14 +62,15 @@ static bool plan_stacks(struct event_request *event, const struct record_options
                                    PERF_SAMPLE_BRANCH_NO_CYCLES | PERF_SAMPLE_BRANCH_NO_FLAGS;
     } else if (stacks->mode != STACKS_FRAME_POINTER) {
         attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-        attr->sample_regs_user = x86_64_architecture.sampled;
+        attr->sample_regs_user = native ? native->sampled : 0;
         attr->sample_stack_user = stacks->size                    ? stacks->size
                                   : stacks->mode == STACKS_COPIED ? COPIED_STACK_SIZE
                                                                   : UNWOUND_STACK_SIZE;
         /* The kernel's own chain stands in where the unwinder does not apply. */
         attr->exclude_callchain_user = stacks->mode == STACKS_COPIED;
-        return HAS_UNWINDER ||
-               fail(error, "stack copies can be taken only on x86-64; use --call-graph fp");
+        return native ||
+               fail(error,
+                    "stack copies can be taken only on x86 and AArch64; use --call-graph fp");
     }
     return true;
 }
@@ -136,14 +143,17 @@ static bool choose_events(struct plan *plan, const struct record_options *option
                parse_events(options->is_repeatable ? "page-faults/period=1/u" : "cycles",
                             options->sysfs, &plan->events, error);
     char *devices = format_text("%s/" PMU_FOLDER, options->sysfs),
-         *events = x86_memory_events(devices, options->least_latency);
+         *events = plan->was_refused ? NULL : x86_memory_events(devices, options->least_latency);
     plan->estimates_accesses = !events;
+    plan->can_estimate_instead = events;
     if (!events)
-        note(notes,
-             "this CPU reports no loads and stores, so they are estimated from time samples");
-    bool done = events || HAS_UNWINDER ? parse_events(events ? events : "cpu-clock:u",
-                                                      options->sysfs, &plan->events, error)
-                                       : fail(error, "--c2c needs an x86-64 CPU");
+        note(notes, "%s loads and stores, so they are estimated from time samples",
+             plan->was_refused ? "the kernel does not let this user sample"
+                               : "this CPU reports no");
+    bool done =
+        events || native == &x86_64_architecture
+            ? parse_events(events ? events : "cpu-clock:u", options->sysfs, &plan->events, error)
+            : fail(error, "--c2c needs an x86-64 CPU");
     free(events);
     free(devices);
     return done;
@@ -151,7 +161,7 @@ static bool choose_events(struct plan *plan, const struct record_options *option
 
 bool plan_init(struct plan *plan, const struct record_options *options, struct notes *notes,
                struct error *error) {
-    *plan = (struct plan){0};
+    *plan = (struct plan){.was_refused = plan->can_estimate_instead};
     if (!choose_events(plan, options, notes, error))
         return false;
     bool has_tasks = options->pids.count || options->tids.count || follows_workload(options);
@@ -165,7 +175,8 @@ bool plan_init(struct plan *plan, const struct record_options *options, struct n
         .sample_period = 1,
         .sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
                        (with_cpu ? PERF_SAMPLE_CPU : 0),
-        .read_format = PERF_FORMAT_ID | PERF_FORMAT_LOST,
+        .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
+                       PERF_FORMAT_ID | PERF_FORMAT_LOST,
         .disabled = true,
         .enable_on_exec = follows_workload(options),
         .inherit = has_tasks && !options->no_inherit && !options->tids.count,

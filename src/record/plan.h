@@ -28,6 +28,7 @@ struct plan {
     /* Reports when the workload's threads run. Its size is 0 if no workload is followed. */
     struct perf_event_attr switches;
     bool estimates_accesses;
+    bool can_estimate_instead, was_refused; /* of the CPU's own events for loads and stores */
 };
 
 /* The places of the two side events come after those of the sampled ones. */
@@ -42,6 +43,7 @@ static inline uint32_t switches_place(const struct plan *plan) {
 /* True if the events follow the workload, and not CPUs or tasks that are already running. */
 bool follows_workload(const struct record_options *options);
 
+/* The plan is zeroed, or one that the kernel refused and that can estimate instead. */
 bool plan_init(struct plan *plan, const struct record_options *options, struct notes *notes,
                struct error *error);
 void plan_deinit(struct plan *plan);

@@ -16,6 +16,8 @@
 /* Milliseconds. A round must be longer than a record can lag behind its own time. */
 enum { ROUND_LENGTH = 40, LONGEST_SLEEP = 10 };
 
+#define LEAST_UNSHARED 0.95
+
 enum { SIGNALS, DRAINERS, FIRST_TRACKER };
 
 struct watch {
@@ -28,6 +30,18 @@ struct watch {
     int signal;      /* that ended it, or 0 */
 };
 
+static bool open_counters(struct recorder *recorder, const task_list *tasks) {
+    if (counters_open(&recorder->counters, &recorder->plan, recorder->options, tasks,
+                      &recorder->notes, &recorder->error))
+        return true;
+    if (!recorder->plan.can_estimate_instead)
+        return false;
+    counters_close(&recorder->counters);
+    plan_deinit(&recorder->plan);
+    return plan_init(&recorder->plan, recorder->options, &recorder->notes, &recorder->error) &&
+           open_counters(recorder, tasks);
+}
+
 bool recorder_open(struct recorder *recorder) {
     const struct record_options *options = recorder->options;
     task_list tasks = {0};
@@ -35,8 +49,7 @@ bool recorder_open(struct recorder *recorder) {
                 list_tasks(options, &tasks, &recorder->error);
     if (!tasks.count)
         vector_push(&tasks, follows_workload(options) ? recorder->workload.pid : -1);
-    done = done && counters_open(&recorder->counters, &recorder->plan, options, &tasks,
-                                 &recorder->notes, &recorder->error);
+    done = done && open_counters(recorder, &tasks);
     vector_deinit(&tasks);
     if (done)
         describe_recording(&recorder->info, &recorder->plan, &recorder->counters, options,
@@ -110,19 +123,31 @@ static void watch_until_the_end(struct watch *watch) {
 
 /* LOST records miss what was dropped after the last record that found room; the counters do not. */
 static void add_losses(struct recorder *recorder, struct capture_writer *writer) {
+    const struct counters *counters = &recorder->counters;
+    const struct plan *plan = &recorder->plan;
     byte_list records = {0};
-    vector_each (event, &recorder->plan.events) {
-        uint64_t lost = counters_lost(&recorder->counters, event->place, event->attr.read_format);
-        const struct counter_file *file = recorder->counters.files.items;
-        while (lost && file->event != event->place)
-            file++;
-        if (lost)
-            put_lost_samples(&records, &event->attr, file->id, lost);
-        recorder->lost_samples += lost;
-    }
     recorder->lost_tracking =
-        counters_lost(&recorder->counters, (uint32_t)recorder->plan.events.count,
-                      recorder->plan.tracker.read_format);
+        counters_lost(counters, tracker_place(plan), plan->tracker.read_format);
+    vector_each (event, &plan->events) {
+        uint64_t lost = counters_lost(counters, event->place, event->attr.read_format);
+        vector_each (file, &counters->files) {
+            if (file->event == event->place && (lost || recorder->lost_tracking)) {
+                put_lost_samples(&records, &event->attr, file->id, lost);
+                break;
+            }
+        }
+        recorder->lost_samples += lost;
+        bool takes_counter =
+            event->attr.type != PERF_TYPE_SOFTWARE && event->attr.type != PERF_TYPE_TRACEPOINT;
+        double share = takes_counter ? counters_running_share(counters, plan, event->place) : 1;
+        if (share < LEAST_UNSHARED) {
+            note(&recorder->notes,
+                 "%s was multiplexed, and counted for only %.0f%% of the time; record fewer events "
+                 "at once",
+                 event->name, 100 * share);
+            recorder->was_multiplexed = true;
+        }
+    }
     capture_writer_give(writer, &records, false);
 }
 
@@ -172,6 +197,8 @@ static bool record_with(struct recorder *recorder, struct drainer *drainers, int
     add_losses(recorder, watch.writer);
     capture_writer_catch_up(watch.writer);
     struct recorded_run run = describe_run(&watch, &clock);
+    run.flags |= (recorder->lost_tracking ? RUN_LOST_MAPS : 0) |
+                 (recorder->was_multiplexed ? RUN_MULTIPLEXED : 0);
     run_clock_deinit(&clock);
     bool done = capture_writer_finish(watch.writer, &run, &recorder->totals, &recorder->error);
     if (!recorder->lost_samples && !recorder->lost_tracking)
@@ -186,7 +213,7 @@ static bool record_with_drainers(struct recorder *recorder, int signals) {
         return fail(&recorder->error, "cannot watch the buffers: %m");
     struct drainer *drainers = allocate(count, sizeof *drainers);
     for (size_t i = 0; i < count; i++)
-        drainer_start(&drainers[i], &recorder->counters.rings.items[i], &recorder->info, events);
+        drainer_start(&drainers[i], &recorder->counters, i, &recorder->info, events);
     bool done = record_with(recorder, drainers, signals);
     eventfd_write(events.stop, 1);
     for (size_t i = 0; i < count; i++)
@@ -202,7 +229,8 @@ bool recorder_run(struct recorder *recorder) {
     sigemptyset(&handled);
     sigaddset(&handled, SIGINT);
     sigaddset(&handled, SIGTERM);
-    sigaddset(&handled, SIGHUP);
+    if (!is_ignored(SIGHUP))
+        sigaddset(&handled, SIGHUP);
     sigaddset(&handled, SIGCHLD);
     pthread_sigmask(SIG_BLOCK, &handled, &before);
     int signals = signalfd(-1, &handled, SFD_NONBLOCK | SFD_CLOEXEC);

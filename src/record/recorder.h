@@ -20,6 +20,7 @@ struct recorder {
     int exec_failure; /* an errno */
     struct capture_totals totals;
     uint64_t lost_samples, lost_tracking;
+    bool was_multiplexed;
 };
 
 /* The plan must be made, and the workload, if any, forked. Close the recorder even on failure. */

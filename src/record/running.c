@@ -109,7 +109,8 @@ static struct map_record kernel_image(void) {
             break;
         if (!strcmp(name, " T _text\n"))
             map.start = map.file_offset = address;
-        else if (map.start && strlen(name) > 3 && !strcmp(name + 3, "_etext\n"))
+        else if (map.start && address > map.start && strlen(name) > 3 &&
+                 !strcmp(name + 3, "_etext\n"))
             map.size = address - map.start;
     }
     if (list)
@@ -196,13 +197,20 @@ static void put_process(struct census *census, int pid) {
         }
         free(name);
     }
-    char *maps = task_file(pid, "maps"), *rest = maps;
+    /* A main thread that has ended shows no maps. */
+    int alive = pid;
+    char *maps = task_file(pid, "maps");
+    for (size_t i = 0; i < threads.count && !(maps && *maps); i++) {
+        free(maps);
+        maps = task_file(alive = threads.items[i], "maps");
+    }
+    char *rest = maps;
     struct map_record map;
     for (char *line; (line = strsep(&rest, "\n"));) {
         if (!parse_map(line, &map) || !(map.protection & PROT_EXEC || census->with_data))
             continue;
         if (map.inode && map.protection & PROT_EXEC)
-            map.build_id = build_id_of_map(census, pid, &map);
+            map.build_id = build_id_of_map(census, alive, &map);
         put_map(census->records, census->attr, pid, &map);
     }
     free(maps);

@@ -1,6 +1,7 @@
 /* The command being recorded. It waits between fork and exec until its events are open. */
 #pragma once
 
+#include <signal.h>
 #include <sys/types.h>
 
 #include "base/error.h"
@@ -15,6 +16,12 @@ struct workload {
     struct run_usage usage; /* what the kernel counted: CPU time and memory */
     uint64_t cpu_wait;      /* of its first thread */
 };
+
+/* As SIGHUP is under nohup. A blocked signal would be queued all the same. */
+static inline bool is_ignored(int signal) {
+    struct sigaction action;
+    return !sigaction(signal, NULL, &action) && action.sa_handler == SIG_IGN;
+}
 
 struct workload_options {
     char **words;

@@ -56,12 +56,15 @@ static void put_chain(byte_list *list, struct cursor recorded, const struct reso
         if (stack->first_unwound != NOT_FOUND && word == PERF_CONTEXT_USER)
             break;
     }
-    for (uint32_t i = stack->first_unwound; i < stack->depth && list->count - start + 16 <= room;
-         i++) {
-        if (!stack->addresses[i].is_return)
+    uint32_t next = stack->first_unwound;
+    for (; next < stack->depth && list->count - start + 16 + 8 * CUT_CAUSES <= room; next++) {
+        if (!stack->addresses[next].is_return)
             put_u64(list, PERF_CONTEXT_USER);
-        put_u64(list, stack->addresses[i].address);
+        put_u64(list, stack->addresses[next].address);
     }
+    unsigned marks = next < stack->depth ? CUT_DEPTH_LIMIT : stack->cut;
+    for (; marks && list->count - start + 8 <= room; marks--)
+        put_u64(list, CUT_MARK);
     uint64_t count = (list->count - start) / 8 - 1;
     memcpy(list->items + start, &count, sizeof count);
 }
@@ -169,14 +172,10 @@ void repacker_take(struct repacker *repacker, const struct record *record) {
         repacker->container.failure = ENOTSUP;
 }
 
-/* Where a copy is kept, a reader finds the cut for itself. */
 static cut_counts cuts_to_store(struct repacker *repacker, const struct embedded *embedded) {
     cut_counts cuts = {0};
-    vector_each (cut, symbolizer_cuts(repacker->symbolizer)) {
+    vector_each (cut, symbolizer_cuts(repacker->symbolizer))
         repacker->result.cut[cut->cause] += cut->samples;
-        if (cut->event < repacker->event_count && drops_registers(repacker, cut->event))
-            table_intern(&cuts, cut, offsetof(struct cut_count, samples));
-    }
     vector_each (cut, &embedded->cuts)
         table_intern(&cuts, cut, offsetof(struct cut_count, samples));
     return cuts;

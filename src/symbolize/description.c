@@ -15,10 +15,15 @@ void description_deinit(struct description *description) {
 
 void count_loss(struct description *description, const struct record *record) {
     vector_extend(&description->losses, record->event + 1);
-    if (record->type == PERF_RECORD_LOST)
-        description->losses.items[record->event].records += record->lost;
-    else if (!(record->misc & MISC_DROPPED_BY_FILTER))
-        description->losses.items[record->event].samples += record->lost;
+    struct event_losses *losses = &description->losses.items[record->event];
+    if (record->type == PERF_RECORD_THROTTLE) {
+        losses->throttled++;
+    } else if (record->type == PERF_RECORD_LOST) {
+        losses->records += record->lost;
+    } else if (!(record->misc & MISC_DROPPED_BY_FILTER)) {
+        losses->samples += record->lost;
+        losses->is_counted = true;
+    }
 }
 
 void count_cut(struct description *description, uint32_t event, enum stack_cut cut) {
@@ -77,6 +82,9 @@ static void add_event(struct description *description, uint32_t place) {
         event.lender = intern_owned(profile, list_events(description->info, NOT_FOUND));
     if (event.lender || event_has_stacks(&recorded->attr))
         event.flags = EVENT_HAS_STACKS;
+    if (recorded->group_name && recorded->leader != place && !recorded->attr.sample_period &&
+        description->info->events.items[recorded->leader].attr.sample_type & PERF_SAMPLE_READ)
+        event.flags |= EVENT_IS_READ;
     while (table_find(&profile->events, &event, offsetof(struct event, group)) != NOT_FOUND)
         event.repeat++;
     profile_add_event(profile, event);
@@ -106,11 +114,13 @@ static void complete_events(struct description *description, const struct embedd
     const struct event_losses *losses = description->losses.items;
     bool counts_own_losses = false;
     for (uint32_t place = 0; place < description->losses.count; place++)
-        counts_own_losses |=
-            info->events.items[place].attr.read_format & PERF_FORMAT_LOST && losses[place].samples;
-    for (uint32_t place = 0; place < description->losses.count; place++)
+        counts_own_losses |= info->events.items[place].attr.read_format & PERF_FORMAT_LOST &&
+                             losses[place].is_counted;
+    for (uint32_t place = 0; place < description->losses.count; place++) {
         profile->events.items[place].lost =
             losses[place].samples + (counts_own_losses ? 0 : losses[place].records);
+        profile->events.items[place].throttled = losses[place].throttled;
+    }
 }
 
 /* perf opens the events of a command so that they start with it, and follow its children. */

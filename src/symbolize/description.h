@@ -5,7 +5,8 @@
 #include "symbolize/registry.h"
 
 struct event_losses {
-    uint64_t records, samples;
+    uint64_t records, samples, throttled;
+    bool is_counted; /* `samples` was given, even if as 0 */
 };
 
 /* Set the first three fields, and zero the rest. */
@@ -21,7 +22,7 @@ void description_deinit(struct description *description);
 
 /* Adds the events that the profile lacks, so that an event's id is its place in the capture. */
 void describe_new_events(struct description *description);
-/* For LOST and LOST_SAMPLES records. */
+/* For LOST, LOST_SAMPLES and THROTTLE records. */
 void count_loss(struct description *description, const struct record *record);
 void count_cut(struct description *description, uint32_t event, enum stack_cut cut);
 /* Call once the profile has all its entries. */

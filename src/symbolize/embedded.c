@@ -13,24 +13,27 @@ static const char *take_string(const struct embedded *embedded, struct cursor *c
     return number && !cursor->failed ? embedded->strings.items[number - 1] : "";
 }
 
-/* `frames` may be NULL, to pass over them. */
-static void take_frames(const struct embedded *embedded, struct cursor *cursor, uint64_t offset,
+/* `frames` may be NULL, to pass over them. Returns whether any has a file. */
+static bool take_frames(const struct embedded *embedded, struct cursor *cursor, uint64_t offset,
                         enum detail detail, source_frames *frames) {
     uint64_t count = cursor_varint(cursor);
+    bool has_file = false;
     if (count > MOST_FRAMES)
         cursor_fail(cursor);
     for (uint64_t i = 0; i < count && !cursor->failed; i++) {
-        struct source_frame frame = {.start = i ? 0 : offset - cursor_varint(cursor)};
-        frame.name = take_string(embedded, cursor);
-        const char *file = take_string(embedded, cursor);
+        uint64_t start = !i || embedded->version > 1 ? cursor_varint(cursor) : 0;
+        const char *name = take_string(embedded, cursor), *file = take_string(embedded, cursor);
+        struct source_frame frame = {*name ? name : NULL, i ? start : offset - start};
         uint32_t line = (uint32_t)cursor_varint(cursor);
         if (detail == DETAIL_LINES && *file) {
             frame.file = file;
             frame.line = line;
         }
-        if (frames && *frame.name && (!i || detail != DETAIL_SYMBOLS))
+        has_file |= *file != 0;
+        if (frames && (!i || (*name && detail != DETAIL_SYMBOLS)))
             vector_push(frames, frame);
     }
+    return has_file;
 }
 
 static void take_object(struct embedded *embedded, struct cursor *cursor) {
@@ -42,7 +45,7 @@ static void take_object(struct embedded *embedded, struct cursor *cursor) {
         offset += cursor_varint(cursor);
         uint64_t since = cursor_varint(cursor);
         vector_push(&object.sites, (struct embedded_site){offset, since, *cursor});
-        take_frames(embedded, cursor, offset, DETAIL_SYMBOLS, NULL);
+        object.has_lines |= take_frames(embedded, cursor, offset, DETAIL_SYMBOLS, NULL);
     }
     vector_push(&embedded->objects, object);
 }
@@ -77,6 +80,7 @@ void embedded_read(struct embedded *embedded, struct bytes section, struct notes
     uint64_t version = cursor_varint(&cursor), size = cursor_varint(&cursor);
     if (!section.size)
         return;
+    embedded->version = version;
     if (version > EMBEDDED_VERSION) {
         note(notes, "its names are stored in format %llu, which needs a newer profconv",
              (unsigned long long)version);
@@ -155,8 +159,7 @@ void embedded_add_site(struct embedded_builder *builder, uint64_t offset, uint64
     put_varint(&builder->body, frames->count);
     builder->last_offset = offset;
     vector_each (frame, frames) {
-        if (frame == frames->items)
-            put_varint(&builder->body, offset - frame->start);
+        put_varint(&builder->body, frame == frames->items ? offset - frame->start : frame->start);
         put_string(builder, frame->name);
         put_string(builder, frame->file);
         put_varint(&builder->body, frame->line);

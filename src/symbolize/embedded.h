@@ -7,7 +7,7 @@
 #include "model/source_frame.h"
 #include "model/stack_cut.h"
 
-enum { EMBEDDED_VERSION = 1 };
+enum { EMBEDDED_VERSION = 2 };
 
 struct embedded_site {
     uint64_t offset;
@@ -19,10 +19,11 @@ struct embedded_site {
 struct embedded_object {
     const char *path, *identity, *build_id;
     uint32_t problems;
+    bool has_lines;
     VECTOR(struct embedded_site) sites;
 };
 
-/* Stored chains do not show where unwinding stopped, so the counts are stored beside them. */
+/* For captures whose chains do not mark where unwinding stopped. */
 struct cut_count {
     uint32_t event, cause;
     uint64_t samples;
@@ -32,6 +33,7 @@ typedef TABLE(struct cut_count) cut_counts;
 
 /* Zeroed is empty. */
 struct embedded {
+    uint64_t version;
     uint8_t *unpacked;
     VECTOR(const char *) strings;
     VECTOR(struct embedded_object) objects; /* by path, then identity */

@@ -54,8 +54,8 @@ struct binary *mapped_object_binary(struct mapped_object *mapped,
     return mapped->binary;
 }
 
-struct rule_book *mapped_object_rules(struct mapped_object *mapped,
-                                      const struct name_sources *sources) {
+static struct rule_book *mapped_object_rules(struct mapped_object *mapped,
+                                             const struct name_sources *sources) {
     if (!mapped->rules && mapped_object_binary(mapped, sources)) {
         pthread_mutex_lock(&mapped->lock);
         if (!mapped->rules)
@@ -66,18 +66,52 @@ struct rule_book *mapped_object_rules(struct mapped_object *mapped,
 }
 
 enum rule_search mapped_object_rule(struct mapped_object *mapped,
-                                    const struct name_sources *sources,
-                                    const struct architecture *architecture, uint64_t offset,
+                                    const struct name_sources *sources, struct rule_query query,
                                     struct unwind_rule *rule) {
     struct rule_book *book = mapped_object_rules(mapped, sources);
     if (!book)
-        return mapped->kind == OBJECT_JIT ? RULE_MISSING : RULE_WITHOUT_BINARY;
-    if (rule_book_find(book, architecture, offset, rule))
+        return RULE_WITHOUT_BINARY;
+    if (rule_book_find(book, query, rule))
         return RULE_FOUND;
     pthread_mutex_lock(&mapped->lock);
-    bool is_found = rule_book_find_elsewhere(book, architecture, offset, rule);
+    bool is_found = rule_book_find_elsewhere(book, query, rule);
     pthread_mutex_unlock(&mapped->lock);
     return is_found ? RULE_FOUND : RULE_MISSING;
+}
+
+struct call_site mapped_object_call_site(struct mapped_object *mapped,
+                                         const struct name_sources *sources,
+                                         struct rule_query query) {
+    struct rule_book *book = mapped_object_rules(mapped, sources);
+    pthread_mutex_lock(&mapped->lock);
+    struct call_site site =
+        book ? rule_book_call_site(book, query) : (struct call_site){.reach.is_open = true};
+    pthread_mutex_unlock(&mapped->lock);
+    return site;
+}
+
+bool mapped_object_is_stubbed(struct mapped_object *mapped, const struct name_sources *sources,
+                              uint64_t offset, const char *stub) {
+    struct binary *binary = mapped_object_binary(mapped, sources);
+    uint64_t address;
+    pthread_mutex_lock(&mapped->lock);
+    const struct symbol *symbol =
+        binary && binary_address(binary, offset, &address) ? binary_symbol(binary, address) : NULL;
+    bool is_it = symbol && !strncmp(symbol->name, stub, strcspn(stub, "@")) &&
+                 strcspn(symbol->name, "@") == strcspn(stub, "@");
+    pthread_mutex_unlock(&mapped->lock);
+    return is_it;
+}
+
+static bool has_gained_names(struct mapped_object *mapped, const struct name_sources *sources) {
+    if (mapped->embedded->has_lines || !*mapped->embedded->build_id ||
+        !mapped_object_binary(mapped, sources))
+        return false;
+    pthread_mutex_lock(&mapped->lock);
+    bool has_gained = binary_has_debug_info(mapped->binary) ||
+                      (mapped->problems & PROBLEM_STRIPPED && binary_has_symbols(mapped->binary));
+    pthread_mutex_unlock(&mapped->lock);
+    return has_gained;
 }
 
 void mapped_object_open(struct mapped_object *mapped, const struct name_sources *sources) {
@@ -85,10 +119,12 @@ void mapped_object_open(struct mapped_object *mapped, const struct name_sources 
         return;
     mapped->is_open = true;
     mapped->embedded = embedded_find(&sources->embedded, mapped->map.path, mapped->identity);
-    if (mapped->embedded)
+    if (mapped->embedded) {
         mapped->problems = mapped->embedded->problems;
-    else
+        mapped->knows_more = has_gained_names(mapped, sources);
+    } else {
         load_simpleperf_symbols(mapped, sources->info);
+    }
     mapped->has_timeless_names = !mapped->embedded && !mapped->dump_path;
     if (!mapped->embedded && !mapped->simpleperf)
         mapped_object_binary(mapped, sources);
@@ -192,6 +228,27 @@ static bool map_jit_file(struct mapped_object *mapped, int descriptor) {
            map_file(descriptor, (size_t)status.st_size, &mapped->jit_file);
 }
 
+/*
+ * Pids are reused, and maps are never removed. A capture that was copied seems later than it is,
+ * but if it is of this boot, its times count from then.
+ */
+static bool is_left_over(const struct mapped_object *mapped, const struct name_sources *sources,
+                         int descriptor) {
+    const uint64_t slack = 2000000000;
+    struct stat status;
+    struct timespec now, awake;
+    if (descriptor < 0 || sources->search.options.symfs || fstat(descriptor, &status))
+        return false;
+    clock_gettime(CLOCK_REALTIME, &now);
+    clock_gettime(CLOCK_BOOTTIME, &awake);
+    uint64_t booted = nanoseconds_of(now) - nanoseconds_of(awake),
+             modified = nanoseconds_of(status.st_mtim) + slack;
+    uint64_t began = sources->search.live ? UINT64_MAX : booted + sources->info->first_sample_time;
+    return modified < sources->search.began &&
+           (mapped->is_of_new_process ? modified < began
+                                      : modified < booted && sources->search.began > booted);
+}
+
 static void read_jit(struct mapped_object *mapped, const struct name_sources *sources) {
     const struct perf_event_attr *attr = &sources->info->events.items[0].attr;
     bool has_same_clock = attr->use_clockid && attr->clockid == CLOCK_MONOTONIC;
@@ -200,7 +257,10 @@ static void read_jit(struct mapped_object *mapped, const struct name_sources *so
     if (map_jit_file(mapped, mapped->jit_descriptors[JIT_DUMP]) &&
         jit_read_dump(&mapped->jit, mapped->jit_file, has_same_clock, &mapped->notes))
         return;
-    if (map_jit_file(mapped, mapped->jit_descriptors[JIT_MAP]))
+    if (is_left_over(mapped, sources, mapped->jit_descriptors[JIT_MAP]))
+        note(&mapped->notes, "%s is older than the process, so it is another's and is not used",
+             mapped->map.path);
+    else if (map_jit_file(mapped, mapped->jit_descriptors[JIT_MAP]))
         jit_read_map(&mapped->jit, mapped->jit_file);
     else if (!mapped->embedded)
         mapped->problems |= PROBLEM_MISSING;
@@ -255,13 +315,17 @@ static uint64_t frames_from_files(struct mapped_object *mapped, const struct nam
     return UINT64_MAX;
 }
 
-/* Stored names stand alone, unless the user points at files that may know more. */
-static bool may_improve_on(const source_frames *stored, enum detail detail,
-                           const struct search_options *options) {
-    bool is_poor =
-        !stored->count || (detail != DETAIL_SYMBOLS && stored->count == 1 && !stored->items->file);
-    return is_poor && (options->symfs || options->debug_dirs.count || options->kallsyms ||
-                       options->vmlinux || options->debuginfod);
+static bool has_name(const source_frames *frames) {
+    return frames->count && frames->items->name;
+}
+
+/* Stored names stand alone, unless there are files that may know more. */
+static bool may_improve_on(const struct mapped_object *mapped, const source_frames *stored,
+                           enum detail detail, const struct search_options *options) {
+    bool is_poor = !has_name(stored) ||
+                   (detail != DETAIL_SYMBOLS && stored->count == 1 && !stored->items->file);
+    return is_poor && (mapped->knows_more || options->symfs || options->debug_dirs.count ||
+                       options->kallsyms || options->vmlinux || options->debuginfod);
 }
 
 uint64_t mapped_object_frames(struct mapped_object *mapped, const struct name_sources *sources,
@@ -279,11 +343,11 @@ uint64_t mapped_object_frames(struct mapped_object *mapped, const struct name_so
         return frames_from_files(mapped, sources, offset, time, detail, frames);
     uint64_t until =
         embedded_frames(&sources->embedded, mapped->embedded, offset, time, detail, frames);
-    if (!may_improve_on(frames, detail, &sources->search.options))
+    if (!may_improve_on(mapped, frames, detail, &sources->search.options))
         return until;
     frames->count = 0;
     uint64_t file_until = frames_from_files(mapped, sources, offset, time, detail, frames);
-    return frames->count ? file_until
-                         : embedded_frames(&sources->embedded, mapped->embedded, offset, time,
-                                           detail, frames);
+    return has_name(frames) ? file_until
+                            : embedded_frames(&sources->embedded, mapped->embedded, offset, time,
+                                              detail, frames);
 }

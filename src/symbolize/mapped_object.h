@@ -41,6 +41,9 @@ struct mapped_object {
     const struct simpleperf_file *simpleperf;
     struct symbol_table simpleperf_symbols;
     bool is_open, has_read_jit;
+    bool knows_more;         /* than is embedded, since a debug file has come */
+    bool is_program;         /* a process began with it, so it was never unmapped */
+    bool is_of_new_process;  /* which began during the recording */
     bool has_timeless_names; /* it is a JIT that had only a perf map when it was first sampled */
     struct jit jit;
     struct bytes jit_file;
@@ -70,14 +73,16 @@ void mapped_object_deinit(struct mapped_object *mapped);
 /* The verified file, or NULL. */
 struct binary *mapped_object_binary(struct mapped_object *mapped,
                                     const struct name_sources *sources);
-/* Its unwind tables, or NULL without a binary. */
-struct rule_book *mapped_object_rules(struct mapped_object *mapped,
-                                      const struct name_sources *sources);
 enum rule_search { RULE_FOUND, RULE_MISSING, RULE_WITHOUT_BINARY };
 enum rule_search mapped_object_rule(struct mapped_object *mapped,
-                                    const struct name_sources *sources,
-                                    const struct architecture *architecture, uint64_t offset,
+                                    const struct name_sources *sources, struct rule_query query,
                                     struct unwind_rule *rule);
+struct call_site mapped_object_call_site(struct mapped_object *mapped,
+                                         const struct name_sources *sources,
+                                         struct rule_query query);
+/* Whether a stub's name is that of the function at an offset. */
+bool mapped_object_is_stubbed(struct mapped_object *mapped, const struct name_sources *sources,
+                              uint64_t offset, const char *stub);
 struct build_id_text mapped_object_build_id(const struct mapped_object *mapped);
 uint32_t mapped_object_problems(const struct mapped_object *mapped);
 /* Opens the files of a live process's JIT, so that they can be read after it is gone. */

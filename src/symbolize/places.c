@@ -5,7 +5,7 @@ enum { KERNEL_IMAGE_ONLY = UINT32_MAX, NEVER_CACHED = UINT32_MAX - 1 };
 
 struct question {
     struct place place;
-    uint64_t address;
+    uint64_t key;
     uint32_t generation; /* 0 if the answer must not be cached */
     bool is_executable;
     uint32_t *number;
@@ -28,20 +28,27 @@ struct address_view view_of_mode(enum object_kind mode, const struct address_spa
 
 void place_finder_deinit(struct place_finder *finder) {
     table_deinit(&finder->known);
+    vector_each (call, &finder->calls)
+        vector_deinit(&call->site.reach.ranges);
+    table_deinit(&finder->calls);
     interner_deinit(&finder->rules);
     vector_deinit(&finder->questions);
 }
 
 /* It has no object if the address is not mapped. */
-static struct question question_about(const struct address_view *view, uint64_t address) {
+static struct question question_about(const struct address_view *view, uint64_t address,
+                                      bool is_return) {
+    uint64_t key = cache_key(address, is_return);
+    address -= is_return;
     const struct mapping *mapping = view->space ? address_space_find(view->space, address) : NULL;
     if (!mapping && view->image && address >= view->image->start && address < view->image->end)
         mapping = view->image;
     uint32_t generation = mapping ? view->generation : 0;
     if (!mapping && view->before_exec)
         mapping = address_space_find(view->before_exec, address);
-    return mapping ? (struct question){{mapping_offset(mapping, address), mapping->mapped},
-                                       address,
+    return mapping ? (struct question){{mapping_offset(mapping, address), mapping->mapped, 0,
+                                        is_return},
+                                       key,
                                        generation,
                                        mapping->is_executable}
                    : (struct question){{0}};
@@ -54,7 +61,7 @@ static void ask(struct place_finder *finder, struct question question) {
 
 void ask_for_place(struct place_finder *finder, const struct address_view *view, uint64_t address,
                    bool is_return, uint32_t *place) {
-    struct question question = question_about(view, address - is_return);
+    struct question question = question_about(view, address, is_return);
     if (!question.place.mapped)
         question.place =
             (struct place){address, NULL, view->mode == OBJECT_USER ? OBJECT_UNMAPPED : view->mode};
@@ -63,22 +70,24 @@ void ask_for_place(struct place_finder *finder, const struct address_view *view,
 }
 
 void ask_for_site(struct place_finder *finder, const struct address_view *view,
-                  const struct architecture *architecture, uint64_t address, uint32_t *place,
-                  struct code_site *site) {
-    struct question question = question_about(view, address);
+                  const struct unwinder *unwinder, uint32_t *place, struct code_site *site) {
+    struct question question = question_about(view, unwinder->address, unwinder->is_return);
     *site = (struct code_site){CODE_UNMAPPED, NULL};
     question.number = place;
     question.site = site;
-    question.architecture = architecture;
+    question.architecture = unwinder->architecture;
     if (question.is_executable)
         ask(finder, question);
 }
 
 static struct code_site seek_site(struct place_finder *finder, const struct question *question) {
     struct unwind_rule rule;
-    enum rule_search found =
-        mapped_object_rule(question->place.mapped, finder->sources, question->architecture,
-                           question->place.offset, &rule);
+    struct place place = question->place;
+    if (place.mapped->kind == OBJECT_JIT)
+        return (struct code_site){CODE_GENERATED, NULL};
+    enum rule_search found = mapped_object_rule(
+        place.mapped, finder->sources,
+        (struct rule_query){question->architecture, place.offset, place.is_return}, &rule);
     if (found != RULE_FOUND)
         return (struct code_site){found == RULE_WITHOUT_BINARY ? CODE_NO_BINARY : CODE_KNOWN, NULL};
     string_id shared = intern_bytes(&finder->rules, (const char *)&rule, rule_size(&rule));
@@ -100,9 +109,33 @@ void answer_questions(struct place_finder *finder, place_list *added) {
         if (question->site)
             *question->site = *site;
         if (question->generation)
-            *cache_slot(finder, question->address) = (struct cached_address){
-                question->address, question->generation, number,
+            *cache_slot(finder, question->key) = (struct cached_address){
+                question->key, question->generation, number,
                 question->is_executable ? *site : (struct code_site){CODE_UNMAPPED, NULL}};
     }
     finder->questions.count = 0;
+}
+
+enum call_verdict judge_call(struct place_finder *finder, const struct address_view *view,
+                             const struct architecture *architecture, uint64_t return_address,
+                             uint64_t callee) {
+    struct question caller = question_about(view, return_address, true);
+    if (!caller.is_executable)
+        return CALL_CANNOT_LEAD_HERE;
+    size_t count = finder->calls.count;
+    struct call_site *site =
+        &table_get(&finder->calls, &(struct known_call){caller.place}, sizeof caller.place)->site;
+    if (count < finder->calls.count)
+        *site =
+            mapped_object_call_site(caller.place.mapped, finder->sources,
+                                    (struct rule_query){architecture, caller.place.offset, true});
+    struct place here = question_about(view, callee, false).place;
+    if (here.mapped == caller.place.mapped)
+        vector_each (range, &site->reach.ranges)
+            if (here.offset >= range->start && here.offset < range->end)
+                return CALL_LEADS_HERE;
+    if (site->stub && here.mapped &&
+        mapped_object_is_stubbed(here.mapped, finder->sources, here.offset, site->stub))
+        return CALL_LEADS_HERE;
+    return site->reach.is_open ? CALL_MAY_LEAD_HERE : CALL_CANNOT_LEAD_HERE;
 }

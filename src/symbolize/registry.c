@@ -6,6 +6,7 @@
 #include <sys/utsname.h>
 
 #include "base/text.h"
+#include "binary/process_image.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
 
@@ -87,19 +88,29 @@ static uint64_t wall_time_by(const struct capture_info *info, uint64_t time) {
                                                           : info->ended;
 }
 
+struct identity {
+    char text[48];
+};
+
+/* What tells apart files that had the same path. */
+static struct identity identity_of(enum object_kind kind, const struct map_record *map) {
+    struct identity identity = {""};
+    if (map->build_id.size)
+        snprintf(identity.text, sizeof identity, "%s", build_id_text(map->build_id).hex);
+    else if (map->inode || kind == OBJECT_MODULE)
+        snprintf(identity.text, sizeof identity, "%" PRIx64 ":%" PRIx64,
+                 map->inode ? map->inode : map->start, map->generation);
+    else if (!strcmp(map->path, "[vdso]") && map->start <= UINT32_MAX)
+        snprintf(identity.text, sizeof identity, "32");
+    return identity;
+}
+
 static struct mapped_object *find_object(struct registry *registry, enum object_kind kind,
                                          const char *name, const struct map_record *map,
                                          const struct record *record) {
-    char identity[48] = "";
-    if (map->build_id.size)
-        snprintf(identity, sizeof identity, "%s", build_id_text(map->build_id).hex);
-    else if (map->inode || kind == OBJECT_MODULE)
-        snprintf(identity, sizeof identity, "%" PRIx64 ":%" PRIx64,
-                 map->inode ? map->inode : map->start, map->generation);
-    else if (!strcmp(map->path, "[vdso]") && map->start <= UINT32_MAX)
-        snprintf(identity, sizeof identity, "32");
     struct interner *strings = &registry->locations->strings;
-    struct object_key wanted = {intern(strings, map->path), intern(strings, identity), kind, NULL};
+    struct object_key wanted = {intern(strings, map->path),
+                                intern(strings, identity_of(kind, map).text), kind, NULL};
     struct object_key *key =
         table_get(&registry->all, &wanted, offsetof(struct object_key, mapped));
     struct mapped_object *mapped = key->mapped;
@@ -146,14 +157,24 @@ static bool is_anonymous(const char *path) {
     return false;
 }
 
+/* A memfd can hold generated code, or a whole binary. */
+static bool is_binary_in_memory(const struct registry *registry, const struct record *record) {
+    const struct map_record *map = &record->map;
+    const struct name_sources *sources = &registry->sources;
+    return starts_with(map->path, "/memfd:") &&
+           (map->build_id.size || sources->info->from_simpleperf ||
+            embedded_find(&sources->embedded, map->path, identity_of(OBJECT_USER, map).text) ||
+            (registry->options->live && is_elf_in_memory(record->pid, map)));
+}
+
 static void map_user(struct registry *registry, const struct record *record,
                      struct mapping *mapping) {
     enum { SIMPLEPERF_JIT_FILE = 0x4000 };
     struct map_record map = record->map;
     const char *name = base_name(map.path);
     bool is_dump = starts_with(name, "jit-") && ends_with(name, ".dump");
-    bool is_jit = mapping->is_executable && is_anonymous(map.path) &&
-                  !(registry->sources.info->from_simpleperf && starts_with(map.path, "/memfd:"));
+    bool is_jit =
+        mapping->is_executable && is_anonymous(map.path) && !is_binary_in_memory(registry, record);
     if (is_jit || map.protection & SIMPLEPERF_JIT_FILE)
         map.file_offset = mapping->file_offset = map.start;
     mapping->mapped = is_jit || is_dump ? jit_of(registry, record)

@@ -4,8 +4,6 @@
 #include "symbolize/borrower.h"
 #include "symbolize/held_stack.h"
 
-enum { MOST_AWAITING = 4096 };
-
 /* A sample, with what it was made from. */
 struct draft {
     struct sample sample;
@@ -17,7 +15,6 @@ struct draft {
 
 struct awaiting_sample {
     struct draft draft;
-    uint64_t cookie;
     struct address_space space;
     struct held_stack stack;
 };
@@ -67,7 +64,7 @@ void sample_maker_deinit(struct sample_maker *maker) {
     accesses_deinit(&maker->accesses);
     table_deinit(&maker->contexts);
     table_deinit(&maker->counters);
-    vector_deinit(&maker->awaiting);
+    table_deinit(&maker->awaiting);
 }
 
 /* Threads that reuse a tid must stay apart until their last names are known. */
@@ -111,25 +108,22 @@ static void release_awaiting(struct sample_maker *maker, struct awaiting_sample 
     free(awaiting);
 }
 
-static void release_all_awaiting(struct sample_maker *maker) {
-    vector_each (awaiting, &maker->awaiting)
+static struct awaiting_list *awaiting_of(struct sample_maker *maker, int32_t tid) {
+    return table_get(&maker->awaiting, &(struct awaiting_list){tid}, sizeof tid);
+}
+
+static void release_list(struct sample_maker *maker, struct awaiting_list *list) {
+    vector_each (awaiting, &list->samples)
         release_awaiting(maker, *awaiting, &(*awaiting)->space);
-    maker->awaiting.count = 0;
+    vector_deinit(&list->samples);
 }
 
-static bool is_of_thread(const struct awaiting_sample *awaiting, const struct record *chain) {
-    return context_number(&awaiting->draft.where.context, ATTRIBUTE_TID) == chain->tid;
-}
-
-bool sample_maker_awaits(const struct sample_maker *maker, const struct record *chain,
-                         uint64_t *time) {
-    vector_each (awaiting, &maker->awaiting) {
-        if (is_of_thread(*awaiting, chain) && (*awaiting)->cookie == chain->deferred.cookie) {
-            *time = (*awaiting)->draft.sample.time;
-            return true;
-        }
-    }
-    return false;
+bool sample_maker_awaits(struct sample_maker *maker, const struct record *chain, uint64_t *time) {
+    const struct awaiting_list *list = awaiting_of(maker, chain->tid);
+    if (!list->samples.count || list->cookie != chain->deferred.cookie)
+        return false;
+    *time = list->samples.items[0]->draft.sample.time;
+    return true;
 }
 
 static void append_chain(struct sample_maker *maker, struct awaiting_sample *awaiting,
@@ -154,17 +148,13 @@ static void append_chain(struct sample_maker *maker, struct awaiting_sample *awa
 
 void sample_maker_complete(struct sample_maker *maker, const struct stack_job *job,
                            struct located_stack chain) {
-    size_t kept = 0;
-    vector_each (awaiting, &maker->awaiting) {
-        if (!is_of_thread(*awaiting, &job->record)) {
-            maker->awaiting.items[kept++] = *awaiting;
-            continue;
-        }
-        if ((*awaiting)->cookie == job->record.deferred.cookie)
+    struct awaiting_list *list = awaiting_of(maker, job->record.tid);
+    vector_each (awaiting, &list->samples) {
+        if (list->cookie == job->record.deferred.cookie)
             append_chain(maker, *awaiting, chain);
         release_awaiting(maker, *awaiting, &job->space);
     }
-    maker->awaiting.count = kept;
+    vector_deinit(&list->samples);
 }
 
 static void hand_on_or_hold(struct sample_maker *maker, struct draft *draft,
@@ -173,13 +163,16 @@ static void hand_on_or_hold(struct sample_maker *maker, struct draft *draft,
         hand_on(maker, draft, &job->space);
         return;
     }
-    if (maker->awaiting.count == MOST_AWAITING)
-        release_all_awaiting(maker);
+    struct awaiting_list *list = awaiting_of(maker, job->record.tid);
+    if (list->cookie !=
+        job->cookie) /* the thread has been back in user mode, so their chain is lost */
+        release_list(maker, list);
+    list->cookie = job->cookie;
     struct awaiting_sample *awaiting = allocate(1, sizeof *awaiting);
-    *awaiting = (struct awaiting_sample){*draft, job->cookie, address_space_copy(&job->space)};
+    *awaiting = (struct awaiting_sample){*draft, address_space_copy(&job->space)};
     held_stack_append(&awaiting->stack, &draft->sample, 0);
     held_stack_lend(&awaiting->stack, &awaiting->draft.sample);
-    vector_push(&maker->awaiting, awaiting);
+    vector_push(&list->samples, awaiting);
 }
 
 static void hand_on_counters(struct sample_maker *maker, struct draft *draft,
@@ -215,7 +208,8 @@ void sample_maker_take(struct sample_maker *maker, const struct stack_job *job,
                            {{[ATTRIBUTE_COMM] = job->comm,
                              [ATTRIBUTE_PID] = value_of_number(record->pid),
                              [ATTRIBUTE_TID] = value_of_number(record->tid),
-                             [ATTRIBUTE_CPU] = value_of_number(record->cpu)}}},
+                             [ATTRIBUTE_CPU] = value_of_number(record->cpu),
+                             [ATTRIBUTE_CUT] = job->cut ? MARKED : 0}}},
                           job->cut,
                           record->sample.address,
                           record->sample.data};
@@ -226,7 +220,8 @@ void sample_maker_take(struct sample_maker *maker, const struct stack_job *job,
 }
 
 void sample_maker_flush(struct sample_maker *maker) {
-    release_all_awaiting(maker);
+    vector_each (list, &maker->awaiting)
+        release_list(maker, list);
     if (maker->borrower)
         borrower_flush(maker->borrower);
 }

@@ -29,6 +29,13 @@ struct counter {
     uint64_t value;
 };
 
+/* The samples of one thread that wait for the same deferred chain. */
+struct awaiting_list {
+    int32_t tid;
+    uint64_t cookie;
+    VECTOR(struct awaiting_sample *) samples;
+};
+
 struct sample_maker {
     struct profile *profile;
     struct registry *registry;
@@ -41,7 +48,7 @@ struct sample_maker {
     struct borrower *borrower;
     TABLE(struct early_context) contexts; /* in step with the profile's */
     TABLE(struct counter) counters;
-    VECTOR(struct awaiting_sample *) awaiting; /* for their deferred chains */
+    TABLE(struct awaiting_list) awaiting;
 };
 
 /* The sink's function may be NULL. The maker must not move. */
@@ -53,8 +60,7 @@ void sample_maker_deinit(struct sample_maker *maker);
 void sample_maker_take(struct sample_maker *maker, const struct stack_job *job,
                        struct located_stack stack);
 /* For a deferred chain: whether a sample waits for it, and if so that sample's time. */
-bool sample_maker_awaits(const struct sample_maker *maker, const struct record *chain,
-                         uint64_t *time);
+bool sample_maker_awaits(struct sample_maker *maker, const struct record *chain, uint64_t *time);
 /* Hands on the waiting samples of the chain's thread. */
 void sample_maker_complete(struct sample_maker *maker, const struct stack_job *job,
                            struct located_stack chain);

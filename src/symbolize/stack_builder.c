@@ -4,10 +4,12 @@
 
 /* Each frame depends on the last, so many stacks are unwound in turns, a frame at a time. */
 enum { LANES = 32, DEFAULT_KERNEL_DEPTH = 127 };
+enum { FULL_RECORD = 0xff00 }; /* the kernel shortens a copy that would not fit */
 
 /* One stack that is being built. */
 struct lane {
     struct stack_job *job;
+    struct place_finder *finder;
     VECTOR(uint32_t) places;
     VECTOR(struct frame_address) addresses;
     uint32_t depth; /* without what is unwound */
@@ -34,6 +36,7 @@ struct stack_shape stack_shape_of(const struct capture_info *info,
                                                                                 : NULL,
         attr->sample_regs_user,
         attr->sample_max_stack ? attr->sample_max_stack : DEFAULT_KERNEL_DEPTH,
+        has_copy ? attr->sample_stack_user : 0,
         attr->sample_type & PERF_SAMPLE_IP,
         has_copy,
         attr->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK};
@@ -106,6 +109,7 @@ static enum object_kind mode_of_context(uint64_t context, enum object_kind other
 
 struct chain_summary {
     uint32_t addresses, user_addresses;
+    uint32_t marks; /* after the last address; see CUT_MARK */
 };
 
 /* The first address of each context is where it was interrupted; the rest are return addresses. */
@@ -122,6 +126,7 @@ static struct chain_summary push_chain(struct stack_builder *builder, struct lan
                 lane->job->awaits_user_part = !chain.failed;
                 break;
             }
+            summary.marks += address == CUT_MARK;
             mode = mode_of_context(address, mode);
             view = view_for(builder, lane, mode);
             is_return = false;
@@ -133,15 +138,46 @@ static struct chain_summary push_chain(struct stack_builder *builder, struct lan
             mark_if_skid(lane->job, lane->depth);
         push(builder, lane, &view, address, is_return && address);
         is_return = true;
+        summary.marks = 0;
     }
     return summary;
+}
+
+/* NULL unless the sample has a copy that can be unwound. */
+static const struct architecture *architecture_of(const struct stack_job *job) {
+    const struct architecture *machine = job->shape.architecture;
+    uint64_t abi = job->record.sample.register_abi;
+    return !machine || !abi                 ? NULL
+           : abi == PERF_SAMPLE_REGS_ABI_32 ? machine->of_32_bit_code
+                                            : machine;
+}
+
+static enum call_verdict judge_for_lane(void *context, uint64_t return_address, uint64_t callee) {
+    struct lane *lane = context;
+    return judge_call(lane->finder, &lane->user, lane->unwinder.architecture, return_address,
+                      callee);
+}
+
+/* How many bits an address has depends on the kernel, and its libraries lie near the top. */
+static uint64_t address_mask_of(const struct address_space *space) {
+    const uint64_t least = (1ULL << 39) - 1;
+    const struct mapping *highest = address_space_below(space, UINT64_MAX);
+    return UINT64_MAX >> __builtin_clzll(least | (highest ? highest->end - 1 : 0));
 }
 
 static bool begin_unwinding(struct lane *lane) {
     const struct stack_job *job = lane->job;
     const struct sample_record *sample = &job->record.sample;
-    struct sampled_thread thread = {job->shape.architecture, sample->registers,
-                                    job->shape.register_mask, sample->stack, sample->chain};
+    const struct architecture *cpu = architecture_of(job);
+    struct sampled_thread thread = {
+        cpu,
+        sample->registers,
+        job->shape.register_mask,
+        sample->stack,
+        sample->chain,
+        sample->stack.size >= job->shape.copy_size || job->record.raw.size >= FULL_RECORD,
+        cpu->signs_addresses ? address_mask_of(&job->space) : UINT64_MAX,
+        {judge_for_lane, lane}};
     while (thread.chain.left && cursor_u64(&thread.chain) != PERF_CONTEXT_USER)
         ;
     return unwinder_begin(&lane->unwinder, &thread, MAX_STACK_DEPTH - lane->depth);
@@ -177,8 +213,7 @@ static void push_sample(struct stack_builder *builder, struct lane *lane) {
     if (job->shape.has_address)
         push_sampled_address(builder, lane);
     bool has_lbr = sample->branches.left && job->shape.has_call_branches;
-    bool unwinds =
-        !has_lbr && sample->register_abi == PERF_SAMPLE_REGS_ABI_64 && job->shape.architecture;
+    bool unwinds = !has_lbr && architecture_of(job);
     struct chain_summary chain = push_chain(builder, lane, sample->chain, mode,
                                             has_lbr   ? 1
                                             : unwinds ? 0
@@ -189,6 +224,8 @@ static void push_sample(struct stack_builder *builder, struct lane *lane) {
         /* Each branch is a call that has not returned; its source is the call itself. */
         for (struct cursor branches = sample->branches; branches.left; cursor_skip(&branches, 16))
             push(builder, lane, &lane->user, cursor_u64(&branches), false);
+    } else if (chain.marks && chain.marks < CUT_CAUSES) {
+        job->cut = chain.marks;
     } else if (!chain.user_addresses && sample->register_abi && job->shape.has_copy) {
         job->cut = CUT_OTHER_ARCH;
     } else if (chain.addresses == job->shape.kernel_depth) {
@@ -198,6 +235,7 @@ static void push_sample(struct stack_builder *builder, struct lane *lane) {
 
 static void begin_lane(struct stack_builder *builder, struct lane *lane, struct stack_job *job) {
     lane->job = job;
+    lane->finder = &builder->finder;
     lane->depth = job->skid_candidates = 0;
     lane->user = view_for(builder, lane, OBJECT_USER);
     job->first_unwound = NOT_FOUND;
@@ -238,8 +276,7 @@ static void unwind_lanes(struct stack_builder *builder, size_t lanes, place_list
             if (builder->wants_addresses)
                 lane->addresses.items[frame] =
                     (struct frame_address){unwinder->address, unwinder->is_return};
-            find_site(&builder->finder, &lane->user, unwinder->architecture,
-                      unwinder->address - unwinder->is_return, &lane->places.items[frame],
+            find_site(&builder->finder, &lane->user, unwinder, &lane->places.items[frame],
                       &lane->site);
             unwinder_prefetch(unwinder, lane->site);
         }
@@ -255,7 +292,8 @@ static void unwind_lanes(struct stack_builder *builder, size_t lanes, place_list
                 end_unwinding(active[i]);
                 continue;
             }
-            prefetch(cache_slot(&builder->finder, unwinder->address - unwinder->is_return));
+            prefetch(
+                cache_slot(&builder->finder, cache_key(unwinder->address, unwinder->is_return)));
             active[kept++] = active[i];
         }
         count = kept;

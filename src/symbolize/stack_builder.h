@@ -8,11 +8,16 @@
 #include "perfdata/record.h"
 #include "symbolize/places.h"
 
+/* A stored chain that is cut short ends in as many of these as its cause's number. perf ignores
+ * them. */
+#define CUT_MARK PERF_CONTEXT_HV
+
 /* How an event's samples hold their stacks. */
 struct stack_shape {
     const struct architecture *architecture; /* NULL unless it has copies that can be unwound */
     uint64_t register_mask;
     uint32_t kernel_depth; /* at which the kernel ends a chain */
+    uint32_t copy_size;
     bool has_address, has_copy, has_call_branches;
 };
 

@@ -86,8 +86,8 @@ static void finish_job(struct symbolizer *symbolizer, struct batch *batch, struc
              i < job->skid_candidates && drop_if_skid(&symbolizer->registry, &stack); i++)
             job->first_unwound -= job->first_unwound != NOT_FOUND && job->first_unwound > 1;
         sample_maker_take(&symbolizer->maker, job, stack);
-        resolved = (struct resolved_record){&job->record, &job->space, stack.addresses, stack.depth,
-                                            job->first_unwound};
+        resolved = (struct resolved_record){&job->record, &job->space,        stack.addresses,
+                                            stack.depth,  job->first_unwound, job->cut};
     } else if (job->record.type == RECORD_TYPE_DEFERRED_CHAIN) {
         /* Its frames are those of the time of the sample that waits for it. */
         bool is_awaited = sample_maker_awaits(&symbolizer->maker, &job->record, &job->record.time);
@@ -221,6 +221,34 @@ static void add_job(struct symbolizer *symbolizer, const struct record *record) 
         give_batch(symbolizer);
 }
 
+/*
+ * To run from huge pages, a program moves a copy of its code over the original. Unmapping is not
+ * recorded, so for a library only whole huge pages tell that from a JIT that came after it.
+ */
+static bool is_moved_code(const struct mapping *old, struct mapping mapping) {
+    enum { HUGE_PAGE = 2 << 20 };
+    if (!old || !old->is_executable || old->mapped->kind != OBJECT_USER ||
+        old->end <= mapping.start || !mapping.mapped ||
+        !(mapping.mapped->kind == OBJECT_JIT || strstr(mapping.mapped->map.path, "hugetlb")))
+        return false;
+    return old->mapped->is_program || (mapping.start >= old->start && mapping.end <= old->end &&
+                                       (mapping.start | mapping.end) % HUGE_PAGE == 0);
+}
+
+static void map_in_process(struct symbolizer *symbolizer, struct process *process,
+                           struct mapping mapping) {
+    const struct mapping *found = address_space_below(&process->space, mapping.end - 1);
+    struct mapping old = is_moved_code(found, mapping) ? *found : (struct mapping){0};
+    if (mapping.mapped) {
+        mapping.mapped->is_program |=
+            !process->has_code && mapping.is_executable && mapping.mapped->kind == OBJECT_USER;
+        mapping.mapped->is_of_new_process |= process->is_new;
+        process->has_code |= mapping.is_executable;
+    }
+    address_space_map(&process->space, mapping, &symbolizer->last_generation);
+    address_space_map(&process->space, old, &symbolizer->last_generation);
+}
+
 static void take_mapping(struct symbolizer *symbolizer, const struct record *record) {
     unsigned mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
     bool is_kernel = mode == PERF_RECORD_MISC_KERNEL || record->type == PERF_RECORD_KSYMBOL;
@@ -231,10 +259,10 @@ static void take_mapping(struct symbolizer *symbolizer, const struct record *rec
     struct mapping mapping = registry_map(&symbolizer->registry, record);
     if (mapping.mapped && mapping.mapped->kind == OBJECT_KERNEL)
         symbolizer->kernel.image = mapping;
+    else if (is_kernel)
+        address_space_map(&symbolizer->kernel.space, mapping, &symbolizer->last_generation);
     else
-        address_space_map(is_kernel ? &symbolizer->kernel.space
-                                    : &threads_process(&symbolizer->threads, record->pid)->space,
-                          mapping, &symbolizer->last_generation);
+        map_in_process(symbolizer, threads_process(&symbolizer->threads, record->pid), mapping);
 }
 
 void symbolizer_feed(struct symbolizer *symbolizer, const struct record *record) {
@@ -249,6 +277,7 @@ void symbolizer_feed(struct symbolizer *symbolizer, const struct record *record)
     case PERF_RECORD_EXIT:
         threads_follow(&symbolizer->threads, record);
         break;
+    case PERF_RECORD_THROTTLE:
     case PERF_RECORD_LOST:
     case PERF_RECORD_LOST_SAMPLES:
         count_loss(&symbolizer->maker.description, record);

@@ -14,6 +14,7 @@ struct resolved_record {
     const struct frame_address *addresses; /* innermost first */
     uint32_t depth;
     uint32_t first_unwound; /* the first frame that the stack copy gave, or NOT_FOUND */
+    enum stack_cut cut;
 };
 
 /* Either function may be NULL. Both are called from within the symbolizer's own calls. */

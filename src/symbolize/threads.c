@@ -73,7 +73,7 @@ static void fork_process(struct threads *threads, const struct record *record) {
     /* A tool makes up forks for processes that were running, and lists their own maps. */
     bool is_made_up = record->misc & PERF_RECORD_MISC_FORK_EXEC;
     child->has_lived = true;
-    child->live_threads = !is_made_up;
+    child->live_threads = child->is_new = child->has_code = !is_made_up;
     if (!child->space.root && !is_made_up)
         child->space = address_space_fork(&threads->processes.items[parent].space);
 }
@@ -127,5 +127,7 @@ void threads_follow(struct threads *threads, const struct record *record) {
         address_space_release(&process->before_exec);
         process->before_exec = process->space;
         process->space = (struct address_space){0};
+        process->is_new = true;
+        process->has_code = false;
     }
 }

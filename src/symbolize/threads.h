@@ -6,6 +6,7 @@
 #include "symbolize/address_space.h"
 
 struct process {
+    bool is_new, has_code; /* it began during the recording; its program has been mapped */
     struct address_space space;
     /* Until an exec returns to user mode, the kernel still sees the old program's stack. */
     struct address_space before_exec;

@@ -108,7 +108,7 @@ enum evaluation evaluate(const struct unwind_rule *rule, int32_t place,
             *top += number;
         else if (operation == DW_OP_stack_value)
             is_value = true;
-        else if (operation == DW_OP_deref && !stack_read(stack, *top, top))
+        else if (operation == DW_OP_deref && !stack_read(stack, *result = *top, top))
             return EVALUATION_LEFT_STACK;
         else if (operation != DW_OP_deref && (valid = top > values))
             top--, valid = operation == DW_OP_drop || combine(operation, top, top[1]);

@@ -35,17 +35,12 @@ uint64_t take_encoded(struct cursor *cursor, uint8_t encoding, struct loaded_byt
     }
 }
 
-/* One row of the table that the programs describe. The frame's `number` is its base. */
-struct row {
-    struct restore frame, registers[MOST_REGISTERS];
-};
-
 struct machine {
     const struct frame_entry *entry;
     const struct frame_table *table;
     struct cursor program;
     uint64_t address;
-    struct row row, initial, remembered[MOST_REMEMBERED];
+    struct rule_row row, initial, remembered[MOST_REMEMBERED];
     unsigned remembered_count;
 };
 
@@ -131,7 +126,7 @@ static bool change_register(struct machine *machine, unsigned operation) {
         return true;
     case DW_CFA_undefined:
     case DW_CFA_same_value:
-        set_register(machine, number, UNCHANGED, 0);
+        set_register(machine, number, operation == DW_CFA_undefined ? UNDEFINED : UNCHANGED, 0);
         return true;
     default:
         return operation == DW_CFA_GNU_args_size;
@@ -182,7 +177,7 @@ static bool step(struct machine *machine) {
     case DW_CFA_def_cfa_expression:
         return change_frame(machine, operation);
     case DW_CFA_nop:
-    case DW_CFA_GNU_window_save:
+    case DW_CFA_GNU_window_save: /* on AArch64, that the return address is signed */
         return true;
     default:
         return change_register(machine, operation);
@@ -197,45 +192,6 @@ static bool run(struct machine *machine, struct cursor program, uint64_t address
     return !machine->program.failed;
 }
 
-static void add_restore(struct unwind_rule *rule, const struct machine *machine, uint64_t column,
-                        unsigned number) {
-    struct restore restore = machine->row.registers[column];
-    if (restore.kind == UNCHANGED)
-        return;
-    restore.number = (uint16_t)number;
-    rule->restores[rule->restore_count++] = restore;
-    if (restore.kind >= AT_EXPRESSION)
-        rule->expressions = machine->table->frames.bytes;
-}
-
-static void reduce(const struct machine *machine, const struct architecture *architecture,
-                   struct unwind_rule *rule) {
-    struct restore frame = machine->row.frame;
-    memset(rule, 0, offsetof(struct unwind_rule, restores));
-    rule->offset = frame.value;
-    rule->base = (uint8_t)frame.number; /* at most MOST_REGISTERS, which is never known */
-    rule->is_expression = frame.kind == IS_EXPRESSION;
-    rule->is_signal_frame = machine->entry->is_signal_frame;
-    if (rule->is_expression)
-        rule->expressions = machine->table->frames.bytes;
-    add_restore(rule, machine, machine->entry->return_column, architecture->ip);
-    rule->is_outermost = !rule->restore_count;
-    add_restore(rule, machine, architecture->fp, architecture->fp);
-    rule->pointer_count = rule->restore_count;
-    rule->reads_others =
-        rule->is_expression || (rule->base != architecture->sp && rule->base != architecture->fp);
-    for (unsigned i = 0; i < rule->pointer_count; i++)
-        rule->reads_others |= rule->restores[i].kind >= IN_REGISTER;
-    rule->is_plain = !rule->reads_others && !rule->is_outermost && !rule->is_signal_frame &&
-                     rule->restores[0].kind == AT_OFFSET &&
-                     rule->restores[rule->pointer_count - 1].kind == AT_OFFSET;
-    for (unsigned number = 0; number < architecture->register_count; number++)
-        if (number != architecture->ip && number != architecture->sp &&
-            number != architecture->fp &&
-            (rule->is_signal_frame || architecture->preserved >> number & 1))
-            add_restore(rule, machine, number, number);
-}
-
 bool frame_entry_rule(const struct frame_entry *entry, const struct frame_table *table,
                       const struct architecture *architecture, uint64_t address,
                       struct unwind_rule *rule) {
@@ -243,7 +199,7 @@ bool frame_entry_rule(const struct frame_entry *entry, const struct frame_table 
     machine.entry = entry;
     machine.table = table;
     machine.address = entry->start;
-    machine.row = machine.initial = (struct row){0};
+    machine.row = machine.initial = (struct rule_row){0};
     machine.remembered_count = 0;
     if (entry->return_column >= MOST_REGISTERS || !run(&machine, entry->common_program, UINT64_MAX))
         return false;
@@ -251,6 +207,12 @@ bool frame_entry_rule(const struct frame_entry *entry, const struct frame_table 
     machine.address = entry->start;
     if (!run(&machine, entry->program, address) || machine.row.frame.kind == UNCHANGED)
         return false;
-    reduce(&machine, architecture, rule);
+    rule_of_row(rule, architecture, &machine.row, entry->return_column, entry->is_signal_frame);
+    bool has_expression = rule->is_expression;
+    for (unsigned i = 0; i < rule->restore_count; i++)
+        has_expression |= rule->restores[i].kind >= AT_EXPRESSION;
+    if (has_expression)
+        rule->expressions = table->frames.bytes;
+    rule->has_no_call = entry->is_signal_frame;
     return true;
 }

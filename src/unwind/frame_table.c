@@ -123,12 +123,25 @@ static uint64_t place_for(const struct frame_table *table, uint64_t address) {
     return indexed_address(table, first, 1) - table->frames.address;
 }
 
-uint64_t frame_table_find(const struct frame_table *table, const struct architecture *architecture,
-                          uint64_t address, struct unwind_rule *rule) {
+static struct function_bounds entry_for(const struct frame_table *table, uint64_t address,
+                                        struct frame_entry *entry) {
+    return read_entry(table, place_for(table, address), entry) &&
+                   address - entry->start < entry->size
+               ? (struct function_bounds){entry->start, entry->start + entry->size}
+               : (struct function_bounds){0};
+}
+
+struct function_bounds frame_table_function(const struct frame_table *table, uint64_t address) {
     struct frame_entry entry;
-    return read_entry(table, place_for(table, address), &entry) &&
-                   address - entry.start < entry.size &&
-                   frame_entry_rule(&entry, table, architecture, address, rule)
-               ? entry.start
-               : 0;
+    return entry_for(table, address, &entry);
+}
+
+struct function_bounds frame_table_find(const struct frame_table *table,
+                                        const struct architecture *architecture, uint64_t address,
+                                        struct unwind_rule *rule) {
+    struct frame_entry entry;
+    struct function_bounds function = entry_for(table, address, &entry);
+    return function.start && frame_entry_rule(&entry, table, architecture, address, rule)
+               ? function
+               : (struct function_bounds){0};
 }

@@ -7,11 +7,6 @@
 #include "base/vector.h"
 #include "unwind/rule.h"
 
-struct loaded_bytes {
-    struct bytes bytes;
-    uint64_t address;
-};
-
 struct listed_function {
     uint64_t start, place;
 };
@@ -31,6 +26,14 @@ uint64_t frame_table_take_header(struct frame_table *table, struct loaded_bytes 
 void frame_table_seal(struct frame_table *table);
 void frame_table_deinit(struct frame_table *table);
 
-/* Returns the start of the function at a virtual address, or 0 if the table has no rule there. */
-uint64_t frame_table_find(const struct frame_table *table, const struct architecture *architecture,
-                          uint64_t address, struct unwind_rule *rule);
+/* Zeroed is none. */
+struct function_bounds {
+    uint64_t start, end;
+};
+
+/* The function at a virtual address. */
+struct function_bounds frame_table_function(const struct frame_table *table, uint64_t address);
+/* The same, but none if there is no valid rule there. */
+struct function_bounds frame_table_find(const struct frame_table *table,
+                                        const struct architecture *architecture, uint64_t address,
+                                        struct unwind_rule *rule);

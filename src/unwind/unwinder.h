@@ -9,13 +9,22 @@
 
 enum code_kind {
     CODE_UNMAPPED, /* not executable memory, so no frame can be there */
-    CODE_KNOWN,    /* in a binary that is at hand, or generated code */
+    CODE_KNOWN,    /* in a binary that is at hand */
+    CODE_GENERATED,
     CODE_NO_BINARY /* in a file that could not be had */
 };
 
 struct code_site {
     enum code_kind kind;
-    const struct unwind_rule *rule; /* NULL: follow the frame pointer */
+    const struct unwind_rule *rule; /* NULL if none is known */
+};
+
+/* What the instruction before a supposed return address says. */
+enum call_verdict { CALL_CANNOT_LEAD_HERE, CALL_MAY_LEAD_HERE, CALL_LEADS_HERE };
+
+struct call_judge {
+    enum call_verdict (*judge)(void *context, uint64_t return_address, uint64_t callee);
+    void *context;
 };
 
 /* What a sample holds of a thread's user mode. */
@@ -24,7 +33,10 @@ struct sampled_thread {
     struct cursor registers; /* one for each bit of the mask */
     uint64_t register_mask;
     struct bytes stack;
-    struct cursor chain; /* the kernel's walk of frame pointers, from the sampled address */
+    struct cursor chain;   /* the kernel's walk of frame pointers, from the sampled address */
+    bool is_copy_full;     /* else the kernel stopped before the size that was asked for */
+    uint64_t address_mask; /* the bits of a return address that count */
+    struct call_judge calls;
 };
 
 struct unwinder {
@@ -37,6 +49,9 @@ struct unwinder {
     /* Few rules need more than the stack, frame and instruction pointers, so at first only those
        are restored. */
     bool restores_all, follows_chain;
+    bool is_sp_a_bound; /* after a frame record that may lie anywhere in its frame */
+    bool has_met_signal;
+    bool is_thread_start; /* the candidate is the last frame, whatever its own rule says */
     uint32_t max_frames;
     const struct architecture *architecture;
     struct stack_copy stack;

@@ -6,8 +6,6 @@
 
 #include "x86/registers.h"
 
-enum { NO_REGISTER = X86_REGISTERS };
-
 struct access_recipe {
     enum { TOUCHES_NOTHING, TOUCHES_UNDECIDED, TOUCHES_MEMORY } kind;
     bool reads, writes, is_locked;

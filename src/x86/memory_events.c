@@ -23,7 +23,7 @@ static char *add_event(char *list, char *event) {
 }
 
 char *x86_memory_events(const char *devices, unsigned least_latency) {
-    static const char *const intel[] = {"cpu", "cpu_core", "cpu_atom"};
+    static const char *const intel[] = {"cpu", "cpu_core", "cpu_atom", "cpu_lowpower"};
     char *list = NULL;
     for (size_t i = 0; i < COUNT_OF(intel); i++) {
         const char *pmu = intel[i];

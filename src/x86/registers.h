@@ -1,4 +1,4 @@
-/* The registers of x86-64, numbered as DWARF numbers them. */
+/* The registers of x86-64 and i386, numbered as DWARF numbers them. */
 #pragma once
 
 #include "unwind/architecture.h"
@@ -21,4 +21,7 @@ enum x86_register {
     X86_REGISTERS
 };
 
-extern const struct architecture x86_64_architecture;
+/* Those of i386 are in the order of their encoding. */
+enum { I386_BX = 3, I386_SP, I386_BP, I386_SI, I386_DI, I386_IP, I386_REGISTERS };
+
+extern const struct architecture x86_64_architecture, i386_architecture;

@@ -69,11 +69,11 @@ class DebugFiles(Case):
             self.assertEqual(self.tree(), TREE, flag)
 
     @needs("dwp")
-    def test_a_dwp_package_is_said_to_be_unreadable(self):
+    def test_a_dwp_package(self):
         self.perf_record(self.compile("tree.c", "-O2", "-gsplit-dwarf", "-gdwarf-4"))
         self.command("dwp", "-e", "program")
         next(self.folder.glob("*.dwo")).unlink()
-        self.assertIn(".dwp", self.profconv().stderr)
+        self.assertEqual(self.tree(), TREE)
 
     @needs("dwz")
     def test_dwz(self):

@@ -235,8 +235,8 @@ class Samples(Case):
 
     def test_stack_copies_of_another_architecture(self):
         capture = capture_of({"leaf": 0}, Event(fields=FLAT | REGS_USER | STACK_USER, register_mask=3))
-        capture.features[6] = capture.text("aarch64")
+        capture.features[6] = capture.text("riscv64")
         capture.sample("leaf", registers=capture.words(2, 1, 2), copy=capture.words(8, 0, 8), pid=PID)
         done = self.profconv(self.save(capture), "--format=folded")
-        self.assertEqual(done.stdout, "app;leaf 1\n")
-        self.assertIn("only x86-64", done.stderr)
+        self.assertEqual(done.stdout, "app;[cut];leaf 1\n")
+        self.assertIn("of their architecture cannot be unwound", done.stderr)

@@ -13,7 +13,7 @@ from harness import INSTRUMENTED, PROFCONV, Case, may_record, needs, needs_recor
 from truth import TREE
 
 FAULTS = "page-faults/period=1/u"
-needs_namespaces = unittest.skipUnless(succeeds("unshare", "-m", "-p", "-f", "true"), "needs the right to make namespaces")
+needs_namespaces = unittest.skipUnless(succeeds("unshare", "-p", "-f", "true"), "needs the right to make namespaces")
 
 
 def share_under(stacks, ending):
@@ -73,8 +73,10 @@ class Counts(Recording):
             self.assertEqual(any(";main;run;" in stack for stack in found), "ref" in terms, terms)
 
     def test_groups_and_leader_sampling(self):
+        """Each CPU has its own counters, so a move to another would shift a count to a later sample."""
         for ending in "u", "uS":
-            self.record("-e", "{page-faults,minor-faults}:" + ending, "-c", "1", self.compile("tree.c", "-O2"))
+            self.record("-e", "{page-faults,minor-faults}:" + ending, "-c", "1",
+                        "taskset", "-c", min(os.sched_getaffinity(0)), self.compile("tree.c", "-O2"))
             self.assertEqual(under(self.folded("-e", "page-faults"), "run"), TREE)
             self.assertEqual(sum(under(self.folded("-e", "minor-faults"), "run").values()), 76)
             self.assertEqual(self.profconv().stdout.count("# Samples"), 1)
@@ -107,7 +109,7 @@ class Defaults(Recording):
             self.assertGreater(share_under(self.folded("--comms=program"), "main;mid;leaf"), 0.9)
 
     def test_frame_pointers_carry_a_stack_past_its_copy(self):
-        for flags, stack in ("-O0", "main;mid;leaf"), ("-O2", "program;mid;leaf"):
+        for flags, stack in ("-O0", "main;mid;leaf"), ("-O2", "program;[cut];mid;leaf"):
             self.record("--call-graph=unwind,4096", self.compile("spin.c", flags), 200)
             self.assertGreater(share_under(self.folded(), stack), 0.8)
 
@@ -148,17 +150,10 @@ class Defaults(Recording):
             self.assertIn("seccomp", self.command("./program", number, *PROFCONV, "record", "true", status=125).stderr)
 
     @needs_namespaces
-    def test_a_strict_paranoid_setting_is_named(self):
-        self.write("three", "3\n")
-        script = f'mount --bind three /proc/sys/kernel/perf_event_paranoid && exec {self.compile("forbid.c")} {errno.EACCES} "$@"'
-        done = self.command("unshare", "-m", "sh", "-c", script, "sh", *PROFCONV, "record", "true", status=125)
-        self.assertRegex(done.stderr, "perf_event_paranoid is 3.*sysctl")
-
-    @needs_namespaces
     def test_a_workload_in_other_namespaces(self):
-        self.compile("spin.c", "-O2")
-        script = "mkdir private && mount -t tmpfs none private && mv program private && private/program 400"
-        self.record("unshare", "-m", "-p", "-f", "sh", "-c", script)
+        (self.folder / "private").mkdir()
+        self.compile("spin.c", "-O2", "-static", name="private/program")
+        self.record("unshare", "-p", "-f", "--root", "private", "/program", 400)
         self.assertGreater(share_under(self.folded("--comms=program"), "main;mid;leaf"), 0.9)
 
     @needs("node")

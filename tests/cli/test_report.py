@@ -221,7 +221,10 @@ class Trust(Case):
 
     def test_what_has_no_effect_is_said(self):
         self.assertIn("do not change format svg", self.profconv("-o", "out.svg", "-G").stderr)
-        self.assertIn("picks no format", self.profconv("-o", "out.json").stderr)
+
+    def test_an_unknown_ending_is_refused(self):
+        self.assertIn("picks no format", self.refusal("-o", "out.json"))
+        self.assertFalse((self.folder / "out.json").exists())
 
     def test_bad_usage_lists_what_is_valid(self):
         self.assertIn("srcline", self.refusal("-s", "nope"))

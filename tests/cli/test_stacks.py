@@ -99,7 +99,7 @@ class HardStacks(Case):
     def test_a_big_frame_is_whole_or_said_to_be_cut(self):
         self.assertEqual(self.stacks("big", "dwarf,32768"), {"run;big_frame;leaf": 10})
         self.assertEqual(self.stacks("big"), {})
-        self.assertEqual(self.folded()["program;big_frame;leaf"], 10)
+        self.assertEqual(self.folded()["program;[cut];big_frame;leaf"], 10)
         self.assertIn("where the stack copy ends", self.profconv().stderr)
 
     def test_recursion_1000_deep(self):

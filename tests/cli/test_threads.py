@@ -43,7 +43,7 @@ class AnyNumberOfThreads(Case):
         capture.comm("app")
         capture.load("/bin/app", NAMES[:50])
         for _ in range(3000):
-            stack = rng.choices(NAMES[1:50], k=rng.randint(1, 30))  # the first is the entry point
+            stack = NAMES[:1] + rng.choices(NAMES[1:50], k=rng.randint(1, 30))  # the first is the entry point
             callers = [capture.addresses[name] for name in stack[-2::-1]] + [0]
             copy = b"".join(struct.pack("<QQ", base + 16 * (i + 1), caller) for i, caller in enumerate(callers))
             capture.sample(stack[-1], registers=capture.words(2, base, base, capture.addresses[stack[-1]]),

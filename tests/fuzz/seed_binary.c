@@ -3,7 +3,8 @@ struct slot {
     int count, marks[3];
 } slots[2] = {{1}};
 
-void elsewhere(void *bytes);
+void elsewhere(void *bytes), realigned(int size);
+int plain(int number);
 
 static inline int inner(int number) {
     elsewhere(&number);

@@ -21,7 +21,7 @@ def elf_file(names):
     for i, name in enumerate(names):
         symbols += struct.pack("<IBBHQQ", len(strings), 0x12, 0, 2, TEXT + i * FUNCTION_SIZE, FUNCTION_SIZE)
         strings += encode(name) + b"\0"
-    code = b"\x90" * (FUNCTION_SIZE * len(names))
+    code = b"\xff\xd0".rjust(0x10, b"\x90").ljust(FUNCTION_SIZE, b"\x90") * len(names)  # a computed call ends at 0x10
     titles = b"\0.note.gnu.build-id\0.text\0.symtab\0.strtab\0.shstrtab\0"
     note_at = 64 + 2 * 56
     body = (bytes(note_at) + note).ljust(TEXT, b"\0") + code

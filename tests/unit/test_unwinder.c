@@ -5,6 +5,7 @@
 
 /* Code is three ranges: one whose frames are two words, one without tables, and the entry. */
 enum { RULED = 0x1000, BARE = 0x2000, ENTRY = 0x3000, END = 0x4000, STACK = 0x7000 };
+enum { STALE = RULED + 99 };
 enum { BP_SP_IP = 7 << 6 }; /* in the kernel's numbering */
 
 static const struct unwind_rule outermost = {.is_outermost = true},
@@ -27,15 +28,27 @@ static struct code_site site_at(uint64_t address) {
                                                             : &two_words};
 }
 
+/* Only calls from code that has tables lead anywhere, and the one at STALE leads elsewhere. */
+static enum call_verdict judge(void *context, uint64_t return_address, uint64_t callee) {
+    (void)context, (void)callee;
+    return return_address > RULED && return_address < BARE && return_address != STALE
+               ? CALL_LEADS_HERE
+               : CALL_CANNOT_LEAD_HERE;
+}
+
 static enum stack_cut unwind(struct trail *trail, uint64_t frame_pointer, const uint64_t *stack,
                              size_t words, uint32_t most) {
     *trail = (struct trail){0};
     const uint64_t registers[] = {frame_pointer, STACK, RULED};
     struct sampled_thread thread = {
-        &x86_64_architecture,
-        cursor_over((struct bytes){(const uint8_t *)registers, sizeof registers}, false),
-        BP_SP_IP,
-        {(const uint8_t *)stack, words * sizeof *stack}};
+        .architecture = &x86_64_architecture,
+        .registers =
+            cursor_over((struct bytes){(const uint8_t *)registers, sizeof registers}, false),
+        .register_mask = BP_SP_IP,
+        .stack = {(const uint8_t *)stack, words * sizeof *stack},
+        .is_copy_full = true,
+        .address_mask = UINT64_MAX,
+        .calls.judge = judge};
     struct unwinder unwinder;
     for (bool has_more = unwinder_begin(&unwinder, &thread, most); has_more;
          has_more = unwinder_step(&unwinder, site_at(unwinder.address))) {
@@ -46,7 +59,7 @@ static enum stack_cut unwind(struct trail *trail, uint64_t frame_pointer, const 
     return unwinder.cut;
 }
 
-static const uint64_t whole[] = {0, BARE + 5, 99, 0, RULED + 7, 0, ENTRY + 9};
+static const uint64_t whole[] = {0, BARE + 5, STALE, 0, RULED + 7, 0, ENTRY + 9};
 
 TEST(rules_and_frame_pointers_join) {
     struct trail trail;
@@ -55,12 +68,18 @@ TEST(rules_and_frame_pointers_join) {
     assert_memory_equal(trail.addresses, ((uint64_t[]){RULED, BARE + 5, RULED + 7, ENTRY + 9}), 32);
 }
 
+TEST(a_search_passes_over_calls_that_lead_elsewhere) {
+    struct trail trail;
+    assert_int_equal(unwind(&trail, 42, whole, 7, 8), CUT_NONE);
+    assert_memory_equal(trail.addresses, ((uint64_t[]){RULED, BARE + 5, RULED + 7, ENTRY + 9}), 32);
+}
+
 TEST(each_early_end_has_its_cause) {
     struct trail trail;
     assert_int_equal(unwind(&trail, STACK + 24, whole, 6, 8), CUT_COPY_TOO_SMALL);
     assert_int_equal(trail.count, 3);
     assert_int_equal(unwind(&trail, STACK + 24, whole, 7, 2), CUT_DEPTH_LIMIT);
-    assert_int_equal(unwind(&trail, 42, whole, 7, 8), CUT_NO_RULE);
+    assert_int_equal(unwind(&trail, 42, whole, 4, 8), CUT_NO_RULE);
     assert_int_equal(trail.count, 2);
 }
 
@@ -71,8 +90,9 @@ TEST(no_frame_is_invented) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(rules_and_frame_pointers_join),
-                                       cmocka_unit_test(each_early_end_has_its_cause),
-                                       cmocka_unit_test(no_frame_is_invented)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(rules_and_frame_pointers_join),
+        cmocka_unit_test(a_search_passes_over_calls_that_lead_elsewhere),
+        cmocka_unit_test(each_early_end_has_its_cause), cmocka_unit_test(no_frame_is_invented)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

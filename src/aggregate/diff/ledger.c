@@ -26,7 +26,8 @@ static void build_tree(struct ledger *ledger) {
         commands.sole[side] = !is_seen[side] || commands.sole[side] == comm ? comm : NOT_FOUND;
         is_seen[side] = true;
     }
-    call_tree_init(&ledger->tree, &ledger->labels, (struct classifier){matched_command, &commands});
+    call_tree_init(&ledger->tree, &ledger->labels,
+                   (struct classifier){matched_command, &commands, true});
     const struct call_node *nodes = ledger->tree.nodes;
     ledger->function_at = allocate(ledger->tree.count, sizeof *ledger->function_at);
     for (size_t node = 0; node < ledger->tree.count; node++)
@@ -44,8 +45,9 @@ static void build_tree(struct ledger *ledger) {
 }
 
 static bool only_starts_threads(const char *name) {
-    static const char *const names[] = {"_start",  "start_thread", "clone",        "clone3",
-                                        "__clone", "__clone3",     "__GI___clone", "__GI___clone3"};
+    static const char *const names[] = {CUT_NAME,   "_start",       "start_thread",
+                                        "clone",    "clone3",       "__clone",
+                                        "__clone3", "__GI___clone", "__GI___clone3"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (!strcmp(name, names[i]))
             return true;

@@ -14,21 +14,21 @@ struct line_cost {
 
 typedef TABLE(struct line_cost) line_table;
 
-/* The innermost frame of the stack that is charged to the function; or NULL. */
-static const struct frame *frame_of(const struct comparison *comparison, stack_id stack,
-                                    function_id function) {
+/* The innermost frame of the stack that is charged to the function; or 0. */
+static frame_id frame_of(const struct comparison *comparison, stack_id stack,
+                         function_id function) {
     const struct labels *labels = &comparison->ledger.labels;
     const struct profile *profile = labels->profile;
     const struct frame *frames = profile->locations.frames.items;
     for (; stack; stack = profile->stacks.nodes.items[stack].parent) {
         location_id location = profile->stacks.nodes.items[stack].label;
         struct label_span span = labels_of(labels, location);
-        const struct frame *frame = &frames[profile->locations.all.items[location].frame];
-        for (uint32_t i = span.count; i--; frame = &frames[frame->inlined_into])
+        frame_id frame = profile->locations.all.items[location].frame;
+        for (uint32_t i = span.count; i--; frame = frames[frame].inlined_into)
             if (comparison->charging[labels->all.items[span.items[i]].function] == function)
                 return frame;
     }
-    return NULL;
+    return 0;
 }
 
 static int compare_lines(const void *left, const void *right, void *strings) {
@@ -77,12 +77,12 @@ void find_line(struct comparison *comparison, const bool *claimed, struct cause 
     const struct profile *profile = &ledger->sides->profile;
     line_table lines[SIDES] = {0};
     vector_each (posting, &ledger->postings) {
+        if (!claimed[posting - ledger->postings.items])
+            continue;
+        stack_id stack = profile->entries.items[posting->entry].stack;
         const struct frame *frame =
-            claimed[posting - ledger->postings.items]
-                ? frame_of(comparison, profile->entries.items[posting->entry].stack,
-                           cause->function)
-                : NULL;
-        if (frame && frame->file && frame->line)
+            &profile->locations.frames.items[frame_of(comparison, stack, cause->function)];
+        if (frame->file && frame->line)
             table_get(&lines[comparison->trial->runs.items[posting->run].side],
                       (&(struct line_cost){frame->file, frame->line}),
                       offsetof(struct line_cost, cost))

@@ -192,6 +192,10 @@ bool sides_add(struct sides *sides, enum side side, const struct profile *profil
                            "inputs with --format folded");
     if (!select_compared(sides, &selection, profile, wanted, notes, error))
         return false;
+    if (__builtin_add_overflow(sides->period, selection.total.period, &sides->period)) {
+        selection_deinit(&selection);
+        return fail(error, "the weights of the inputs add up to more than 2^64");
+    }
     bool is_uniform = choose_counterparts(&selection), all_have_it = true;
     struct seen_run *seen = sum_runs(profile, selection.chosen);
     for (run_id id = 0; id < profile->runs.count; id++)

@@ -19,6 +19,7 @@ struct machine {
 };
 
 struct sides {
+    uint64_t period;        /* of all runs */
     struct profile profile; /* event i is trial run i */
     struct trial trial;
     char *event; /* printable; NULL for folded stacks */

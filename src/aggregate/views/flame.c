@@ -8,7 +8,12 @@ static unsigned bin_of(uint64_t weight) {
     return (shift << STEP_BITS) + (unsigned)(weight >> shift);
 }
 
-uint64_t least_to_keep(const uint64_t *weights, size_t count, size_t stride, size_t most) {
+static uint64_t lightest_in(unsigned bin) {
+    unsigned shift = bin >> STEP_BITS ? (bin >> STEP_BITS) - 1 : 0;
+    return (uint64_t)(bin - (shift << STEP_BITS)) << shift;
+}
+
+struct cutoff cutoff_for(const uint64_t *weights, size_t count, size_t stride, size_t most) {
     struct {
         size_t count;
         uint64_t greatest;
@@ -21,15 +26,16 @@ uint64_t least_to_keep(const uint64_t *weights, size_t count, size_t stride, siz
     }
     for (unsigned bin = BINS; bin--; most -= bins[bin].count)
         if (bins[bin].count > most)
-            return bins[bin].greatest + (bins[bin].greatest < UINT64_MAX);
-    return 1;
+            return (struct cutoff){bins[bin].greatest + (bins[bin].greatest < UINT64_MAX),
+                                   bin ? lightest_in(bin) : 1, most};
+    return (struct cutoff){1, 1};
 }
 
 struct flame_builder {
     const struct call_tree *tree;
     const struct labels *labels;
     const uint64_t *weights;
-    uint64_t least;
+    struct cutoff cutoff;
     VECTOR(struct flame_frame) pending; /* the next one is last */
 };
 
@@ -50,7 +56,7 @@ static void add_children(struct flame_builder *builder, uint32_t parent, uint32_
         uint32_t label = builder->tree->nodes[node].label;
         if (!parent && !label)
             add_children(builder, node, depth);
-        else if (builder->weights[node] >= builder->least)
+        else if (builder->weights[node] >= builder->cutoff.tied)
             vector_push(&builder->pending,
                         (struct flame_frame){node, depth,
                                              parent ? builder->labels->all.items[label].text
@@ -58,23 +64,53 @@ static void add_children(struct flame_builder *builder, uint32_t parent, uint32_
     }
 }
 
+/* Of equal frames the outer ones are kept. Returns the depth at which room runs out, and leaves the
+ * room there. */
+static uint32_t spend_on_outer_frames(struct flame_builder *builder, uint32_t *depths) {
+    const struct call_tree *tree = builder->tree;
+    struct cutoff *cutoff = &builder->cutoff;
+    VECTOR(size_t) tied = {0}; /* by depth */
+    uint32_t depth = 0;
+    for (uint32_t node = 1; node < tree->count; node++) {
+        depths[node] = depths[tree->nodes[node].parent] + 1;
+        vector_extend(&tied, depths[node] + 1);
+        tied.items[depths[node]] +=
+            builder->weights[node] >= cutoff->tied && builder->weights[node] < cutoff->least;
+    }
+    for (; depth < tied.count && tied.items[depth] <= cutoff->spare; depth++)
+        cutoff->spare -= tied.items[depth];
+    vector_deinit(&tied);
+    return depth;
+}
+
 void flame_init(struct flame *flame, const struct call_tree *tree, const struct labels *labels,
                 const uint64_t *weights, size_t most_frames) {
-    size_t count = tree->count;
-    *flame = (struct flame){.least = least_to_keep(weights, count, sizeof *weights, most_frames)};
-    for (size_t node = 1; node < count; node++)
-        flame->dropped += weights[node] && weights[node] < flame->least;
-    struct flame_builder builder = {tree, labels, weights, flame->least, {0}};
+    struct flame_builder builder = {tree, labels, weights,
+                                    cutoff_for(weights, tree->count, sizeof *weights, most_frames)};
+    uint32_t *depths = allocate(tree->count, sizeof *depths),
+             deepest_tied = spend_on_outer_frames(&builder, depths);
+    *flame = (struct flame){.least = builder.cutoff.least};
+    for (size_t node = 1; node < tree->count; node++)
+        flame->dropped += weights[node] && weights[node] < flame->least &&
+                          (tree->nodes[node].parent || tree->nodes[node].label);
     vector_push(&builder.pending, (struct flame_frame){0});
     while (builder.pending.count) {
         struct flame_frame frame = builder.pending.items[--builder.pending.count];
         size_t first = builder.pending.count;
+        if (frame.node && weights[frame.node] < flame->least) {
+            if (depths[frame.node] > deepest_tied ||
+                (depths[frame.node] == deepest_tied &&
+                 !cutoff_admits(&builder.cutoff, weights[frame.node])))
+                continue;
+            flame->dropped--;
+        }
         vector_push(&flame->frames, frame);
         add_children(&builder, frame.node, frame.depth + 1);
         qsort_r(builder.pending.items + first, builder.pending.count - first, sizeof frame,
                 compare_backward, &builder);
     }
     vector_deinit(&builder.pending);
+    free(depths);
 }
 
 void flame_deinit(struct flame *flame) {

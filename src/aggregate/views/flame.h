@@ -11,7 +11,7 @@ struct flame_frame {
 
 struct flame {
     VECTOR(struct flame_frame) frames; /* depth first, siblings by name */
-    uint64_t least;                    /* frames that weigh less are left out */
+    uint64_t least;                    /* no frame that is left out weighs as much */
     size_t dropped;
 };
 
@@ -20,5 +20,19 @@ void flame_init(struct flame *flame, const struct call_tree *tree, const struct 
                 const uint64_t *weights, size_t most_frames);
 void flame_deinit(struct flame *flame);
 
-/* A bound, at least 1, that no more than `most` of the weights reach. `stride` is in bytes. */
-uint64_t least_to_keep(const uint64_t *weights, size_t count, size_t stride, size_t most);
+/* Which of some weights to keep, if there is room for only so many. */
+struct cutoff {
+    uint64_t least; /* at least 1. All that reach it fit */
+    uint64_t tied;  /* the next lighter ones, from here up, are about equal, */
+    size_t spare;   /* and this many of them fit */
+};
+
+/* `stride` is in bytes. */
+struct cutoff cutoff_for(const uint64_t *weights, size_t count, size_t stride, size_t most);
+
+/* Ask in an order that comes from content. */
+static inline bool cutoff_admits(struct cutoff *cutoff, uint64_t weight) {
+    bool takes_spare = weight < cutoff->least && weight >= cutoff->tied && cutoff->spare;
+    cutoff->spare -= takes_spare;
+    return weight >= cutoff->least || takes_spare;
+}

@@ -137,7 +137,8 @@ static struct weight find_forks(struct graph_scratch *scratch) {
 
 /* Equal weights come by descending address, as in perf. */
 static int break_tie(const struct labels *labels, label_id a, label_id b) {
-    int order = COMPARE(function_of(labels, b)->start, function_of(labels, a)->start);
+    const struct function *x = function_of(labels, a), *y = function_of(labels, b);
+    int order = COMPARE(y->inlined ? 0 : y->start, x->inlined ? 0 : x->start);
     return order ? order : compare_labels(labels, a, b);
 }
 

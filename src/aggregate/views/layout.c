@@ -90,15 +90,20 @@ bool layout_init(struct layout *layout, const struct view_options *options, bool
         options->graph.order ? options->graph.order == ORDER_CALLER : accumulates;
     layout->starts_with_symbol =
         !options->fields && options->sort && sort.count && sort.items[0] == FIELD_SYM;
-    if (layout->has_children && (!has_own_fields || options->children == CHOICE_YES))
+    /* As in perf, a figure leads unless the keys give it a place. */
+    if (layout->has_children && (!has_own_fields || options->children == CHOICE_YES) &&
+        !has_field(&sort, FIELD_CHILDREN))
         add_field(&figures, FIELD_CHILDREN);
-    if (!has_own_fields)
+    if (!has_own_fields && !has_field(&sort, FIELD_OVERHEAD) && !has_field(&sort, FIELD_CHILDREN))
         add_field(&figures, FIELD_OVERHEAD);
     layout->order = layout->columns = figures;
     add_fields(&layout->order, &sort);
     add_fields(&layout->order, &shown);
     if (has_own_fields)
         add_fields(&layout->columns, &shown);
+    for (unsigned i = 0;
+         !has_own_fields && !has_field(&layout->columns, FIELD_OVERHEAD) && i < sort.count; i++)
+        add_field(&layout->columns, sort.items[i]);
     if (options->show_samples)
         add_field(&layout->columns, FIELD_SAMPLES);
     if (options->show_period)

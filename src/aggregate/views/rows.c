@@ -252,6 +252,8 @@ void rows_init(struct rows *rows, struct keyed_tree *tree, const event_id *event
                                   !tree->labels->options.lines};
     for (unsigned level = 1; level <= rows->layout->levels; level++)
         counter.keys[level] = keys_down_to(rows->layout, level);
+    vector_reserve(&counter.states, 1); /* so that neither is ever NULL */
+    vector_reserve(&counter.ending_rows, 1);
     for (; counter.place < event_count; counter.place++)
         count_event(&counter);
     if (rows->has_graphs)

@@ -24,6 +24,7 @@ struct row_graphs *row_graphs_create(const struct cache_lines *lines,
     graphs->view = *profile;
     memset(&graphs->view.entries, 0, sizeof graphs->view.entries);
     memset(&graphs->view.first_entry, 0, sizeof graphs->view.first_entry);
+    memset(&graphs->view.period_of_event, 0, sizeof graphs->view.period_of_event);
     while (graphs->event + 1 < profile->events.count &&
            !(profile->events.items[graphs->event].flags & EVENT_HAS_STACKS))
         graphs->event++;
@@ -79,6 +80,7 @@ void row_graphs_destroy(struct row_graphs *graphs) {
     labels_deinit(&graphs->labels);
     vector_deinit(&graphs->row_of_number);
     vector_deinit(&graphs->view.first_entry);
+    vector_deinit(&graphs->view.period_of_event);
     table_deinit(&graphs->view.entries);
     free(graphs);
 }

@@ -265,7 +265,7 @@ static size_t write_key_cell(const struct report_table *table, const struct row 
     bool is_name =
         field_descriptions[field].kind == KEY_NAME && !separator && !table->is_clipped[field];
     char *edited = is_name ? NULL : key_text(&table->rows, row, field, &cell);
-    if (table->is_clipped[field])
+    if (edited && table->is_clipped[field])
         edited[text_prefix(edited, table->widths[field])] = 0;
     for (char *found = edited; separator && (found = strstr(found, separator)); found++)
         *found = '.';

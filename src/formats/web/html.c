@@ -37,10 +37,9 @@ static struct pair *pair_of(pair_table *pairs, uint32_t first, uint32_t second) 
     return table_get(pairs, &key, offsetof(struct pair, weight));
 }
 
-static uint64_t least_pair(const pair_table *pairs, size_t most) {
-    return pairs->count
-               ? least_to_keep(&pairs->items->weight, pairs->count, sizeof(struct pair), most)
-               : 1;
+static struct cutoff cutoff_for_pairs(const pair_table *pairs, size_t most) {
+    return cutoff_for(pairs->count ? &pairs->items->weight : NULL, pairs->count,
+                      sizeof(struct pair), most);
 }
 
 /* Returns the functions' numbers by id: one more than their places, and 0 for those left out. */
@@ -51,12 +50,12 @@ static uint32_t *write_functions(struct page *page, const struct call_tree *tree
     const struct function_weight *weights = functions.of;
     const uint64_t *totals =
         page->options->weigh_by_samples ? &weights->total.samples : &weights->total.period;
-    uint64_t least = least_to_keep(totals, labels->functions.count, sizeof *weights,
-                                   MOST_FUNCTIONS / page->shares);
+    struct cutoff cutoff =
+        cutoff_for(totals, labels->functions.count, sizeof *weights, MOST_FUNCTIONS / page->shares);
     uint32_t *numbers = allocate(labels->functions.count, sizeof *numbers), count = 0;
     json_open_array(&page->data.json, "functions");
     vector_each (id, &functions.heaviest_first) {
-        if (format_weight(page->options, weights[*id].total) < least)
+        if (!cutoff_admits(&cutoff, format_weight(page->options, weights[*id].total)))
             continue;
         numbers[*id] = ++count;
         page_data_name(&page->data, labels->functions.items[*id].name);
@@ -93,13 +92,15 @@ static void write_calls(struct page *page, const struct flame_graph *graph,
         if (call && is_outermost(&call->counted, graph->tree, node))
             call->weight += graph->weights[node];
     }
-    uint64_t least = least_pair(&calls, MOST_CALLS / page->shares), dropped = 0;
+    struct cutoff cutoff = cutoff_for_pairs(&calls, MOST_CALLS / page->shares);
+    uint64_t dropped = 0;
     vector_sort(&calls, compare_numbers, NULL);
     json_open_array(&page->data.json, "calls");
     vector_each (call, &calls) {
-        dropped += call->weight < least;
-        if (call->weight < least)
+        if (!cutoff_admits(&cutoff, call->weight)) {
+            dropped++;
             continue;
+        }
         json_number(&page->data.json, NULL, call->first);
         json_number(&page->data.json, NULL, call->second);
         json_number(&page->data.json, NULL, call->weight);
@@ -136,7 +137,7 @@ static void write_hierarchy(struct page *page, const struct call_tree *tree) {
             labels->all.items[symbol].function)
             ->weight += format_weight(page->options, entry->weight);
     }
-    uint64_t least = least_pair(&selves, MOST_LEAVES / page->shares);
+    uint64_t least = cutoff_for_pairs(&selves, MOST_LEAVES / page->shares).least;
     vector_each (self, &selves) {
         const struct function *function = &labels->functions.items[self->second];
         struct leaf key = {self->first, function->object,

@@ -109,6 +109,7 @@ static void read_event(struct archive_reader *reader) {
                           .position = (uint32_t)number(reader, "position", UINT32_MAX),
                           .flags = attribute_flags(&reader->attributes, "flags", event_flag_words),
                           .lost = number(reader, "lost", UINT64_MAX),
+                          .throttled = number(reader, "throttled", UINT64_MAX),
                           .excluded = {number(reader, "excluded-samples", UINT64_MAX),
                                        number(reader, "excluded-period", UINT64_MAX)}};
     for (size_t cause = 1; cause < CUT_CAUSES; cause++)
@@ -194,7 +195,7 @@ static void read_frame(struct archive_reader *reader) {
     struct item outer = optional(reader, "inlined-into", &reader->frames);
     struct frame frame = {number(reader, "start", UINT64_MAX), text(reader, "name"), outer.id,
                           text(reader, "file"), (uint32_t)number(reader, "line", UINT32_MAX)};
-    if (!frame.name || outer.depth == MOST_INLINED)
+    if (outer.depth == MOST_INLINED || (!frame.name && (outer.depth || !frame.start)))
         reader->attributes.bad = frame.name ? "inlined-into" : "name";
     if (is_next(reader, &reader->frames))
         vector_push(&reader->frames,
@@ -341,6 +342,9 @@ static void take_error(void *context, xmlError *problem) {
     if (problem->level < XML_ERR_ERROR || reader->failed)
         return;
     const char *message = problem->message ? problem->message : "";
+    if (strstr(message, "Huge input lookup") || strstr(message, "length too long") ||
+        strstr(message, "limit exceeded"))
+        message = "an attribute is over the limit of 10 MB";
     error_set(reader->error, "line %d: %.*s", problem->line, (int)strcspn(message, "\n"), message);
     reader->failed = true;
 }

@@ -72,6 +72,7 @@ static void put_event(struct archive *archive, uint32_t id) {
     put_number(archive, "position", event->position);
     put_flags(archive, "flags", event_flag_words, event->flags);
     put_number(archive, "lost", event->lost);
+    put_number(archive, "throttled", event->throttled);
     for (size_t cause = 1; cause < CUT_CAUSES; cause++)
         put_number(archive, cut_words[cause], event->cut[cause]);
     put_number(archive, "excluded-samples", event->excluded.samples);
@@ -265,6 +266,10 @@ static void put_summaries(struct archive *archive) {
 }
 
 bool write_xml(const struct profile *profile, const struct format_job *job) {
+    enum { LONGEST_TEXT = 1 << 20 }; /* escaped, it is still within what XML parsers take */
+    vector_each (string, &profile->locations.strings.strings)
+        if (string->length > LONGEST_TEXT)
+            return fail(job->error, "a name is over 1 MB long, which is too much for an archive");
     struct archive archive = {.profile = profile};
     const struct canonical *canonical = &archive.canonical;
     canonical_init(&archive.canonical, profile);
@@ -299,5 +304,5 @@ const struct format xml_format = {"xml",
                                   is_xml,
                                   read_xml,
                                   write_xml,
-                                  .keeps_runs = true,
+                                  .is_archive = true,
                                   .wants_memory = true};

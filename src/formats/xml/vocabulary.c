@@ -6,9 +6,9 @@ const char *const object_kind_words[] = {
     "guest-kernel", "guest-user", "hypervisor", "none",   NULL};
 const char *const problem_words[] = {"missing", "mismatch",   "unverified", "stripped",
                                      "damaged", "restricted", NULL};
-const char *const event_flag_words[] = {"stacks", "no-counts", NULL};
-const char *const run_flag_words[] = {"measured",  "partial", "filtered",
-                                      "uncounted", "pooled",  NULL};
+const char *const event_flag_words[] = {"stacks", "no-counts", "read-by-leader", NULL};
+const char *const run_flag_words[] = {"measured", "partial",   "filtered",    "uncounted",
+                                      "pooled",   "lost-maps", "multiplexed", NULL};
 const char *const cut_words[] = {"whole",
                                  "cut-at-depth-limit",
                                  "cut-at-end-of-copy",
@@ -16,6 +16,7 @@ const char *const cut_words[] = {"whole",
                                  "cut-without-tables",
                                  "cut-at-bad-frame",
                                  "cut-by-architecture",
+                                 "cut-where-not-copied",
                                  NULL};
 const char *const access_flag_words[] = {"estimated", "unmapped", "false-sharing", "true-sharing",
                                          NULL};

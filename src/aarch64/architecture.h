@@ -1,0 +1,5 @@
+#pragma once
+
+#include "unwind/architecture.h"
+
+extern const struct architecture aarch64_architecture;

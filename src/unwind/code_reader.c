@@ -1,0 +1,246 @@
+#include "unwind/code_reader.h"
+
+#include "unwind/code_walk.h"
+
+enum { MOST_STORED = 24, STACK_ALIGNMENT = 16, LONGEST_SWEEP = 16 << 10, MOST_ENTRIES_TRIED = 64 };
+
+/* In terms of where the walk began: a register's value then, plus an offset, or what was there. */
+struct value {
+    enum { VALUE_UNKNOWN, VALUE_SUM, VALUE_LOADED } kind : 8;
+    uint8_t base;
+    int32_t offset;
+};
+
+struct stored {
+    struct value place, value;
+};
+
+/* The state on one path through the code. */
+struct path {
+    uint64_t address;
+    struct value registers[MOST_REGISTERS + 1];
+    struct stored stored[MOST_STORED];
+    unsigned stored_count;
+    struct value highest_call; /* the stack pointer at the call with the smallest frame */
+};
+
+struct walk {
+    const struct architecture *cpu;
+    struct loaded_bytes code;
+    uint64_t goal;     /* or 0 for a return */
+    bool passes_calls; /* which may never come back */
+};
+
+static struct value plus(struct value value, int64_t offset) {
+    if (offset &&
+        (value.kind != VALUE_SUM || __builtin_add_overflow(value.offset, offset, &value.offset)))
+        return (struct value){VALUE_UNKNOWN};
+    return value;
+}
+
+static bool is_sum_of(struct value value, unsigned base) {
+    return value.kind == VALUE_SUM && value.base == base;
+}
+
+static struct stored *stored_at(struct path *path, struct value place) {
+    for (struct stored *stored = path->stored; stored < path->stored + path->stored_count; stored++)
+        if (is_sum_of(place, stored->place.base) && place.offset == stored->place.offset)
+            return stored;
+    return NULL;
+}
+
+static struct value load(struct path *path, struct value place) {
+    const struct stored *stored = stored_at(path, place);
+    place.kind = place.kind == VALUE_SUM ? VALUE_LOADED : VALUE_UNKNOWN;
+    return stored ? stored->value : place;
+}
+
+static void store(struct path *path, struct value place, struct value value) {
+    struct stored *stored = stored_at(path, place);
+    if (stored)
+        stored->value = value;
+    else if (place.kind == VALUE_SUM && path->stored_count < MOST_STORED)
+        path->stored[path->stored_count++] = (struct stored){place, value};
+}
+
+static void forget(struct path *path, uint64_t registers) {
+    for (unsigned number = 0; number < MOST_REGISTERS; number++)
+        if (registers >> number & 1)
+            path->registers[number].kind = VALUE_UNKNOWN;
+}
+
+static void pass_call(const struct architecture *cpu, struct path *path) {
+    struct value sp = path->registers[cpu->sp];
+    if (!is_sum_of(sp, path->highest_call.base) || !path->highest_call.kind ||
+        sp.offset > path->highest_call.offset)
+        path->highest_call = sp;
+    forget(path, ~(cpu->preserved | 1ULL << cpu->sp));
+}
+
+static void apply(struct path *path, const struct instruction_step *step) {
+    for (const struct move *move = step->moves; move < step->moves + step->move_count; move++) {
+        struct value place = plus(path->registers[move->base], move->offset);
+        if (move->kind == MOVE_STORE)
+            store(path, place, path->registers[move->value]);
+        else if (move->value != OTHER_REGISTER)
+            path->registers[move->value] = move->kind == MOVE_COPY ? place : load(path, place);
+    }
+    forget(path, step->clobbered);
+    path->address += step->length;
+}
+
+static struct path path_from(uint64_t address) {
+    struct path path = {address};
+    for (unsigned number = 0; number < MOST_REGISTERS; number++)
+        path.registers[number] = (struct value){VALUE_SUM, (uint8_t)number};
+    return path;
+}
+
+static unsigned pushed_by_a_call(const struct architecture *cpu) {
+    return cpu->link == OTHER_REGISTER ? cpu->word_size : 0;
+}
+
+static struct restore restore_of(struct value value, unsigned number, struct value frame) {
+    if (value.kind == VALUE_SUM && !value.offset)
+        return (struct restore){value.base, .kind = value.base == number ? UNCHANGED : IN_REGISTER};
+    if (value.kind == VALUE_LOADED && value.base == frame.base)
+        return (struct restore){(int32_t)((int64_t)value.offset - frame.offset), .kind = AT_OFFSET};
+    return (struct restore){.kind = UNDEFINED};
+}
+
+/* The path has come to a return, so its registers are the caller's. */
+static bool row_at_return(const struct architecture *cpu, struct path *path, struct rule_row *row) {
+    struct value sp = path->registers[cpu->sp], frame = plus(sp, pushed_by_a_call(cpu));
+    /* After a call that never comes back lies the next function, which seems to have no frame. */
+    if (frame.kind != VALUE_SUM ||
+        (is_sum_of(path->highest_call, sp.base) && path->highest_call.offset >= sp.offset))
+        return false;
+    row->frame = (struct restore){frame.offset, frame.base, IS_OFFSET};
+    path->registers[cpu->ip] = pushed_by_a_call(cpu) ? load(path, sp) : path->registers[cpu->link];
+    for (unsigned number = 0; number < cpu->register_count; number++)
+        row->registers[number] = restore_of(path->registers[number], number, frame);
+    return row->registers[cpu->ip].kind != UNDEFINED;
+}
+
+/* The path began at the function's entry, so the registers that it began with are the caller's. */
+static bool row_at_goal(const struct architecture *cpu, const struct path *path,
+                        struct rule_row *row) {
+    int32_t pushed = (int32_t)pushed_by_a_call(cpu);
+    unsigned base = is_sum_of(path->registers[cpu->sp], cpu->sp) ? cpu->sp : cpu->fp;
+    int32_t depth = path->registers[base].offset;
+    if (!is_sum_of(path->registers[base], cpu->sp) || depth > 0 || depth < -(1 << 30))
+        return false;
+    row->frame = (struct restore){pushed - depth, (uint16_t)base, IS_OFFSET};
+    for (unsigned number = 0; number < cpu->register_count; number++)
+        row->registers[number] = (struct restore){
+            .kind = is_sum_of(path->registers[number], number) && !path->registers[number].offset
+                        ? UNCHANGED
+                        : UNDEFINED};
+    for (const struct stored *stored = path->stored; stored < path->stored + path->stored_count;
+         stored++)
+        if (stored->place.base == cpu->sp && stored->place.offset < 0 &&
+            stored->value.kind == VALUE_SUM && !stored->value.offset &&
+            row->registers[stored->value.base].kind == UNDEFINED)
+            row->registers[stored->value.base] =
+                (struct restore){stored->place.offset - pushed, .kind = AT_OFFSET};
+    row->registers[cpu->ip] = pushed ? (struct restore){-pushed, .kind = AT_OFFSET}
+                              : row->registers[cpu->link].kind == UNCHANGED
+                                  ? (struct restore){cpu->link, .kind = IN_REGISTER}
+                                  : row->registers[cpu->link];
+    return row->registers[cpu->ip].kind != UNDEFINED;
+}
+
+static bool find_row(struct walk walk, struct path path, struct rule_row *row) {
+    const struct architecture *cpu = walk.cpu;
+    visited_set visited = {0};
+    VECTOR(struct path) pending = {0};
+    bool is_found = false;
+    vector_push(&pending, path);
+    while (pending.count && !is_found) {
+        path = pending.items[--pending.count];
+        for (struct instruction_step step; !is_found;) {
+            if (path.address == walk.goal && (is_found = row_at_goal(cpu, &path, row)))
+                break;
+            if (!visit(&visited, path.address) || !decode_at(cpu, walk.code, path.address, &step))
+                break;
+            apply(&path, &step);
+            if (step.kind == STEP_CALL && walk.passes_calls) {
+                pass_call(cpu, &path);
+            } else if (step.kind == STEP_BRANCH) {
+                vector_push(&pending, path);
+                vector_last(&pending).address = step.target;
+            } else if (step.kind == STEP_JUMP) {
+                path.address = step.target;
+            } else if (step.kind != STEP_ON) {
+                is_found = !walk.goal && (step.kind == STEP_RETURN || step.kind == STEP_LEAVE) &&
+                           row_at_return(cpu, &path, row);
+                break;
+            }
+        }
+    }
+    vector_deinit(&pending);
+    table_deinit(&visited);
+    return is_found;
+}
+
+/*
+ * A function that never returns and has no symbol must be read from a guessed entry. It is the
+ * nearest instruction after a jump, return or call that leads here with a frame that suits a call.
+ */
+static bool guess_entry(struct walk walk, uint64_t earlier, struct rule_row *row) {
+    uint64_t entries[MOST_ENTRIES_TRIED], count = 0;
+    uint64_t address = walk.goal - earlier < LONGEST_SWEEP ? earlier : walk.goal - LONGEST_SWEEP;
+    for (struct instruction_step step = {STEP_STOP}; address < walk.goal;) {
+        if (step.kind != STEP_ON && step.kind != STEP_BRANCH)
+            entries[count++ % MOST_ENTRIES_TRIED] = address;
+        if (!decode_at(walk.cpu, walk.code, address, &step))
+            step = (struct instruction_step){STEP_STOP, walk.cpu->shortest_instruction};
+        address += step.length;
+    }
+    for (uint64_t tried = 0; tried < count && tried < MOST_ENTRIES_TRIED; tried++)
+        if (find_row(walk, path_from(entries[(count - 1 - tried) % MOST_ENTRIES_TRIED]), row) &&
+            row->frame.value > walk.cpu->word_size && row->frame.value % STACK_ALIGNMENT == 0)
+            return true;
+    return false;
+}
+
+bool rule_from_code(struct unwind_rule *rule, const struct architecture *cpu,
+                    struct loaded_bytes code, uint64_t address, bool is_return,
+                    struct code_landmarks landmarks) {
+    if (is_return && cpu->ends_thread(code_at(code, address))) {
+        rule_of_outermost(rule);
+        return true;
+    }
+    struct rule_row row = {0};
+    struct path here = path_from(address);
+    struct walk surely_out = {cpu, code}, out = {cpu, code, 0, true},
+                in = {cpu, code, address, true};
+    if (is_return)
+        pass_call(cpu, &here);
+    bool is_found =
+        (!is_return && find_row(surely_out, here, &row)) ||
+        (landmarks.function && find_row(in, path_from(landmarks.function), &row)) ||
+        (is_return && find_row(surely_out, here, &row)) || find_row(out, here, &row) ||
+        (is_return &&
+         guess_entry(in, landmarks.earlier > code.address ? landmarks.earlier : code.address,
+                     &row));
+    if (is_found) {
+        rule_of_row(rule, cpu, &row, cpu->ip, false);
+        rule->is_guess = true;
+        rule->is_plain = false;
+    }
+    return is_found;
+}
+
+bool rule_of_trampoline(struct unwind_rule *rule, const struct architecture *cpu,
+                        struct loaded_bytes code, uint64_t address) {
+    const int16_t *places = cpu->signal_frame(code_at(code, address));
+    struct rule_row row = {{0, cpu->sp, IS_OFFSET}};
+    if (!places)
+        return false;
+    for (unsigned number = 0; number < cpu->register_count; number++)
+        row.registers[number] = (struct restore){places[number], .kind = AT_OFFSET};
+    rule_of_row(rule, cpu, &row, cpu->ip, true);
+    rule->has_no_call = true;
+    return true;
+}
