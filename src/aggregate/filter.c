@@ -41,6 +41,14 @@ static const char *pattern_at(const struct filter_options *options, size_t place
     return place == 0 ? options->focus : place == 1 ? options->ignore : options->parent;
 }
 
+static uint8_t marks_of_name(const struct filter *filter, const char *name) {
+    uint8_t marks = 0;
+    for (size_t i = 0; i < COUNT_OF(filter->patterns); i++)
+        if (pattern_at(filter->options, i) && !regexec(&filter->patterns[i], name, 0, NULL, 0))
+            marks |= 1 << i;
+    return marks;
+}
+
 void filter_init(struct filter *filter, const struct filter_options *options,
                  const struct profile *profile, const struct label_options *labels) {
     *filter = (struct filter){.options = options};
@@ -49,6 +57,7 @@ void filter_init(struct filter *filter, const struct filter_options *options,
         if (pattern_at(options, i) &&
             regcomp(&filter->patterns[i], pattern_at(options, i), REG_EXTENDED | REG_NOSUB))
             out_of_memory();
+    filter->of_cut = marks_of_name(filter, CUT_NAME) & ~IS_PARENT;
 }
 
 void filter_deinit(struct filter *filter) {
@@ -63,10 +72,7 @@ void filter_deinit(struct filter *filter) {
 static uint8_t mark_function(const struct filter *filter, const struct function *function) {
     const struct filter_options *options = filter->options;
     const char *name = labels_text(&filter->labels, function->name);
-    uint8_t marks = 0;
-    for (size_t i = 0; i < COUNT_OF(filter->patterns); i++)
-        if (pattern_at(options, i) && !regexec(&filter->patterns[i], name, 0, NULL, 0))
-            marks |= 1 << i;
+    uint8_t marks = marks_of_name(filter, name);
     const char *version = strstr(name, "@@");
     if ((function->is_named || !options->hide_unresolved) &&
         (names_have(&options->symbols, name) ||
@@ -109,6 +115,7 @@ static bool keeps(const struct filter *filter, const struct context *context, lo
                 : !ranges_have(&options->numbers[attribute],
                                (uint64_t)context_number(context, attribute)))
             return false;
+    in_stack |= context->values[ATTRIBUTE_CUT] ? filter->of_cut : 0;
     return filter->by_location.items[sampled] & MAY_BE_SAMPLED && !(in_stack & IGNORED) &&
            (!options->focus || in_stack & IN_FOCUS) && (!options->parent || in_stack & IS_PARENT);
 }

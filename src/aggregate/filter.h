@@ -28,6 +28,7 @@ struct filter {
     struct labels labels;
     regex_t patterns[3];
     VECTOR(uint8_t) by_function, by_location; /* enum filter_mark bits */
+    uint8_t of_cut; /* likewise, for the frame that stands before a cut stack */
 };
 
 /* The profile may grow while the filter lives. */

@@ -37,6 +37,7 @@ struct pprof_sample {
     stack_id stack;
     string_id comm;
     int32_t pid, tid;
+    uint32_t is_cut;
 };
 
 /* Ids in pprof.strings. */
@@ -54,6 +55,7 @@ struct pprof {
     struct interner strings; /* its ids are the string table's */
     TABLE(struct pprof_function) functions;
     byte_list message, part, framed;
+    uint64_t cut_location; /* the root of stacks that are cut short; 0 if none is */
 };
 
 static void put_number(byte_list *list, unsigned field, uint64_t number) {
@@ -142,6 +144,8 @@ static void write_sample(struct pprof *pprof, const struct pprof_sample *sample,
     const struct prefix_node *nodes = pprof->profile->stacks.nodes.items;
     for (stack_id stack = sample->stack; stack; stack = nodes[stack].parent)
         put_varint(&pprof->part, pprof->canonical.locations.number[nodes[stack].label]);
+    if (sample->is_cut)
+        put_varint(&pprof->part, pprof->cut_location = pprof->canonical.locations.ids.count + 1);
     put_part(&pprof->message, SAMPLE_LOCATIONS, &pprof->part);
     put_values(pprof, values, end);
     put_label(pprof, "comm", LABEL_TEXT, number_raw(pprof, sample->comm));
@@ -163,7 +167,8 @@ static void write_samples(struct pprof *pprof) {
             &pprof->profile->contexts.items[canonical->contexts.ids.items[entry->context - 1]];
         struct pprof_sample sample = {
             canonical->stacks.ids.items[entry->stack - 1], context->values[ATTRIBUTE_COMM],
-            context_number(context, ATTRIBUTE_PID), context_number(context, ATTRIBUTE_TID)};
+            context_number(context, ATTRIBUTE_PID), context_number(context, ATTRIBUTE_TID),
+            context->values[ATTRIBUTE_CUT]};
         vector_push(&values,
                     (struct pprof_value){table_intern(&samples, &sample, sizeof sample), type,
                                          format_weight(pprof->job->options, entry->weight)});
@@ -236,16 +241,20 @@ static void write_mappings(struct pprof *pprof) {
     free(highest);
 }
 
-static void put_line(struct pprof *pprof, label_id id) {
+static void put_line(struct pprof *pprof, struct pprof_function key, uint32_t line) {
+    put_number(&pprof->part, LINE_FUNCTION, table_intern(&pprof->functions, &key, sizeof key) + 1);
+    put_number(&pprof->part, LINE_NUMBER, line);
+    put_part(&pprof->message, LOCATION_LINE, &pprof->part);
+}
+
+static void put_line_of_label(struct pprof *pprof, label_id id) {
     const struct function *function = function_of(&pprof->labels, id);
     const struct label *label = &pprof->labels.all.items[id];
     struct pprof_function key;
     key.name = number_label(pprof, function->name);
     key.raw = number_raw(pprof, function->raw);
     key.file = number_label(pprof, label->file);
-    put_number(&pprof->part, LINE_FUNCTION, table_intern(&pprof->functions, &key, sizeof key) + 1);
-    put_number(&pprof->part, LINE_NUMBER, label->line);
-    put_part(&pprof->message, LOCATION_LINE, &pprof->part);
+    put_line(pprof, key, label->line);
 }
 
 static void write_locations(struct pprof *pprof) {
@@ -257,7 +266,12 @@ static void write_locations(struct pprof *pprof) {
                    pprof->canonical.objects.number[location->object]);
         put_number(&pprof->message, LOCATION_ADDRESS, location->offset);
         for (uint32_t i = span.count; i--;)
-            put_line(pprof, span.items[i]);
+            put_line_of_label(pprof, span.items[i]);
+        write_message(pprof, PROFILE_LOCATION);
+    }
+    if (pprof->cut_location) {
+        put_number(&pprof->message, LOCATION_ID, pprof->cut_location);
+        put_line(pprof, (struct pprof_function){intern(&pprof->strings, CUT_NAME)}, 0);
         write_message(pprof, PROFILE_LOCATION);
     }
 }
