@@ -40,29 +40,45 @@ static struct bytes unpack_section(struct debug_info *info, Elf_Scn *section, ui
     return vector_last(&info->unpacked).bytes;
 }
 
+/* In a .dwo file, gcc gives each type a section of the same name, before that of the code. */
+static Elf_Scn *last_section(Elf *elf, const char *prefix, const char *name) {
+    Elf_Scn *last = NULL;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        const char *title = gelf_getshdr(section, &header) && header.sh_type != SHT_NOBITS
+                                ? elf_section_name(elf, &header)
+                                : "";
+        if (starts_with(title, prefix) && !strcmp(title + strlen(prefix), name))
+            last = section;
+    }
+    return last;
+}
+
 struct bytes debug_section(struct debug_info *info, Elf *elf, const char *name) {
-    char title[40];
     GElf_Shdr header;
     GElf_Chdr packing;
-    snprintf(title, sizeof title, ".debug_%s", name);
-    Elf_Scn *section = elf_section(elf, title, &header);
-    struct cursor bytes = cursor_over(elf_section_bytes(elf, title), false);
-    snprintf(title, sizeof title, ".zdebug_%s", name);
+    Elf_Scn *standard = last_section(elf, ".debug_", name),
+            *section = standard ? standard : last_section(elf, ".zdebug_", name);
     vector_each (known, &info->unpacked)
-        if (known->section == (section ? section : elf_section(elf, title, NULL)))
+        if (known->section == section)
             return known->bytes;
-    if (section && !(header.sh_flags & SHF_COMPRESSED))
-        return cursor_bytes(&bytes, bytes.left);
-    if (section && gelf_getchdr(section, &packing)) {
+    Elf_Data *data = gelf_getshdr(section, &header) ? elf_rawdata(section, NULL) : NULL;
+    if (!data || !data->d_buf)
+        return (struct bytes){0};
+    struct bytes stored = {data->d_buf, data->d_size};
+    if (standard && !(header.sh_flags & SHF_COMPRESSED))
+        return stored;
+    struct cursor bytes = cursor_over(stored, __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
+    if (standard) {
         cursor_skip(&bytes, gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT));
-        return unpack_section(info, section, packing.ch_type, bytes, packing.ch_size);
+        return gelf_getchdr(section, &packing)
+                   ? unpack_section(info, section, packing.ch_type, bytes, packing.ch_size)
+                   : (struct bytes){0};
     }
     /* GNU's older way: "ZLIB", and the size with its high byte first. */
-    bytes = cursor_over(elf_section_bytes(elf, title), __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
     cursor_skip(&bytes, strlen("ZLIB"));
     uint64_t size = cursor_u64(&bytes);
-    return size ? unpack_section(info, elf_section(elf, title, NULL), ELFCOMPRESS_ZLIB, bytes, size)
-                : (struct bytes){0};
+    return size ? unpack_section(info, section, ELFCOMPRESS_ZLIB, bytes, size) : (struct bytes){0};
 }
 
 bool has_debug_info(Elf *elf) {
@@ -95,19 +111,64 @@ static char *beside_own_file(const struct debug_info *info, const char *path) {
     return joined;
 }
 
-static void open_shared_file(struct debug_info *info) {
-    struct cursor link =
-        cursor_over(elf_section_bytes(info->file->elf, ".gnu_debugaltlink"), false);
+/* Frees `path`. */
+static bool open_owned(struct elf_file *file, char *path) {
+    bool is_open = elf_file_open(file, path);
+    free(path);
+    return is_open;
+}
+
+/* Under the name given, beside the binary or its debug file, or in one of the user's folders. */
+static bool open_companion(const struct debug_info *info, struct elf_file *file, const char *path) {
+    const struct search_options *options = &info->search->options;
+    const char *root = options->symfs ? options->symfs : "", *name = base_name(path);
+    vector_each (folder, &options->debug_dirs)
+        if (open_owned(file, format_text("%s/%s", *folder, name)))
+            return true;
+    return open_owned(file, format_text("%s%s", root, path)) ||
+           open_owned(file, format_text("%s%.*s%s", root, (int)(base_name(info->path) - info->path),
+                                        info->path, name)) ||
+           open_owned(file, beside_own_file(info, name));
+}
+
+/* GNU's link, or DWARF 5's, which the shared file has too. `*id` gets what must match. */
+static const char *link_to_shared_file(Elf *elf, struct build_id *id) {
+    struct cursor link = cursor_over(elf_section_bytes(elf, ".debug_sup"), false);
+    bool is_standard = link.left;
+    if (is_standard)
+        cursor_skip(&link, 3); /* its version, and which end this is */
+    else
+        link = cursor_over(elf_section_bytes(elf, ".gnu_debugaltlink"), false);
     const char *name = cursor_text(&link);
-    if (!link.left)
+    struct bytes bytes = cursor_bytes(&link, is_standard ? cursor_varint(&link) : link.left);
+    *id = bytes.size ? build_id_of(bytes, bytes.size) : (struct build_id){0};
+    return name;
+}
+
+static bool open_by_checksum(struct debug_info *info, struct build_id wanted, const char *path) {
+    struct build_id id;
+    if (!elf_file_open(&info->shared_file, path) && !open_companion(info, &info->shared_file, path))
+        return false;
+    const char *further = link_to_shared_file(info->shared_file.elf, &id);
+    return keep_if(&info->shared_file, !*further && same_build_id(id, wanted));
+}
+
+static void open_shared_file(struct debug_info *info) {
+    struct build_id id;
+    const char *name = link_to_shared_file(info->file->elf, &id);
+    if (!id.size)
         return;
     char *path = beside_own_file(info, name);
-    struct build_id id = build_id_of((struct bytes){link.next, link.left}, link.left);
     if (find_debug_file(info->search, path, id, &(struct elf_file){0}, &info->shared_file,
                         info->notes) ||
-        open_with_build_id(&info->shared_file, id, "%s", path)) {
+        open_with_build_id(&info->shared_file, id, "%s", path) ||
+        open_by_checksum(info, id, path)) {
         info->shared = sections_of(info, info->shared_file.elf, "");
         dwarf_file_open(info->own.shared = &info->shared);
+    } else {
+        note(info->notes,
+             "%s: the dwz file %s is missing or of another build, and so are inline frames",
+             info->path, name);
     }
     free(path);
 }
@@ -135,26 +196,6 @@ void debug_info_close(struct debug_info *info) {
     vector_each (unpacked, &info->unpacked)
         free((void *)unpacked->bytes.data);
     vector_deinit(&info->unpacked);
-}
-
-/* Frees `path`. */
-static bool open_owned(struct elf_file *file, char *path) {
-    bool is_open = elf_file_open(file, path);
-    free(path);
-    return is_open;
-}
-
-/* Under the name given, beside the binary or its debug file, or in one of the user's folders. */
-static bool open_companion(const struct debug_info *info, struct elf_file *file, const char *path) {
-    const struct search_options *options = &info->search->options;
-    const char *root = options->symfs ? options->symfs : "", *name = base_name(path);
-    vector_each (folder, &options->debug_dirs)
-        if (open_owned(file, format_text("%s/%s", *folder, name)))
-            return true;
-    return open_owned(file, format_text("%s%s", root, path)) ||
-           open_owned(file, format_text("%s%.*s%s", root, (int)(base_name(info->path) - info->path),
-                                        info->path, name)) ||
-           open_owned(file, beside_own_file(info, name));
 }
 
 /* The id tells whether a file is of this build. */

@@ -24,8 +24,8 @@ struct scope {
     enum { UNREAD, READ, READ_TO_THE_BOTTOM } state;
     /* Of a function or a call, once it is read. */
     const char *name;
-    uint32_t overload; /* the line that declares it, if its name may be another's too */
-    uint32_t call_file, call_line;
+    bool has_linkage_name;
+    uint32_t declaration_line, call_file, call_line;
     /* Of a unit. */
     struct unit *whole; /* the unit itself, or the one that is split off; or NULL */
     struct line_table *lines;
@@ -71,6 +71,21 @@ static uint64_t lowest_code_of(Elf *elf) {
     return lowest == UINT64_MAX ? 1 : lowest;
 }
 
+static bool is_within_function(const struct symbol_table *symbols, uint64_t boundary) {
+    const struct symbol *symbol = symbol_table_find(symbols, boundary - 1);
+    return symbol && !symbol->is_unsized && symbol->end > boundary;
+}
+
+/* gold leaves dropped code at its offset from 0, where it overlaps what was kept. */
+static void forget_dropped_ranges(struct inlines *inlines) {
+    size_t kept = 0;
+    vector_each (range, &inlines->units.inner)
+        if (!is_within_function(inlines->symbols, range->start) &&
+            !is_within_function(inlines->symbols, range->end))
+            inlines->units.inner.items[kept++] = *range;
+    inlines->units.inner.count = kept;
+}
+
 struct inlines *inlines_open(struct debug_info *info, const struct symbol_table *symbols) {
     struct inlines *inlines = allocate(1, sizeof *inlines);
     *inlines = (struct inlines){info, symbols, lowest_code_of(info->file->elf)};
@@ -80,6 +95,8 @@ struct inlines *inlines_open(struct debug_info *info, const struct symbol_table 
             add_scope(inlines, &inlines->units, unit, unit->first_entry, &root);
         unit_close(unit);
     }
+    if (elf_section(info->file->elf, ".note.gnu.gold-version", NULL))
+        forget_dropped_ranges(inlines);
     vector_sort_by_key(&inlines->units.inner);
     return inlines;
 }
@@ -149,19 +166,29 @@ static void read_unit(struct inlines *inlines, struct scope *scope) {
     find_inner(inlines, scope, scope->whole, scope->whole->first_entry, DW_TAG_subprogram, false);
 }
 
+static struct scope *scope_with_bounds(const struct scope *outer, const struct symbol *symbol) {
+    for (size_t after = vector_count_up_to(&outer->inner, symbol->start);
+         after && outer->inner.items[after - 1].start == symbol->start; after--)
+        if (outer->inner.items[after - 1].end == symbol->end)
+            return outer->inner.items[after - 1].scope;
+    return NULL;
+}
+
+/* Others that cover the address may have been dropped, so one with its symbol's bounds wins. */
 static struct scope *function_at(struct inlines *inlines, struct scope *unit, uint64_t address) {
+    const struct symbol *symbol = symbol_table_find(inlines->symbols, address);
     if (unit->state == UNREAD)
         read_unit(inlines, unit);
-    struct scope *function = scope_at(unit, address);
+    struct scope *function = symbol ? scope_with_bounds(unit, symbol) : NULL;
     if (function || unit->state == READ_TO_THE_BOTTOM)
-        return function;
+        return function ? function : scope_at(unit, address);
     unit->state = READ_TO_THE_BOTTOM;
     find_inner(inlines, unit, unit->whole, unit->whole->first_entry, DW_TAG_subprogram, true);
-    return scope_at(unit, address);
+    return function_at(inlines, unit, address);
 }
 
 /* A linkage name wins, wherever among the origins it is. */
-static void read_function(struct inlines *inlines, struct scope *scope, bool has_overloads) {
+static void read_function(struct inlines *inlines, struct scope *scope) {
     struct unit *unit = scope->unit;
     struct dwarf_entry entry;
     if (scope->state != UNREAD)
@@ -176,14 +203,14 @@ static void read_function(struct inlines *inlines, struct scope *scope, bool has
     scope->call_line = (uint32_t)entry_value(&entry, AT_CALL_LINE).number;
     for (unsigned step = 0; unit && step < LONGEST_CHAIN_OF_ORIGINS; step++) {
         const char *linked = value_text(unit, entry_value(&entry, AT_LINKAGE_NAME));
+        if (!scope->declaration_line)
+            scope->declaration_line = (uint32_t)entry_value(&entry, AT_DECLARATION_LINE).number;
         if (linked) {
             scope->name = linked;
-            scope->overload = 0;
+            scope->has_linkage_name = true;
             return;
         }
         scope->name = scope->name ? scope->name : value_text(unit, entry_value(&entry, AT_NAME));
-        if (has_overloads && !scope->overload)
-            scope->overload = (uint32_t)entry_value(&entry, AT_DECLARATION_LINE).number;
         unit = follow_reference(unit, entry_value(&entry, AT_ORIGIN), &entry);
     }
 }
@@ -220,19 +247,22 @@ void inlines_expand(struct inlines *inlines, uint64_t address, enum detail detai
     struct scope *scope = function_at(inlines, unit, address);
     const struct line_table *lines = detail == DETAIL_LINES ? lines_of(inlines, unit) : NULL;
     if (scope) {
-        read_function(inlines, scope, false);
+        read_function(inlines, scope);
         name_as_described(inlines, scope, address, frames->items);
     }
+    const struct line_row *row =
+        lines ? line_table_find(lines, address, scope ? scope->declaration_line : 0) : NULL;
     for (unsigned depth = 1; scope && depth < DEEPEST_NESTING && (scope = scope_at(scope, address));
          depth++) {
-        read_function(inlines, scope, unit->has_overloads);
+        read_function(inlines, scope);
         if (!scope->name || !*scope->name)
             continue;
         if (lines && (vector_last(frames).file = line_table_file(lines, scope->call_file)))
             vector_last(frames).line = scope->call_line;
-        vector_push(frames, (struct source_frame){scope->name, scope->overload});
+        bool is_ambiguous = unit->has_overloads && !scope->has_linkage_name;
+        vector_push(frames,
+                    (struct source_frame){scope->name, is_ambiguous ? scope->declaration_line : 0});
     }
-    const struct line_row *row = lines ? line_table_find(lines, address) : NULL;
     if (row) {
         vector_last(frames).file = line_table_file(lines, row->file);
         vector_last(frames).line = row->line;

@@ -239,6 +239,7 @@ bool find_debug_file(const struct search *search, const char *path, struct build
     return try_debug_file(&hunt, code, format_text("%s%.*s%s", root, folder_length, path, link)) ||
            try_debug_file(&hunt, code,
                           format_text("%s%.*s.debug/%s", root, folder_length, path, link)) ||
+           try_debug_file(&hunt, code, format_text("%s%s.debug", root, path)) ||
            try_debug_folder(&hunt, code, root, SYSTEM_DEBUG_DIR, path, link) ||
            open_in_id_folder(found, build_id, "", cache, "/debug") ||
            (cache &&

@@ -147,13 +147,22 @@ void line_table_deinit(struct line_table *table) {
     arena_deinit(&table->paths);
 }
 
-const struct line_row *line_table_find(const struct line_table *table, uint64_t address) {
+static uint32_t lines_apart(const struct line_table *table, const struct line_sequence *sequence,
+                            uint32_t line) {
+    uint32_t first = table->rows.items[sequence->first_row].line;
+    return first > line ? first - line : line - first;
+}
+
+const struct line_row *line_table_find(const struct line_table *table, uint64_t address,
+                                       uint32_t function_line) {
     size_t after = vector_count_up_to(&table->sequences, address);
     if (!after)
         return NULL;
-    /* Of functions that the linker folded, it keeps the first. */
-    const struct line_sequence *sequence = &table->sequences.items[vector_count_up_to(
-        &table->sequences, table->sequences.items[after - 1].start - 1)];
+    const struct line_sequence *all = table->sequences.items, *sequence = &all[after - 1];
+    for (; after && all[after - 1].start == sequence->start; after--)
+        if (lines_apart(table, &all[after - 1], function_line) <=
+            lines_apart(table, sequence, function_line))
+            sequence = &all[after - 1];
     const struct line_row *rows = &table->rows.items[sequence->first_row];
     size_t before = count_up_to(rows, sequence->row_count, sizeof *rows, address);
     return before && address < sequence->end ? &rows[before - 1] : NULL;

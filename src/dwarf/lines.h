@@ -26,8 +26,12 @@ struct line_table {
 void line_table_read(struct line_table *table, const struct unit *unit,
                      const struct dwarf_entry *root, struct bytes section, uint64_t lowest);
 void line_table_deinit(struct line_table *table);
-/* NULL if no sequence covers the address. */
-const struct line_row *line_table_find(const struct line_table *table, uint64_t address);
+/*
+ * NULL if no sequence covers the address. Each of the functions that a linker folded has one, so
+ * that which starts nearest to `function_line` is taken.
+ */
+const struct line_row *line_table_find(const struct line_table *table, uint64_t address,
+                                       uint32_t function_line);
 
 static inline const char *line_table_file(const struct line_table *table, uint64_t number) {
     return number < table->files.count ? table->files.items[number] : NULL;
