@@ -18,6 +18,11 @@ class Demangling(Case):
         "_ZZ4mainENKUliE_clEi": ("main::{lambda(int)#1}::operator()", "main::{lambda(int)#1}::operator()(int) const"),
         "_ZN4core3fmt5write17h0123456789abcdefE": ("core::fmt::write", "core::fmt::write::h0123456789abcdef"),
         "_RNvCs1234_7mycrate3run": ("mycrate::run", "mycrate[3c1c0]::run"),
+        "camlStdlib__List__map_412": ("Stdlib.List.map", "Stdlib.List.map_412"),
+        "camlQueue.$3e$3e$3d_88": ("Queue.>>=", "Queue.>>=_88"),
+        "camlMain$fun_907": ("Main.fun_907", "Main.fun_907"),
+        "_D3std5stdio4File5closeMFiZv": ("std.stdio.File.close", "std.stdio.File.close(int)"),
+        "caml_alloc": ("caml_alloc", "caml_alloc"), "_DYNAMIC": ("_DYNAMIC", "_DYNAMIC"),
         "f": ("f", "f"), "a": ("a", "a"), "Pi": ("Pi", "Pi")}
 
     def test_short_full_and_none(self):
@@ -117,6 +122,11 @@ class Kernel(Case):
     def test_kallsyms(self):
         self.write("symbols", "ffffffff81000000 T _text\nffffffff81000100 T do_read\nffffffff81000200 T _etext\n"
                               "ffffffffc0000000 t disk_read\t[disk]\nffffffffc0000100 t disk_write\t[disk]\n")
+        self.assertEqual(self.folded("--kallsyms", "symbols"), {"app;main;do_read;disk_read": 1})
+
+    def test_kallsyms_out_of_order(self):
+        self.write("symbols", "ffffffffc0000100 t disk_write\t[disk]\nffffffff81000100 T do_read\nffffffff81000200 T _etext\n"
+                              "ffffffffc0000000 t disk_read\t[disk]\nffffffff81000000 T _text\nffffffff80000000 T before\n")
         self.assertEqual(self.folded("--kallsyms", "symbols"), {"app;main;do_read;disk_read": 1})
 
 

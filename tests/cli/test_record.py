@@ -5,43 +5,18 @@ import re
 import resource
 import shutil
 import signal
-import subprocess
 import time
 import unittest
 
-from harness import INSTRUMENTED, PROFCONV, Case, may_record, needs, needs_recording, succeeds, under
+from harness import INSTRUMENTED, PROFCONV, may_record, needs, needs_recording, succeeds, under
+from recording import FAULTS, PLAIN_USER, Recording
 from truth import TREE
 
-FAULTS = "page-faults/period=1/u"
 needs_namespaces = unittest.skipUnless(succeeds("unshare", "-p", "-f", "true"), "needs the right to make namespaces")
 
 
 def share_under(stacks, ending):
     return sum(weight for stack, weight in stacks.items() if ending in stack) / sum(stacks.values())
-
-
-class Recording(Case):
-    def record(self, *words, **options):
-        return self.profconv("record", *words, **options)
-
-    def start(self, *words):
-        process = subprocess.Popen([str(word) for word in words], cwd=self.folder, stderr=subprocess.PIPE, text=True,
-                                   start_new_session=True)
-        self.addCleanup(process.communicate)
-        self.addCleanup(lambda: subprocess.run(["kill", "-KILL", "--", f"-{process.pid}"], capture_output=True))
-        return process
-
-    def wait_until(self, condition):
-        deadline = time.monotonic() + 60
-        while not condition():
-            self.assertLess(time.monotonic(), deadline)
-            time.sleep(0.02)
-
-    def start_recording(self, *options):
-        """Returns once samples of an endless program have reached the file."""
-        recorder = self.start(*PROFCONV, "record", *options, self.compile("spin.c", "-O2"), 100000)
-        self.wait_until(lambda: "main;mid;leaf" in self.profconv("--format=folded", status=(0, 2, 3)).stdout)
-        return recorder
 
 
 @needs_recording
@@ -94,8 +69,7 @@ class Counts(Recording):
 class Defaults(Recording):
     def test_an_ordinary_user_gets_whole_stacks_that_outlive_the_binary(self):
         self.folder.chmod(0o777)
-        user = dict(user=65534, group=65534, extra_groups=[]) if os.geteuid() == 0 else {}
-        done = self.command(shutil.copy(PROFCONV[-1], self.folder), "record", self.compile("spin.c", "-O2"), 400, **user)
+        done = self.command(shutil.copy(PROFCONV[-1], self.folder), "record", self.compile("spin.c", "-O2"), 400, **PLAIN_USER)
         self.assertLessEqual(done.stderr.count("cpu-clock"), 1)
         self.assertGreater(share_under(self.folded(), "main;mid;leaf"), 0.9)
         self.assertEqual((self.folder / "perf.data").stat().st_mode & 0o777, 0o600)
@@ -136,12 +110,11 @@ class Defaults(Recording):
 
     def test_little_locked_memory_and_two_recorders(self):
         self.folder.chmod(0o777)
-        user = dict(user=65534, group=65534, extra_groups=[]) if os.geteuid() == 0 else {}
         program = shutil.copy(PROFCONV[-1], self.folder)
-        self.command(program, "record", self.compile("spin.c", "-O2"), 300, **user,
+        self.command(program, "record", self.compile("spin.c", "-O2"), 300, **PLAIN_USER,
                      preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_MEMLOCK, (0, 0)))
         self.assertGreater(share_under(self.folded(), "leaf"), 0.8)
-        self.command(program, "record", "-o", "outer.data", program, "record", "./program", 300, **user)
+        self.command(program, "record", "-o", "outer.data", program, "record", "./program", 300, **PLAIN_USER)
         self.assertGreater(share_under(self.folded(), "main;mid;leaf"), 0.8)
 
     def test_a_seccomp_filter_is_named(self):

@@ -28,6 +28,7 @@ class Event:
     fields: int = CHAINED
     type: int = 0
     config: int = 0
+    period: int = 1
     read_format: int = 0
     branch_type: int = 0
     register_mask: int = 0
@@ -140,8 +141,8 @@ class Capture:
     def attr(self, event):
         disabled, sample_id_all, use_clockid = (1 << (bit if self.order == "<" else 63 - bit) for bit in (0, 18, 25))
         flags = disabled * event.is_attached | sample_id_all | use_clockid * (event.clock is not None)
-        attr = self.pack("IIQQQQQIIQQQQIi", event.type, self.attr_size, event.config, 1, event.fields, event.read_format,
-                         flags, 0, 0, 0, 0, event.branch_type, event.register_mask, 0, event.clock or 0)
+        attr = self.pack("IIQQQQQIIQQQQIi", event.type, self.attr_size, event.config, event.period, event.fields,
+                         event.read_format, flags, 0, 0, 0, 0, event.branch_type, event.register_mask, 0, event.clock or 0)
         return attr.ljust(self.attr_size, b"\0")[:self.attr_size]
 
     def all_features(self):
