@@ -1,5 +1,6 @@
 #include "binary/process_image.h"
 
+#include <sys/mman.h>
 #include <sys/uio.h>
 
 #include "base/memory.h"
@@ -12,20 +13,21 @@ static bool read_memory(int32_t pid, uint64_t address, void *bytes, size_t size)
     return process_vm_readv(pid, &here, 1, &there, 1, 0) == (ssize_t)size;
 }
 
-/* A linker may load a segment some pages further on than it lies in the file. 0 if there is none.
- */
-static uint64_t find_header(int32_t pid, const struct map_record *map, uint8_t *page) {
-    for (uint64_t shift = 0; shift <= (map->file_offset ? MOST_PAGES_OF_SHIFT : 0); shift++) {
-        uint64_t address = map->start - map->file_offset - shift * PAGE;
-        if (read_memory(pid, address, page, PAGE) && !memcmp(page, ELFMAG, SELFMAG))
-            return address;
-    }
-    return 0;
+static bool read_header(int32_t pid, uint64_t address, uint8_t *page) {
+    return read_memory(pid, address, page, PAGE) && !memcmp(page, ELFMAG, SELFMAG);
+}
+
+/* A linker may load a segment some pages further on than it lies in the file. */
+static uint64_t shifted_start(const struct map_record *map, uint64_t pages) {
+    return map->start - map->file_offset - pages * PAGE;
 }
 
 bool is_elf_in_memory(int32_t pid, const struct map_record *map) {
     uint8_t page[PAGE];
-    return find_header(pid, map, page);
+    for (uint64_t shift = 0; shift <= (map->file_offset ? MOST_PAGES_OF_SHIFT : 0); shift++)
+        if (read_header(pid, shifted_start(map, shift), page))
+            return true;
+    return false;
 }
 
 static void forget_sections(uint8_t *image) {
@@ -60,7 +62,8 @@ static bool copy_segments(struct elf_file *file, Elf *header, int32_t pid, uint6
         bias = size ? bias : start - (segment.p_vaddr - segment.p_offset);
         size =
             segment.p_offset + segment.p_filesz > size ? segment.p_offset + segment.p_filesz : size;
-        has_mapping |= bias + segment.p_vaddr - segment.p_offset == map->start - map->file_offset;
+        has_mapping |= bias + segment.p_vaddr - segment.p_offset == map->start - map->file_offset &&
+                       (segment.p_flags & PF_X || !(map->protection & PROT_EXEC));
     }
     if (!has_mapping || size < sizeof(Elf64_Ehdr))
         return false;
@@ -79,19 +82,28 @@ static bool copy_segments(struct elf_file *file, Elf *header, int32_t pid, uint6
     return elf_file_adopt(file, image, size) && keep_if(file, is_whole);
 }
 
+static bool copy_image(struct elf_file *file, int32_t pid, uint64_t start,
+                       const struct map_record *map) {
+    struct elf_file header;
+    uint8_t *page = allocate(PAGE, 1);
+    bool has_header = read_header(pid, start, page);
+    forget_sections(page);
+    bool is_copied = elf_file_adopt(&header, page, PAGE) && has_header &&
+                     copy_segments(file, header.elf, pid, start, map);
+    elf_file_close(&header);
+    return is_copied;
+}
+
 bool open_from_memory(struct elf_file *file, int32_t pid, const struct map_record *map) {
     if (!strcmp(map->path, "[vdso]")) { /* it is mapped whole */
         uint8_t *image = allocate(map->size, 1);
         read_memory(pid, map->start, image, map->size);
         return elf_file_adopt(file, image, map->size);
     }
-    struct elf_file header;
-    uint8_t *page = allocate(PAGE, 1);
-    uint64_t start = find_header(pid, map, page);
-    forget_sections(page);
-    bool is_copied = elf_file_adopt(&header, page, PAGE) && start &&
-                     copy_segments(file, header.elf, pid, start, map);
-    elf_file_close(&header);
+    /* With lld and mold, several segments can begin with the header's page. */
+    bool is_copied = false;
+    for (uint64_t shift = 0; shift <= MOST_PAGES_OF_SHIFT && !is_copied; shift++)
+        is_copied = copy_image(file, pid, shifted_start(map, shift), map);
     return is_copied &&
            keep_if(file, !map->build_id.size || same_build_id(file->build_id, map->build_id));
 }
