@@ -76,6 +76,21 @@ static bool leaves_out_a_mode(const struct perf_event_attr *attr) {
     return attr->exclude_user || attr->exclude_kernel || attr->exclude_hv;
 }
 
+static bool is_too_precise(struct perf_event_attr attr) {
+    return attr.precise_ip &&
+           opens((struct perf_event_attr){attr.type, .config = attr.config, .config1 = attr.config1,
+                                          .config2 = attr.config2});
+}
+
+/* Its PMU, terms and modifiers stay. */
+static char *name_with_clock(const char *name) {
+    const char *cycles = strstr(name, "cpu-cycles");
+    cycles = cycles ? cycles : strstr(name, "cycles");
+    return cycles ? format_text("%.*scpu-clock%s", (int)(cycles - name), name,
+                                cycles + strcspn(cycles, ":/,"))
+                  : copy_text("cpu-clock");
+}
+
 bool relax_event(struct event_request *event, int cause, struct notes *notes) {
     struct perf_event_attr *attr = &event->attr;
     bool is_invalid = cause == EINVAL || cause == E2BIG;
@@ -94,13 +109,13 @@ bool relax_event(struct event_request *event, int cause, struct notes *notes) {
         return true;
     }
     if (is_unsupported(cause) && attr->type == PERF_TYPE_HARDWARE &&
-        (uint32_t)attr->config == PERF_COUNT_HW_CPU_CYCLES && !attr->branch_sample_type) {
+        (uint32_t)attr->config == PERF_COUNT_HW_CPU_CYCLES && !attr->branch_sample_type &&
+        !is_too_precise(*attr)) {
         note(notes, "this machine has no cycle counter, so cpu-clock is sampled instead");
         attr->type = PERF_TYPE_SOFTWARE;
         attr->config = PERF_COUNT_SW_CPU_CLOCK;
         attr->precise_ip = 0;
-        return rename_event(event,
-                            format_text("cpu-clock%s", event->name + strcspn(event->name, ":/")));
+        return rename_event(event, name_with_clock(event->name));
     }
     return false;
 }
@@ -167,6 +182,10 @@ void explain_refusal(const struct event_request *event, struct event_place place
         error_set(error,
                   "before Linux 6.14, IBS cannot be kept to one mode, so %s needs the right to "
                   "sample the kernel",
+                  event->name);
+    else if ((cause == EOPNOTSUPP || cause == EINVAL) && is_too_precise(event->attr))
+        error_set(error,
+                  "this machine cannot sample %s so precisely; give P for the most that it can",
                   event->name);
     else if (is_unsupported(cause))
         error_set(error, "this machine cannot sample %s%s; see `profconv record --list`",

@@ -14,6 +14,15 @@ class Events(SysfsCase):
         self.assertIn("does not fit", self.dry_run("-e", "cpu/event=0x100/", status=125).stderr)
         self.assertIn("unknown term 'nope'", self.dry_run("-e", "cpu/nope=1/", status=125).stderr)
 
+    def test_hybrid_cpus(self):
+        for name, number in ("cpu_core", 4), ("cpu_atom", 10), ("cpu_lowpower", 11):
+            self.pmu(name, number, INTEL_FORMAT)
+        self.assertEqual(self.pick("type config", "-e", "cpu_core/cycles/,cpu_atom/LLC-loads/u,cpu_lowpower/r3c/"),
+                         [(0, 4 << 32), (3, 10 << 32 | 2), (11, 0x3c)])
+        self.assertEqual(self.pick("type config leader", "-e", "{r1a8,instructions}"),
+                         [event for i, pmu in enumerate([4, 10, 11]) for event in [(pmu, 0x1a8, 2 * i), (0, pmu << 32 | 1, 2 * i)]])
+        self.assertIn("\ncpu_lowpower/cycles/u ", self.dry_run("-e", "cycles:u").stdout)
+
     def test_tracepoints(self):
         self.write("sys/kernel/tracing/events/sched/sched_switch/id", "316\n")
         self.assertEqual(self.pick("type config", "-e", "sched:sched_switch"), [(2, 316)])
