@@ -13,9 +13,11 @@ UNUSED = ("static volatile int sink; static inline __attribute__((always_inline)
 class Tree(Recording):
     def build(self, compiler, *flags):
         """Objects are compiled apart, and the one that runs is not the first."""
-        self.write("first.c", UNUSED if "-Wl,--gc-sections" in flags else "int first(int n) { return n + 1; }")
-        self.command(compiler, "-g", "-O2", *flags, "-c", "first.c", self.source("tree.c"))
-        self.command(compiler, "-Wl,--build-id", *flags, "first.o", "tree.o", "-o", "program")
+        unused = UNUSED * ("-Wl,--gc-sections" in flags)
+        self.write("first.c", "int first(int n) { return n + 1; }\n" + unused.replace("unused", "other"))
+        self.write("second.c", f'#include "{self.source("tree.c")}"\n{unused}')
+        self.command(compiler, "-g", "-O2", *flags, "-c", "first.c", "second.c")
+        self.command(compiler, "-Wl,--build-id", *flags, "first.o", "second.o", "-o", "program")
 
     def assert_tree_with_lines(self, *options):
         self.assertEqual(under(self.folded(*options), "run"), TREE)
@@ -50,41 +52,34 @@ class Forms(Tree):
         split = ["-fno-split-dwarf-inlining", "-ffunction-sections"]
         for version in "-gdwarf-4", "-gdwarf-5":
             self.check("clang", version, "-gsplit-dwarf=single", *split)
-            self.check("clang", version, "-gsplit-dwarf", *split, then=["llvm-dwp first.dwo tree.dwo -o program.dwp", "rm first.dwo tree.dwo"])
+            self.check("clang", version, "-gsplit-dwarf", *split, then=["llvm-dwp first.dwo second.dwo -o program.dwp", "rm first.dwo second.dwo"])
             (self.folder / "program.dwp").unlink()
 
 
 @needs_recording
 class LateDebugFile(Tree):
-    def record_stripped(self, *flags):
+    def record_stripped(self, strip, left, *flags):
         self.build("gcc", *flags)
         self.command("objcopy", "--only-keep-debug", "program", "program.debug")
-        self.command("objcopy", "--strip-all", "--add-gnu-debuglink=program.debug", "program")
+        self.command("objcopy", strip, "--add-gnu-debuglink=program.debug", "program")
         path = self.folder / "program.debug"
         symbols = path.read_bytes()
         path.unlink()
-        self.assertEqual(under(self.record_faults("./program"), "run"), {})
+        self.assertEqual(under(self.record_faults("./program"), "run"), left)
         return symbols
 
     def test_beside_the_binary(self):
-        self.write("program.debug", self.record_stripped())
-        self.assert_tree_with_lines()
-        self.assertNotIn("stripped", self.profconv("--dsos=program").stderr)
+        for strip, left in ("--strip-all", {}), ("--strip-debug", TREE_WITHOUT_INLINES):
+            self.write("program.debug", self.record_stripped(strip, left))
+            self.assert_tree_with_lines()
+            self.assertNotIn("stripped", self.profconv("--dsos=program").stderr)
 
     @needs("ld.gold", "ld.lld")
     def test_where_the_binary_is_not(self):
         for linker in "gold", "lld":
-            self.write("symbols/program.debug", self.record_stripped(f"-fuse-ld={linker}"))
+            self.write("symbols/program.debug", self.record_stripped("--strip-all", {}, f"-fuse-ld={linker}"))
             (self.folder / "program").unlink()
             self.assert_tree_with_lines("--debug-dir=symbols")
-
-    def test_it_adds_to_stored_symbols(self):
-        self.build("gcc")
-        self.command("objcopy", "--only-keep-debug", "program", "later")
-        self.command("strip", "-g", "program")
-        self.assertEqual(under(self.record_faults("./program"), "run"), TREE_WITHOUT_INLINES)
-        (self.folder / "later").replace(self.write("symbols/program.debug", ""))
-        self.assert_tree_with_lines("--debug-dir=symbols")
 
 
 @needs_recording
