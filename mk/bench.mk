@@ -2,7 +2,7 @@
 PERF ?= perf
 BENCH = PROFCONV=$(abspath $(BUILD)/profconv) PERF='$(PERF)' python3 bench/$(1).py
 
-.PHONY: bench bench-scale bench-gate bench-gate-real bench-sharing
+.PHONY: bench bench-scale bench-gate bench-gate-real bench-sharing bench-waits
 
 # BASELINE is a commit to build and to time beside this one.
 BASELINE_PROGRAM := $(BASELINE:%=$(BUILD)/baseline-%/build/profconv)
@@ -16,5 +16,5 @@ bench: $(BUILD)/profconv $(BASELINE_PROGRAM)
 	@$(call BENCH,reports) $(CAPTURES) $(INLINE_CAPTURES:%=--inline %) $(SAMPLY:%=--samply %) $(BASELINE_PROGRAM:%=--baseline %)
 	@$(call BENCH,recording)
 
-bench-scale bench-gate bench-gate-real bench-sharing: bench-%: $(BUILD)/profconv
+bench-scale bench-gate bench-gate-real bench-sharing bench-waits: bench-%: $(BUILD)/profconv
 	@$(call BENCH,$(subst -,_,$*))

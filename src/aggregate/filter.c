@@ -7,7 +7,7 @@ bool filter_is_set(const struct filter_options *options) {
         if (options->names[attribute].count || options->numbers[attribute].count)
             return true;
     return options->objects.count || options->symbols.count || options->focus || options->ignore ||
-           options->parent || options->hide_unresolved;
+           options->parent || options->hide_unresolved || options->hide_idle;
 }
 
 static void free_names(name_list *names) {
@@ -105,6 +105,12 @@ static void catch_up(struct filter *filter) {
     }
 }
 
+bool filter_counts(const struct filter_options *options, const struct context *context) {
+    return !(options->hide_idle && context->values[ATTRIBUTE_IDLE]) &&
+           ranges_have(&options->numbers[ATTRIBUTE_CPU],
+                       (uint64_t)context_number(context, ATTRIBUTE_CPU));
+}
+
 static bool keeps(const struct filter *filter, const struct context *context, location_id sampled,
                   unsigned in_stack) {
     const struct filter_options *options = filter->options;
@@ -116,8 +122,9 @@ static bool keeps(const struct filter *filter, const struct context *context, lo
                                (uint64_t)context_number(context, attribute)))
             return false;
     in_stack |= context->values[ATTRIBUTE_CUT] ? filter->of_cut : 0;
-    return filter->by_location.items[sampled] & MAY_BE_SAMPLED && !(in_stack & IGNORED) &&
-           (!options->focus || in_stack & IN_FOCUS) && (!options->parent || in_stack & IS_PARENT);
+    return filter_counts(options, context) && filter->by_location.items[sampled] & MAY_BE_SAMPLED &&
+           !(in_stack & IGNORED) && (!options->focus || in_stack & IN_FOCUS) &&
+           (!options->parent || in_stack & IS_PARENT);
 }
 
 bool filter_keeps_sample(struct filter *filter, const struct sample *sample) {

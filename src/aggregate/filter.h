@@ -18,6 +18,7 @@ struct filter_options {
     const char *focus, *ignore;   /* valid expressions, tried on every frame */
     const char *parent;           /* like `focus`, for --exclude-other */
     bool hide_unresolved;
+    bool hide_idle; /* such threads leave the totals too */
 };
 
 bool filter_is_set(const struct filter_options *options);
@@ -36,6 +37,8 @@ void filter_init(struct filter *filter, const struct filter_options *options,
                  const struct profile *profile, const struct label_options *labels);
 void filter_deinit(struct filter *filter);
 
+/* False if its samples are no part of the totals that percentages are of. */
+bool filter_counts(const struct filter_options *options, const struct context *context);
 bool filter_keeps_sample(struct filter *filter, const struct sample *sample);
 /* By place in profile.entries. Release with free(). */
 bool *filter_entries(struct filter *filter);

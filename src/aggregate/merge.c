@@ -184,14 +184,13 @@ static void import_entries(struct import *import, const event_id *events, const 
     uint64_t quantum = import->target->time_quantum;
     vector_each (old, &source->entries) {
         const struct context *context = &source->contexts.items[old->context];
-        if (rewrite->chosen_events && !rewrite->chosen_events[old->event])
+        if (rewrite->chosen && !rewrite->chosen[old - source->entries.items])
             continue;
         event_id event = rewrite->event_of_run
                              ? rewrite->event_of_run[context->values[ATTRIBUTE_RUN]]
                              : events[old->event];
         if (kept && !kept[old - source->entries.items]) {
-            if (ranges_have(&rewrite->filter->numbers[ATTRIBUTE_CPU],
-                            (uint64_t)context_number(context, ATTRIBUTE_CPU)))
+            if (filter_counts(rewrite->filter, context))
                 weight_add(&import->target->events.items[event].excluded, old->weight);
             continue;
         }

@@ -10,9 +10,8 @@ struct rewrite {
     unsigned max_stack;                  /* keeps the innermost frames */
     bool stable;                         /* leaves out ids, CPUs, runtime addresses and folders */
     bool drop_facts, drop_accesses, pool_runs;
-    /* With both of these, only the chosen events are copied, and each run's into one of the target.
-     */
-    const bool *chosen_events;
+    /* With both of these, only the chosen entries are copied, and each run's into one event. */
+    const bool *chosen;
     const event_id *event_of_run;
 };
 

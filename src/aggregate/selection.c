@@ -158,11 +158,27 @@ struct classifier by_command(struct selection *selection) {
     return (struct classifier){command_of, selection, true};
 }
 
-bool counts_nanoseconds(const char *event_name) {
+bool is_cpu_clock(const char *event_name) {
     char *base = event_base_name(event_name);
     bool is_clock = !strcmp(base, "cpu-clock") || !strcmp(base, "task-clock");
     free(base);
     return is_clock;
+}
+
+bool counts_nanoseconds(const char *event_name) {
+    return is_cpu_clock(event_name) || !strcmp(event_name, WALL_EVENT) ||
+           !strcmp(event_name, "offcpu-time");
+}
+
+event_id find_wall(const struct profile *profile) {
+    vector_each (event, &profile->events)
+        if (!strcmp(profile_text(profile, event->definition), WALL_EVENT))
+            return (event_id)(event - profile->events.items);
+    return NOT_FOUND;
+}
+
+enum wait_kind wait_of_entry(const struct profile *profile, const struct entry *entry) {
+    return wait_at(&profile->locations, profile->stacks.nodes.items[entry->stack].label);
 }
 
 bool follows_cpu_time(const char *event_name) {
@@ -170,7 +186,7 @@ bool follows_cpu_time(const char *event_name) {
     bool is_cycles =
         !strcmp(base, "cycles") || !strcmp(base, "cpu-cycles") || !strcmp(base, "ref-cycles");
     free(base);
-    return is_cycles || counts_nanoseconds(event_name);
+    return is_cycles || is_cpu_clock(event_name);
 }
 
 uint32_t *selection_of_events(const struct profile *profile, const struct selection *selections,

@@ -3,6 +3,7 @@
 
 #include "aggregate/call_tree.h"
 #include "base/error.h"
+#include "model/waits.h"
 
 struct selection {
     const struct profile *profile;
@@ -33,5 +34,10 @@ struct classifier by_command(struct selection *selection);
 /* "cycles" for "cpu_core/cycles,period=9/u" or "cycles:ppp". Release with free(). */
 char *event_base_name(const char *name);
 bool counts_nanoseconds(const char *event_name);
+bool is_cpu_clock(const char *event_name);
 /* True for the clocks and for cycles. */
 bool follows_cpu_time(const char *event_name);
+
+/* NOT_FOUND if it has none. */
+event_id find_wall(const struct profile *profile);
+enum wait_kind wait_of_entry(const struct profile *profile, const struct entry *entry);

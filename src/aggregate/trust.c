@@ -3,6 +3,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "aggregate/selection.h"
+#include "aggregate/time_spent.h"
+
 enum { MOST_OBJECTS_NAMED = 3 };
 
 static const char *const cut_explanations[CUT_CAUSES] = {
@@ -64,7 +67,7 @@ static int compare_shares(const void *a, const void *b, void *locations) {
                                           : compare_objects(locations, x->object, y->object);
 }
 
-static void remark_on_names(struct trust *trust, const struct profile *profile) {
+static void remark_on_names(struct trust *trust, const struct profile *profile, event_id wall) {
     const struct locations *locations = &profile->locations;
     size_t count = locations->objects.count, named = 0;
     struct object_share *shares = allocate(count, sizeof *shares);
@@ -72,6 +75,8 @@ static void remark_on_names(struct trust *trust, const struct profile *profile) 
     for (object_id id = 0; id < count; id++)
         shares[id].object = id;
     vector_each (entry, &profile->entries) {
+        if (entry->event == wall)
+            continue;
         const struct location *location = sampled_location(profile, entry);
         uint64_t nameless =
             locations->frames.items[location->frame].name ? 0 : entry->weight.samples;
@@ -138,7 +143,10 @@ void trust_init(struct trust *trust, const struct profile *profile) {
     *trust = (struct trust){0};
     struct weight *totals = profile_event_totals(profile);
     uint64_t samples = 0, records = 0, cut[CUT_CAUSES] = {0};
+    event_id wall = find_wall(profile); /* its samples repeat those of other events */
     vector_each (event, &profile->events) {
+        if (event - profile->events.items == wall)
+            continue;
         uint64_t own = totals[event - profile->events.items].samples + event->excluded.samples;
         samples += own;
         records += event->flags & EVENT_IS_READ ? 0 : own;
@@ -147,7 +155,12 @@ void trust_init(struct trust *trust, const struct profile *profile) {
     }
     free(totals);
     remark_on_losses(trust, profile, records);
-    remark_on_names(trust, profile);
+    char *hidden = describe_hidden_kernel_time(profile);
+    if (hidden)
+        note(&trust->remarks, "%s", hidden);
+    trust->has_gaps |= hidden != NULL;
+    free(hidden);
+    remark_on_names(trust, profile, wall);
     for (size_t cause = 1; cause < CUT_CAUSES; cause++) {
         trust->cut_percent += percent_of(cut[cause], samples);
         if (cut[cause] && samples)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sys/stat.h>
+#include <time.h>
 
 #include "base/cursor.h"
 #include "base/error.h"
@@ -25,6 +26,12 @@ bool write_fully(int descriptor, const void *bytes, size_t size);
 
 static inline uint64_t nanoseconds_of(struct timespec time) {
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+static inline uint64_t time_on(clockid_t clock) {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return nanoseconds_of(now);
 }
 
 /* Up to `limit` bytes of a regular file, such as one in /proc, terminated; or NULL. free() it. */

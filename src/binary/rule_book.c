@@ -92,6 +92,21 @@ bool rule_book_find_elsewhere(struct rule_book *book, struct rule_query query,
     return true;
 }
 
+uint32_t rule_book_frame_size(struct rule_book *book, struct rule_query query) {
+    struct unwind_rule rule;
+    uint64_t address;
+    if (!binary_address(book->binary, query.offset, &address))
+        return 0;
+    uint64_t entry = binary_function(book->binary, address).start;
+    return entry &&
+                   rule_from_code(&rule, query.architecture, binary_segment(book->binary, address),
+                                  address + query.is_return, query.is_return,
+                                  (struct code_landmarks){entry, entry}) &&
+                   rule.base == query.architecture->sp && rule.offset > 0
+               ? (uint32_t)rule.offset
+               : 0;
+}
+
 struct call_site rule_book_call_site(struct rule_book *book, struct rule_query query) {
     struct call_site site = {0};
     struct unwind_rule rule;

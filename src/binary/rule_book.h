@@ -22,6 +22,9 @@ bool rule_book_find(const struct rule_book *book, struct rule_query query,
 bool rule_book_find_elsewhere(struct rule_book *book, struct rule_query query,
                               struct unwind_rule *rule);
 
+/* From the stack pointer to the frame address, if the code shows that it is fixed; else 0. */
+uint32_t rule_book_frame_size(struct rule_book *book, struct rule_query query);
+
 /* What comes before a return address. */
 struct call_site {
     struct code_reach

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "aggregate/merge.h"
+#include "aggregate/selection.h"
 #include "base/file.h"
 #include "cli/commands.h"
 #include "cli/convert.h"
@@ -67,6 +68,11 @@ static const struct option_spec own_option_specs[] = {
 static void pass_on(text_list *words, const char *option, const char *value) {
     if (value)
         vector_append(words, ((const char *[]){option, value}), 2);
+}
+
+static const char *wall_if_wanted(const struct compare_settings *settings) {
+    const char *event = settings->gate.common.format.event;
+    return event && !strcmp(event, WALL_EVENT) ? event : NULL;
 }
 
 static bool open_archives(struct contest *contest) {
@@ -167,7 +173,8 @@ static bool compare_so_far(const struct contest *contest, struct sides *sides,
     *comparison = (struct comparison){0};
     sides_init(sides);
     for (enum side side = 0; side < SIDES && done; side++)
-        done = sides_add(sides, side, &contest->profiles[side], NULL, &notes, &error);
+        done = sides_add(sides, side, &contest->profiles[side], wall_if_wanted(contest->settings),
+                         &notes, &error);
     notes_deinit(&notes);
     if (done)
         comparison_init(comparison, sides, &contest->settings->gate.comparison);
@@ -242,7 +249,10 @@ static enum exit_status hold_contest(struct contest *contest) {
     const struct compare_settings *settings = contest->settings;
     struct error error;
     text_list *options = &contest->runner.options;
-    pass_on(options, "--event", settings->gate.common.format.event);
+    const char *event = settings->gate.common.format.event;
+    pass_on(options, "--event", wall_if_wanted(settings) ? NULL : event);
+    if (!event || wall_if_wanted(settings) || follows_cpu_time(event))
+        vector_push(options, "--wall");
     pass_on(options, "--freq", settings->frequency);
     pass_on(options, "--call-graph", settings->stacks);
     vector_each (label, &settings->labels)

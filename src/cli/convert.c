@@ -2,9 +2,11 @@
 
 #include <math.h>
 
+#include "aggregate/time_spent.h"
 #include "aggregate/trust.h"
 #include "cli/load.h"
 #include "cli/outputs.h"
+#include "model/waits.h"
 
 enum exit_status judge_profile(const struct settings *settings, const char *subject,
                                const struct profile *profile) {
@@ -14,6 +16,12 @@ enum exit_status judge_profile(const struct settings *settings, const char *subj
         note(&trust.remarks, filter_is_set(&settings->format.filter) || settings->times.count
                                  ? "no samples pass the filters"
                                  : "there are no samples");
+    char *idle = settings->format.event && !strcmp(settings->format.event, WALL_EVENT)
+                     ? describe_idle_threads(profile)
+                     : NULL;
+    if (idle)
+        note(&trust.remarks, "%s", idle);
+    free(idle);
     bool is_trifling = settings->hides_trifles && profile->entries.count && !trust.has_gaps &&
                        trust.lost_percent + trust.unresolved_percent + trust.cut_percent < 1;
     if (!settings->quiet && !is_trifling)

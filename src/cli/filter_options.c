@@ -116,6 +116,8 @@ const struct option_spec filter_option_specs[] = {
      SETTING(format.filter.ignore)},
     {"hide-unresolved", 'U', NULL, "drop samples that have no name", option_on,
      SETTING(format.filter.hide_unresolved)},
+    {"no-idle", 0, NULL, "drop threads that hardly do anything but wait", option_on,
+     SETTING(format.filter.hide_idle)},
     {"percentage", 0, "absolute|relative", "percent of all samples, or of those kept",
      option_percentage, SETTING(format.view.relative)},
     {"max-stack", 0, "N", "keep the innermost N frames of each stack", option_positive,

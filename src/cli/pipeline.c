@@ -75,6 +75,13 @@ static bool settle_times(struct pipeline *pipeline) {
 static void *begin_stream(const struct pipeline *pipeline, const struct stream *stream,
                           const struct symbolizer_options *options) {
     const struct settings *settings = pipeline->conversion->settings;
+    if (stream->format->write_samples && settings->format.filter.hide_idle) {
+        error_set(stream->job.error,
+                  "format %s is written before idle threads are known, so it "
+                  "takes no --no-idle; use --tid",
+                  stream->format->name);
+        return NULL;
+    }
     if (stream->format->write_samples)
         return stream->format->write_samples->begin(pipeline->profile, &stream->job);
     if (pipeline->is_filtered || settings->times.count || settings->max_stack ||
@@ -129,9 +136,7 @@ static bool start_stages(struct pipeline *pipeline, struct profile *profile) {
 
 static void show_progress(struct pipeline *pipeline) {
     enum { FIRST_AFTER = 500 * 1000 * 1000, EVERY = 100 * 1000 * 1000 };
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    uint64_t now = nanoseconds_of(time);
+    uint64_t now = time_on(CLOCK_MONOTONIC);
     if (!pipeline->progress_due)
         pipeline->progress_due = now + FIRST_AFTER;
     if (now < pipeline->progress_due)

@@ -93,6 +93,7 @@ static const struct option_spec event_option_specs[] = {
     {"event", 'e', "EVENTS", "in perf's syntax; the default is cycles, or a clock", option_texts,
      OWN(options.event_texts)},
     {"list", 0, NULL, "list the events that open here", option_on, OWN(lists)},
+    {"wall", 0, NULL, "record waits too, as the event wall", option_on, OWN(options.with_wall)},
     {"freq", 'F', "HZ", "samples a second (999), or max", option_frequency, OWN(options.frequency)},
     {"count", 'c', "N", "one sample for each N events", option_positive, OWN(options.period)},
     {"call-graph", 0, "unwind|fp|dwarf|lbr|no", "how to get stacks; unwind and dwarf take ,SIZE",
@@ -189,6 +190,9 @@ static bool check_options(const struct record_settings *settings, struct error *
         return fail(error, "give either -a, or -p and -t");
     if (options->is_repeatable && !follows_workload(options))
         return fail(error, "--stable starts the command itself, so it takes no -p, -t, -a or -C");
+    if (options->with_wall && (options->system_wide || options->cpus.count || options->delay))
+        return fail(error, "--wall follows threads on every CPU from the start, so it takes no -a, "
+                           "-C or -D; a report's --time picks a part");
     return options->workload || settings->dry_run || !follows_workload(options) ||
            fail(error, "record needs a command, or -p, -t, -a or -C");
 }

@@ -26,9 +26,10 @@ struct shown_frame {
     bool is_return;
 };
 
-static bool is_wanted(const char *name, const char *wanted) {
+static bool is_wanted(const struct event *event, const char *name, const char *wanted) {
     char *base = event_base_name(name);
-    bool matches = !wanted || !strcmp(name, wanted) || !strcmp(base, wanted);
+    bool matches = wanted ? !strcmp(name, wanted) || !strcmp(base, wanted)
+                          : !(event->flags & EVENT_IS_DERIVED);
     free(base);
     return matches;
 }
@@ -57,7 +58,7 @@ static void *begin_script(const struct profile *profile, const struct format_job
         const char *name = profile_text(profile, event->name);
         int width = (int)strlen(name);
         script->event_width = width > script->event_width ? width : script->event_width;
-        any_wanted |= is_wanted(name, job->options->event);
+        any_wanted |= is_wanted(event, name, job->options->event);
         error_set(job->error, "%s %s", job->error->message, name);
     }
     if (any_wanted) {
@@ -157,7 +158,8 @@ static void write_sample(void *state, const struct sample *sample) {
     struct output *output = script->job->output;
     if (!printed->name)
         *printed = (struct printed_event){printable_copy(name),
-                                          is_wanted(name, script->job->options->event)};
+                                          is_wanted(&script->profile->events.items[sample->event],
+                                                    name, script->job->options->event)};
     if (!printed->is_wanted)
         return;
     bool has_stack = (event->flags & EVENT_HAS_STACKS && !event->lender) || sample->depth > 1;

@@ -24,7 +24,8 @@ enum attribute_kind {
     ROW(PID, "pid", HOLDS_TASK_ID)                                                                 \
     ROW(TID, "tid", HOLDS_TASK_ID)                                                                 \
     ROW(CPU, "cpu", HOLDS_NUMBER)                                                                  \
-    ROW(CUT, "cut", HOLDS_MARK) /* its stack does not reach the start of the thread */             \
+    ROW(CUT, "cut", HOLDS_MARK)   /* its stack does not reach the start of the thread */           \
+    ROW(IDLE, "idle", HOLDS_MARK) /* its thread hardly did anything but wait */                    \
     ROW(RUN, "run", HOLDS_RUN)
 
 #define ATTRIBUTE_CONSTANT(id, name, kind) ATTRIBUTE_##id,

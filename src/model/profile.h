@@ -35,7 +35,8 @@ static inline struct weight weight_less(struct weight whole, struct weight part)
 enum event_flag {
     EVENT_HAS_STACKS = 1, /* recorded with stacks, or given borrowed ones */
     EVENT_NO_COUNTS = 2,  /* an input gave weights only, so `samples` repeats `period` */
-    EVENT_IS_READ = 4     /* its samples come with those of its group's leader */
+    EVENT_IS_READ = 4,    /* its samples come with those of its group's leader */
+    EVENT_IS_DERIVED = 8  /* from another tool's events, so it is shown only when asked for */
 };
 
 enum { MAX_EVENTS = 4096 };

@@ -22,7 +22,8 @@ struct sample {
     const struct frame_address *addresses; /* likewise; NULL unless they were asked for */
 };
 
-/* The sample and its arrays are valid only during the call. Samples come in time order. */
+/* The sample and its arrays are valid only during the call. Samples come in time order, but
+ * for those of `wall`, which come once their stretch of time is settled. */
 struct sample_sink {
     void (*take)(void *context, const struct sample *sample);
     void *context;

@@ -2,6 +2,8 @@
 
 #include <sys/mman.h>
 
+#include "perfdata/switches.h"
+
 enum {
     KNOWN_SAMPLE_BITS = (PERF_SAMPLE_WEIGHT_STRUCT << 1) - 1,
     KNOWN_READ_BITS = (PERF_FORMAT_LOST << 1) - 1,
@@ -147,7 +149,7 @@ static void take_sample_payload(struct cursor *body, const struct perf_event_att
         sample->chain = cursor_array(body, cursor_u64(body), 8);
     sample->after_chain = body->next;
     if (type & PERF_SAMPLE_RAW)
-        cursor_skip(body, cursor_u32(body));
+        sample->raw = cursor_take(body, cursor_u32(body));
     if (type & PERF_SAMPLE_BRANCH_STACK) {
         if (attr->branch_sample_type & ~(uint64_t)KNOWN_BRANCH_BITS)
             return;
@@ -188,6 +190,19 @@ static void take_sample(struct cursor *body, struct fixed_fields head,
                                .data.address = word_of(head, FIXED_ADDRESS)};
     cursor_skip(body, head.places->size);
     take_sample_payload(body, attr, sample);
+}
+
+/* Newer perf has the thread, the time off the CPU and the stack in the raw field. */
+static bool take_off_cpu_sample(struct record *record) {
+    struct sample_record *sample = &record->sample;
+    struct cursor raw = sample->raw;
+    take_thread(&raw, record);
+    sample->period = cursor_u64(&raw);
+    struct cursor chain = sample->chain = cursor_array(&raw, cursor_u64(&raw), 8);
+    cursor_skip(&chain, 8); /* its context */
+    sample->address = cursor_u64(&chain);
+    record->misc = (record->misc & ~PERF_RECORD_MISC_CPUMODE_MASK) | PERF_RECORD_MISC_USER;
+    return !raw.failed;
 }
 
 static void take_map(struct cursor *body, struct record *record) {
@@ -268,11 +283,13 @@ bool decode_record(const struct capture_info *info, struct bytes raw, struct rec
     struct fixed_fields fields =
         fields_in(&event->layout, record->type == PERF_RECORD_SAMPLE, body);
     read_stamp(fields, record);
-    if (record->type == PERF_RECORD_SAMPLE)
-        take_sample(&body, fields, &event->attr, &record->sample);
-    else
+    if (record->type != PERF_RECORD_SAMPLE) {
         take_side_record(&body, record);
-    return !body.failed;
+        return !body.failed;
+    }
+    take_sample(&body, fields, &event->attr, &record->sample);
+    return !body.failed &&
+           !(record->sample.raw.left && is_off_cpu_event(event) && !take_off_cpu_sample(record));
 }
 
 void note_unknown_fields(const struct capture_event *event, struct notes *notes) {

@@ -12,8 +12,9 @@ struct data_access {
 
 struct sample_record {
     uint64_t address, period;
-    struct cursor counters;  /* PERF_SAMPLE_READ; see next_counter */
-    struct cursor chain;     /* addresses and context markers, innermost first */
+    struct cursor counters; /* PERF_SAMPLE_READ; see next_counter */
+    struct cursor chain;    /* addresses and context markers, innermost first */
+    struct cursor raw;
     struct cursor branches;  /* from, to and flags for each, newest first */
     uint64_t register_abi;   /* PERF_SAMPLE_REGS_ABI_* of `registers` */
     struct cursor registers; /* user registers, one for each bit of sample_regs_user */

@@ -45,13 +45,13 @@ struct capture_writer {
 
 static void take_in_order(struct capture_writer *writer) {
     for (struct record record; sorter_next(writer->sorter, &record);) {
-        if (writer->plan->switches.size)
+        if (follows_workload(writer->options))
             run_clock_take(writer->clock, &record);
-        if (record.type == PERF_RECORD_SWITCH)
+        if (record.type == PERF_RECORD_SWITCH && !writer->options->with_wall)
             continue;
         if (record.type == PERF_RECORD_LOST)
             writer->lost += record.lost;
-        if (record.type == PERF_RECORD_SAMPLE && writer->plan->estimates_accesses)
+        if (record.type == PERF_RECORD_SAMPLE && writer->plan->estimates_accesses && !record.event)
             estimate_access(&writer->estimator, &record);
         repacker_take(writer->repacker, &record);
     }
@@ -82,7 +82,7 @@ static void take_batch(struct capture_writer *writer, struct batch batch) {
                      &writer->failure))
         writer->has_failed = true;
     take_in_order(writer);
-    if (batch.ends_round && writer->plan->switches.size)
+    if (batch.ends_round && follows_workload(writer->options))
         run_clock_poll(writer->clock);
     if (batch.ends_round && ++writer->rounds % ROUNDS_IN_A_FLUSH == 0 &&
         !repacker_flush(writer->repacker))
@@ -140,7 +140,7 @@ struct capture_writer *capture_writer_start(const struct capture_info *info,
                                 .clock = clock,
                                 .vdso_id = own_vdso_build_id(),
                                 .sorter = sorter_create(info, 0, false),
-                                .keeps_stack_copy = allocate(plan->events.count, sizeof(bool))};
+                                .keeps_stack_copy = allocate(info->events.count, sizeof(bool))};
     vector_each (event, &plan->events)
         writer->keeps_stack_copy[event->place] = event->stacks.mode == STACKS_COPIED;
     struct repack_options repack = {descriptor,

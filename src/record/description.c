@@ -11,7 +11,7 @@
 #include "record/pmu.h"
 
 static void describe_events(struct capture_info *info, const struct plan *plan,
-                            const struct counters *counters) {
+                            const struct counters *counters, const struct record_options *options) {
     const struct perf_event_attr *tracker = &plan->tracker;
     vector_each (event, &plan->events)
         capture_info_name_event(info, capture_info_add_event(info, &event->attr), event->name);
@@ -23,6 +23,18 @@ static void describe_events(struct capture_info *info, const struct plan *plan,
         capture_info_add_id(
             info, (struct counter_id){file->id, file->event < plan->events.count ? file->event : 0,
                                       file->ring});
+    first->context_switch = options->with_wall;
+    if (!plan->waits.size)
+        return;
+    struct perf_event_attr waits = plan->waits;
+    waits.read_format = first->read_format;
+    uint32_t place = capture_info_add_event(info, &waits);
+    uint64_t last_id = 0;
+    vector_each (file, &counters->files)
+        last_id = file->id > last_id ? file->id : last_id;
+    capture_info_name_event(info, place, "blocked-threads");
+    capture_info_add_id(info,
+                        (struct counter_id){last_id + 1, place, (uint32_t)counters->rings.count});
 }
 
 static void put_groups(byte_list *list, const event_list *events) {
@@ -94,7 +106,7 @@ void describe_recording(struct capture_info *info, const struct plan *plan,
                         struct notes *notes) {
     byte_list sections[FEATURE_CLOCK_DATA + 1] = {0};
     *info = (struct capture_info){.ended = UINT64_MAX};
-    describe_events(info, plan, counters);
+    describe_events(info, plan, counters, options);
     put_machine(sections);
     put_clock(sections, options->clock);
     put_groups(&sections[FEATURE_GROUPS], &plan->events);

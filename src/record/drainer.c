@@ -6,7 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { MOST_SAVED = 64 << 20, SHORT_SLICE = 600 * 1000 };
+enum { MOST_SAVED = 64 << 20, SHORT_SLICE = 600 * 1000, ONLY_THIS_THREAD = 1 };
 
 /* As sched_setattr(2) takes it. */
 struct scheduling {
@@ -19,16 +19,25 @@ struct scheduling {
 
 /* Real-time priority needs a privilege. A short time slice also goes first on waking, and does not.
  */
-static void go_before_others_on(int cpu) {
+void go_before_others(void) {
+    struct scheduling urgent = {sizeof urgent, SCHED_FIFO, ONLY_THIS_THREAD, .priority = 1};
+    struct scheduling brief = {sizeof brief, SCHED_OTHER, ONLY_THIS_THREAD, .nice = nice(0),
+                               .runtime = SHORT_SLICE};
+    if (syscall(SYS_sched_setattr, 0, &urgent, 0))
+        syscall(SYS_sched_setattr, 0, &brief, 0);
+}
+
+void go_with_others(void) {
+    struct scheduling usual = {sizeof usual, SCHED_OTHER, ONLY_THIS_THREAD, .nice = nice(0)};
+    syscall(SYS_sched_setattr, 0, &usual, 0);
+}
+
+static void stay_on(int cpu) {
     cpu_set_t *one = require_memory(CPU_ALLOC(cpu + 1));
     CPU_ZERO_S(CPU_ALLOC_SIZE(cpu + 1), one);
     CPU_SET_S((size_t)cpu, CPU_ALLOC_SIZE(cpu + 1), one);
     sched_setaffinity(0, CPU_ALLOC_SIZE(cpu + 1), one);
     CPU_FREE(one);
-    struct scheduling urgent = {sizeof urgent, SCHED_FIFO, .priority = 1};
-    struct scheduling brief = {sizeof brief, SCHED_OTHER, .nice = nice(0), .runtime = SHORT_SLICE};
-    if (syscall(SYS_sched_setattr, 0, &urgent, 0))
-        syscall(SYS_sched_setattr, 0, &brief, 0);
 }
 
 /* A drainer that had to wait for fresh memory would use up its slice, and the workload go on. */
@@ -59,7 +68,8 @@ static bool drain_through(struct drainer *drainer, int descriptor) {
 static void drain_when_woken(void *context) {
     struct drainer *drainer = context;
     const struct counters *counters = drainer->counters;
-    go_before_others_on(drainer->ring->cpu);
+    stay_on(drainer->ring->cpu);
+    go_before_others();
     sem_post(&drainer->is_ready);
     vector_each (file, &counters->files)
         if (&counters->rings.items[file->ring] == drainer->ring &&

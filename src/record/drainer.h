@@ -35,3 +35,7 @@ void drainer_start(struct drainer *drainer, const struct counters *counters, siz
 void drainer_collect(struct drainer *drainer, bool wholly, byte_list *records);
 /* Call once `stop` has been rung. */
 void drainer_finish(struct drainer *drainer);
+
+/* Has the calling thread run as soon as it wakes. */
+void go_before_others(void);
+void go_with_others(void);

@@ -43,6 +43,19 @@ static bool opens(struct perf_event_attr attr) {
     return descriptor >= 0 && !close(descriptor);
 }
 
+bool becomes_a_clock(const struct perf_event_attr *attr) {
+    return attr->type == PERF_TYPE_HARDWARE && (uint32_t)attr->config == PERF_COUNT_HW_CPU_CYCLES &&
+           !opens((struct perf_event_attr){attr->type, .config = attr->config}) &&
+           is_unsupported(errno);
+}
+
+bool may_sample_kernel(void) {
+    struct perf_event_attr attr = {PERF_TYPE_SOFTWARE, sizeof attr, PERF_COUNT_SW_DUMMY,
+                                   .disabled = true};
+    int descriptor = open_event(&attr, (struct event_place){0, -1, -1});
+    return descriptor >= 0 && !close(descriptor);
+}
+
 /* Tries a feature by itself, since the kernel does not say what it found invalid. */
 static bool kernel_lacks(struct perf_event_attr feature) {
     feature.type = PERF_TYPE_SOFTWARE;
@@ -218,4 +231,14 @@ void list_events_that_open(const char *sysfs, struct interner *names) {
         event_list_deinit(&events);
     }
     interner_deinit(&described);
+}
+
+void explain_denied_snapshots(struct notes *notes) {
+    long scope = kernel_setting("yama/ptrace_scope", 0);
+    note(notes,
+         "some waits have their times but no stacks, since this user may not read the process; %s, "
+         "or give CAP_SYS_PTRACE or CAP_PERFMON",
+         scope == 1 ? "have profconv start it, or run `sysctl kernel.yama.ptrace_scope=0`"
+         : scope    ? "run `sysctl kernel.yama.ptrace_scope=1`"
+                    : "record as its user, with process_vm_readv allowed by any seccomp filter");
 }

@@ -18,3 +18,7 @@ void explain_refusal(const struct event_request *event, struct event_place place
 
 /* The names of the events that this user can open here. */
 void list_events_that_open(const char *sysfs, struct interner *names);
+bool may_sample_kernel(void);
+void explain_denied_snapshots(struct notes *notes);
+/* It counts cycles, and this machine cannot. */
+bool becomes_a_clock(const struct perf_event_attr *attr);

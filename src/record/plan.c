@@ -1,8 +1,13 @@
 #include "record/plan.h"
 
+#include <unistd.h>
+
 #include "aarch64/architecture.h"
 #include "base/file.h"
+#include "perfdata/switches.h"
+#include "record/negotiation.h"
 #include "record/pmu.h"
+#include "record/snapshot.h"
 #include "x86/memory_events.h"
 #include "x86/registers.h"
 
@@ -10,7 +15,8 @@ enum {
     DEFAULT_FREQUENCY = 999,
     C2C_FREQUENCY = 3999,
     UNWOUND_STACK_SIZE = 32 << 10,
-    COPIED_STACK_SIZE = 8 << 10
+    COPIED_STACK_SIZE = 8 << 10,
+    LARGEST_SNAPSHOT = 63 << 10
 };
 
 #if defined __x86_64__
@@ -159,6 +165,54 @@ static bool choose_events(struct plan *plan, const struct record_options *option
     return done;
 }
 
+/* The kernel's samples of switches slow the workload, so they serve only where snapshots cannot. */
+static bool needs_switch_samples(const struct record_options *options) {
+    const range_list *targets = options->pids.count ? &options->pids : &options->tids;
+    return !may_take_snapshots(targets->count ? (int32_t)targets->items->first : getpid()) &&
+           may_sample_kernel();
+}
+
+static bool plan_wall(struct plan *plan, const struct record_options *options, struct notes *notes,
+                      struct error *error) {
+    bool has_clock = false;
+    vector_each (event, &plan->events)
+        has_clock |= !event->attr.exclude_user &&
+                     (is_clock_event(&event->attr) || becomes_a_clock(&event->attr));
+    if (!has_clock) {
+        if (!parse_events("cpu-clock", options->sysfs, &plan->events, error))
+            return false;
+        vector_last(&plan->events).attr.freq = true;
+        vector_last(&plan->events).attr.sample_freq = DEFAULT_FREQUENCY;
+    }
+    if (needs_switch_samples(options)) {
+        note(notes, "waits get their stacks from the kernel's samples of context switches");
+        return parse_events("context-switches/period=1/uk", options->sysfs, &plan->events, error);
+    }
+    note(notes, "waits get their stacks from snapshots of blocked threads");
+    plan->waits =
+        (struct perf_event_attr){.type = PERF_TYPE_SOFTWARE,
+                                 .size = sizeof plan->waits,
+                                 .config = PERF_COUNT_SW_DUMMY,
+                                 .config1 = CAUGHT_WAITS_MARK,
+                                 .sample_period = 1,
+                                 .sample_type = plan->tracker.sample_type | PERF_SAMPLE_IP |
+                                                PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW,
+                                 .sample_id_all = true,
+                                 .use_clockid = true,
+                                 .clockid = options->clock};
+    if (!native || options->stacks.mode == STACKS_NONE)
+        return true;
+    plan->waits.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+    plan->waits.sample_stack_user = options->stacks.size && options->stacks.size < LARGEST_SNAPSHOT
+                                        ? options->stacks.size
+                                    : options->stacks.size ? LARGEST_SNAPSHOT
+                                                           : UNWOUND_STACK_SIZE;
+    for (unsigned bit = 0; bit < 64; bit++)
+        if (native->number_of_bit[bit] == native->sp || native->number_of_bit[bit] == native->ip)
+            plan->waits.sample_regs_user |= native->sampled & 1ULL << bit;
+    return true;
+}
+
 bool plan_init(struct plan *plan, const struct record_options *options, struct notes *notes,
                struct error *error) {
     *plan = (struct plan){.was_refused = plan->can_estimate_instead};
@@ -185,7 +239,9 @@ bool plan_init(struct plan *plan, const struct record_options *options, struct n
         .sample_id_all = true,
         .use_clockid = true,
         .clockid = options->clock};
-    if (follows_workload(options)) {
+    if (options->with_wall && !plan_wall(plan, options, notes, error))
+        return false;
+    if (follows_workload(options) || options->with_wall) {
         plan->switches = plan->tracker;
         plan->switches.read_format = 0;
         plan->switches.context_switch = true;

@@ -15,6 +15,7 @@ struct record_options {
     bool with_data, with_cpu, for_c2c;
     bool user_only, kernel_only, user_chains_only, no_inherit;
     bool is_repeatable; /* the workload gets the same addresses and hash seeds each time */
+    bool with_wall;
     unsigned least_latency;
     unsigned level; /* of zstd; 0 for none */
     const char *output, *sysfs;
@@ -25,8 +26,10 @@ struct plan {
     event_list events;
     /* Reports maps, names and forks, in buffers of its own: promptly, and past any overflow. */
     struct perf_event_attr tracker;
-    /* Reports when the workload's threads run. Its size is 0 if no workload is followed. */
+    /* Reports when threads run. Its size is 0 if that is not needed. */
     struct perf_event_attr switches;
+    /* Describes the samples that the recorder takes of blocked threads; likewise. */
+    struct perf_event_attr waits;
     bool estimates_accesses;
     bool can_estimate_instead, was_refused; /* of the CPU's own events for loads and stores */
 };

@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/eventfd.h>
+#include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <time.h>
 #include <unistd.h>
@@ -11,10 +12,12 @@
 #include "base/parallel.h"
 #include "record/description.h"
 #include "record/drainer.h"
+#include "record/negotiation.h"
 #include "record/running.h"
+#include "record/wait_catcher.h"
 
 /* Milliseconds. A round must be longer than a record can lag behind its own time. */
-enum { ROUND_LENGTH = 40, LONGEST_SLEEP = 10 };
+enum { ROUND_LENGTH = 40, LONGEST_SLEEP = 10, MILLISECOND = 1000 * 1000 };
 
 #define LEAST_UNSHARED 0.95
 
@@ -26,8 +29,11 @@ struct watch {
     struct drainer *drainers;    /* by ring */
     VECTOR(struct pollfd) files; /* in the order above */
     size_t live_counters;
-    uint64_t length; /* in milliseconds */
-    int signal;      /* that ended it, or 0 */
+    byte_list records; /* that the writer has yet to get */
+    struct wait_catcher catcher;
+    struct run_usage first_usage, last_usage; /* of -p and -t */
+    uint64_t length;                          /* in milliseconds */
+    int signal;                               /* that ended it, or 0 */
 };
 
 static bool open_counters(struct recorder *recorder, const task_list *tasks) {
@@ -58,27 +64,51 @@ bool recorder_open(struct recorder *recorder) {
 }
 
 static uint64_t milliseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return nanoseconds_of(now) / 1000000;
+    return time_on(CLOCK_MONOTONIC) / MILLISECOND;
 }
 
-static void drain(const struct watch *watch, bool ends_round, bool is_last) {
-    const struct recorder *recorder = watch->recorder;
-    bool skips_samples = capture_writer_is_swamped(watch->writer) && !is_last;
-    byte_list records = {0};
-    for (size_t i = 0; i < recorder->counters.rings.count; i++)
+static void show_to_catcher(struct watch *watch, size_t start) {
+    if (watch->recorder->plan.waits.size && start < watch->records.count)
+        wait_catcher_follow(&watch->catcher, (struct bytes){watch->records.items + start,
+                                                            watch->records.count - start});
+}
+
+static void collect(struct watch *watch, bool wholly, bool skips_samples) {
+    size_t start = watch->records.count;
+    for (size_t i = 0; i < watch->recorder->counters.rings.count; i++)
         if (!(skips_samples && watch->drainers[i].ring->has_samples))
-            drainer_collect(&watch->drainers[i], ends_round || !watch->drainers[i].task.has_thread,
-                            &records);
-    if (records.count || ends_round)
-        capture_writer_give(watch->writer, &records, ends_round && !skips_samples);
+            drainer_collect(&watch->drainers[i], wholly || !watch->drainers[i].task.has_thread,
+                            &watch->records);
+    show_to_catcher(watch, start);
+}
+
+static void collect_wholly(void *watch) {
+    collect(watch, true, false);
+}
+
+static void drain(struct watch *watch, bool ends_round, bool is_last) {
+    bool skips_samples = capture_writer_is_swamped(watch->writer) && !is_last;
+    collect(watch, ends_round, skips_samples);
+    if (watch->records.count || ends_round)
+        capture_writer_give(watch->writer, &watch->records, ends_round && !skips_samples);
+}
+
+/* Meanwhile, waits are caught. */
+static void sleep_until_news(struct watch *watch) {
+    uint64_t end = time_on(CLOCK_MONOTONIC) + LONGEST_SLEEP * MILLISECOND;
+    bool catches = watch->recorder->plan.waits.size && !capture_writer_is_swamped(watch->writer);
+    for (bool goes_on = true; goes_on;) {
+        uint64_t pause = catches ? wait_catcher_work(&watch->catcher) : LONGEST_SLEEP * MILLISECOND;
+        goes_on = !ppoll(watch->files.items, watch->files.count, &(struct timespec){0, (long)pause},
+                         NULL) &&
+                  time_on(CLOCK_MONOTONIC) < end;
+    }
 }
 
 /* False when it is time to stop. */
 static bool wait_for_news(struct watch *watch) {
     struct workload *workload = &watch->recorder->workload;
-    poll(watch->files.items, watch->files.count, LONGEST_SLEEP);
+    sleep_until_news(watch);
     if (watch->files.items[DRAINERS].revents)
         eventfd_read(watch->files.items[DRAINERS].fd, &(eventfd_t){0});
     for (size_t i = FIRST_TRACKER; i < watch->files.count; i++) {
@@ -101,11 +131,40 @@ static bool wait_for_news(struct watch *watch) {
     return (watch->live_counters || workload->pid) && !capture_writer_has_failed(watch->writer);
 }
 
+/* Threads that are already there may not switch for a long time, so their states are read. */
+static void begin_wall(struct watch *watch) {
+    task_list tasks = {0};
+    struct error ignored;
+    list_tasks(watch->recorder->options, &tasks, &ignored);
+    vector_each (tid, &tasks)
+        put_thread_state(&watch->records, &watch->recorder->plan.tracker, *tid);
+    vector_deinit(&tasks);
+    show_to_catcher(watch, 0);
+    go_before_others();
+    prctl(PR_SET_TIMERSLACK, 1); /* else the workload's own timers would set off the looks */
+}
+
+/* A switch of no thread marks the end. */
+static void end_wall(struct watch *watch) {
+    put_switch(&watch->records, &watch->recorder->plan.tracker, 0, 0, false);
+    go_with_others();
+}
+
+/* A target's times are gone when it is. */
+static void read_usage(struct watch *watch) {
+    struct run_usage usage = usage_of_targets(watch->recorder->options);
+    if (usage.user >= watch->last_usage.user && usage.system >= watch->last_usage.system)
+        watch->last_usage = usage;
+}
+
 static void watch_until_the_end(struct watch *watch) {
     struct recorder *recorder = watch->recorder;
     uint32_t event_count = (uint32_t)recorder->plan.events.count;
     uint64_t began = milliseconds(), round_began = began;
     bool is_delayed = recorder->options->delay;
+    watch->first_usage = watch->last_usage = usage_of_targets(recorder->options);
+    if (recorder->options->with_wall)
+        begin_wall(watch);
     while (wait_for_news(watch)) {
         uint64_t now = milliseconds();
         if (is_delayed && now - began >= recorder->options->delay) {
@@ -114,9 +173,14 @@ static void watch_until_the_end(struct watch *watch) {
         }
         bool ends_round = now - round_began >= ROUND_LENGTH;
         drain(watch, ends_round, false);
+        if (ends_round)
+            read_usage(watch);
         round_began = ends_round ? milliseconds() : round_began;
     }
+    if (recorder->options->with_wall)
+        end_wall(watch);
     counters_switch(&recorder->counters, 0, switches_place(&recorder->plan) + 1, false);
+    read_usage(watch);
     watch->length = milliseconds() - began;
     drain(watch, true, true);
 }
@@ -156,6 +220,11 @@ static struct recorded_run describe_run(const struct watch *watch, struct run_cl
     const struct workload *workload = &watch->recorder->workload;
     struct recorded_run run = {RUN_PARTIAL, .usage.elapsed = watch->length * 1000000,
                                .labels = options->labels};
+    if (options->pids.count || options->tids.count) {
+        run.flags |= RUN_MEASURED;
+        run.usage.user = watch->last_usage.user - watch->first_usage.user;
+        run.usage.system = watch->last_usage.system - watch->first_usage.system;
+    }
     if (!follows_workload(options))
         return run;
     if (workload->pid) { /* it was interrupted, and has yet to end */
@@ -173,8 +242,8 @@ static bool record_with(struct recorder *recorder, struct drainer *drainers, int
     const struct record_options *options = recorder->options;
     uint32_t event_count = (uint32_t)recorder->plan.events.count;
     if (!follows_workload(options))
-        counters_switch(&recorder->counters, options->delay ? event_count : 0, event_count + 1,
-                        true);
+        counters_switch(&recorder->counters, options->delay ? event_count : 0,
+                        switches_place(&recorder->plan) + 1, true);
     if ((recorder->exec_failure = workload_release(&recorder->workload)))
         return fail(&recorder->error, "cannot run %s: %s", options->workload[0],
                     strerror(recorder->exec_failure));
@@ -186,6 +255,8 @@ static bool record_with(struct recorder *recorder, struct drainer *drainers, int
                           .writer = capture_writer_start(
                               &recorder->info, &recorder->plan, options, recorder->file.descriptor,
                               recorder->file.is_pipe, &clock, &recorder->notes)};
+    watch.catcher = (struct wait_catcher){
+        &recorder->info, options->clock, {collect_wholly, &watch, &watch.records}};
     vector_push(&watch.files, (struct pollfd){signals, POLLIN, 0});
     vector_push(&watch.files, (struct pollfd){drainers->events.saved, POLLIN, 0});
     vector_each (file, &recorder->counters.files)
@@ -196,6 +267,9 @@ static bool record_with(struct recorder *recorder, struct drainer *drainers, int
     vector_deinit(&watch.files);
     add_losses(recorder, watch.writer);
     capture_writer_catch_up(watch.writer);
+    if (watch.catcher.denials)
+        explain_denied_snapshots(&recorder->notes);
+    wait_catcher_deinit(&watch.catcher);
     struct recorded_run run = describe_run(&watch, &clock);
     run.flags |= (recorder->lost_tracking ? RUN_LOST_MAPS : 0) |
                  (recorder->was_multiplexed ? RUN_MULTIPLEXED : 0);

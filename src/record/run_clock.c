@@ -85,15 +85,14 @@ static void end_other_threads(struct run_clock *clock, int32_t pid) {
 }
 
 void run_clock_take(struct run_clock *clock, const struct record *record) {
-    bool is_exec = record->type == PERF_RECORD_COMM && record->misc & PERF_RECORD_MISC_COMM_EXEC;
-    if (!is_exec && record->type != PERF_RECORD_SWITCH && record->type != PERF_RECORD_FORK &&
-        record->type != PERF_RECORD_EXIT)
+    enum thread_state state = state_after(record);
+    if (state == THREAD_STATES)
         return;
     advance(clock, record->time);
     struct clocked_thread *thread =
         table_get(&clock->threads, &(struct clocked_thread){record->tid}, sizeof record->tid);
     thread->pid = record->pid;
-    if (is_exec) {
+    if (record->type == PERF_RECORD_COMM) {
         if (thread->state == THREAD_GONE)
             end_other_threads(clock, record->pid);
         set_state(clock, thread, THREAD_RUNNING);
@@ -109,10 +108,8 @@ void run_clock_take(struct run_clock *clock, const struct record *record) {
             clock->exited = clock->now;
             clock->at_exit = clock->sums;
         }
-    } else if (record->misc & PERF_RECORD_MISC_SWITCH_OUT) {
-        set_state(clock, thread,
-                  record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? THREAD_WAITING
-                                                                     : THREAD_BLOCKED);
+    } else if (state != THREAD_RUNNING) {
+        set_state(clock, thread, state);
     } else {
         switch_in(clock, thread);
     }
@@ -143,10 +140,8 @@ void run_clock_poll(struct run_clock *clock) {
         thread->is_listed = false;
         if (thread->state == THREAD_GONE)
             continue;
-        struct timespec now;
         thread->total_read = read_cpu_wait(thread->pid, thread->tid);
-        clock_gettime(clock->clock, &now);
-        thread->read_at = nanoseconds_of(now);
+        thread->read_at = time_on(clock->clock);
     }
     clock->woken.count = kept;
 }

@@ -6,9 +6,7 @@
 
 #include "base/table.h"
 #include "model/run.h"
-#include "perfdata/record.h"
-
-enum thread_state { THREAD_GONE, THREAD_BLOCKED, THREAD_WAITING, THREAD_RUNNING, THREAD_STATES };
+#include "perfdata/switches.h"
 
 /*
  * Switch records show a preemption, but not when a blocked thread is woken. The kernel's total of

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "perfdata/container.h"
@@ -68,12 +69,19 @@ bool list_tasks(const struct record_options *options, task_list *tasks, struct e
     return true;
 }
 
+struct stamp {
+    uint64_t id, time;
+    int32_t thread[2];
+};
+
 static void end_with_trailer(byte_list *records, size_t start, const struct perf_event_attr *attr,
-                             uint64_t id) {
+                             struct stamp stamp) {
     struct field_places trailer = sample_layout_of(attr).trailer;
     size_t first = records->count;
     vector_extend(records, first + trailer.size);
-    memcpy(records->items + first + trailer.offset[FIXED_IDENTIFIER], &id, sizeof id);
+    memcpy(records->items + first + trailer.offset[FIXED_IDENTIFIER], &stamp.id, 8);
+    memcpy(records->items + first + trailer.offset[FIXED_TIME], &stamp.time, 8);
+    memcpy(records->items + first + trailer.offset[FIXED_THREAD], stamp.thread, 8);
     end_record(records, start);
 }
 
@@ -94,7 +102,7 @@ static void put_map(byte_list *records, const struct perf_event_attr *attr, int 
     }
     put_bytes(records, (uint32_t[]){map->protection, map->flags}, 8);
     put_padded_text(records, map->path, 8);
-    end_with_trailer(records, start, attr, 0);
+    end_with_trailer(records, start, attr, (struct stamp){0});
 }
 
 /* The list is long and slow to make, and only its first part is needed. */
@@ -193,7 +201,7 @@ static void put_process(struct census *census, int pid) {
             size_t start = begin_record(census->records, PERF_RECORD_COMM, 0);
             put_bytes(census->records, (int32_t[]){pid, *tid}, 8);
             put_padded_text(census->records, name, 8);
-            end_with_trailer(census->records, start, census->attr, 0);
+            end_with_trailer(census->records, start, census->attr, (struct stamp){0});
         }
         free(name);
     }
@@ -238,5 +246,56 @@ void put_lost_samples(byte_list *records, const struct perf_event_attr *attr, ui
                       uint64_t lost) {
     size_t start = begin_record(records, PERF_RECORD_LOST_SAMPLES, 0);
     put_u64(records, lost);
-    end_with_trailer(records, start, attr, id);
+    end_with_trailer(records, start, attr, (struct stamp){id});
+}
+
+/* From the third field on, which follows the name. Release with free(). */
+static char *status_fields(int tid, bool of_thread) {
+    char *name = format_text(of_thread ? "task/%d/stat" : "stat", tid),
+         *text = task_file(tid, name);
+    const char *end = text ? strrchr(text, ')') : NULL;
+    char *fields = copy_text(end && end[1] ? end + 2 : "");
+    free(text);
+    free(name);
+    return fields;
+}
+
+void put_switch(byte_list *records, const struct perf_event_attr *attr, int pid, int tid,
+                bool is_out) {
+    end_with_trailer(
+        records,
+        begin_record(records, PERF_RECORD_SWITCH, is_out ? PERF_RECORD_MISC_SWITCH_OUT : 0), attr,
+        (struct stamp){0, time_on(attr->clockid), {pid, tid}});
+}
+
+void put_thread_state(byte_list *records, const struct perf_event_attr *attr, int tid) {
+    int pid = process_of(tid);
+    size_t start = records->count;
+    /* It is dated before the state is read, so that a switch in between comes after it. */
+    put_switch(records, attr, pid, tid, true);
+    char *fields = status_fields(tid, true);
+    if (*fields == 'R')
+        ((struct perf_event_header *)(records->items + start))->misc = 0;
+    else if (!pid || strchr("ZX", *fields))
+        records->count = start;
+    free(fields);
+}
+
+struct run_usage usage_of_targets(const struct record_options *options) {
+    enum { FIELDS_BEFORE_TIMES = 11 };
+    struct run_usage usage = {0};
+    uint64_t tick = 1000000000 / (uint64_t)sysconf(_SC_CLK_TCK);
+    for (int whole = 0; whole < 2; whole++) {
+        vector_each (range, whole ? &options->pids : &options->tids) {
+            for (uint64_t id = range->first; id <= range->last; id++) {
+                char *fields = status_fields((int)id, !whole), *next = fields;
+                for (int i = 0; i < FIELDS_BEFORE_TIMES; i++)
+                    strsep(&next, " ");
+                usage.user += next ? tick * strtoull(next, &next, 10) : 0;
+                usage.system += next ? tick * strtoull(next, NULL, 10) : 0;
+                free(fields);
+            }
+        }
+    }
+    return usage;
 }

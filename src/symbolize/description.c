@@ -4,9 +4,21 @@
 #include <time.h>
 
 #include "model/runs.h"
+#include "model/waits.h"
+#include "perfdata/switches.h"
 #include "symbolize/borrower.h"
 
 enum { MISC_DROPPED_BY_FILTER = 1 << 15 };
+
+void description_init(struct description *description, bool has_wall) {
+    const struct capture_info *info = description->info;
+    description->wall = has_wall ? 0 : NOT_FOUND;
+    while (description->wall < info->events.count &&
+           role_of_event(&info->events.items[description->wall]) != ROLE_CAUGHT)
+        description->wall++;
+    description->adds_wall = description->wall == info->events.count;
+    describe_new_events(description);
+}
 
 void description_deinit(struct description *description) {
     table_deinit(&description->cuts);
@@ -62,7 +74,7 @@ static char *list_events(const struct capture_info *info, uint32_t leader) {
     return list.items;
 }
 
-static void add_event(struct description *description, uint32_t place) {
+static struct event describe_event(const struct description *description, uint32_t place) {
     struct profile *profile = description->profile;
     const struct capture_event *recorded = &description->info->events.items[place];
     struct event event = {
@@ -80,24 +92,41 @@ static void add_event(struct description *description, uint32_t place) {
     }
     if (event_may_borrow(recorded, description->options->borrow_for_all))
         event.lender = intern_owned(profile, list_events(description->info, NOT_FOUND));
-    if (event.lender || event_has_stacks(&recorded->attr))
+    if (event.lender || event_has_stacks(&recorded->attr) || is_off_cpu_event(recorded))
         event.flags = EVENT_HAS_STACKS;
     if (recorded->group_name && recorded->leader != place && !recorded->attr.sample_period &&
         description->info->events.items[recorded->leader].attr.sample_type & PERF_SAMPLE_READ)
         event.flags |= EVENT_IS_READ;
-    while (table_find(&profile->events, &event, offsetof(struct event, group)) != NOT_FOUND)
-        event.repeat++;
-    profile_add_event(profile, event);
+    return event;
+}
+
+static struct event describe_wall(const struct description *description) {
+    struct interner *strings = &description->profile->locations.strings;
+    bool is_recorded = !description->adds_wall || description->info->has_run;
+    return (struct event){intern(strings, WALL_EVENT), intern(strings, WALL_EVENT),
+                          .position = description->wall,
+                          .flags = EVENT_HAS_STACKS | (is_recorded ? 0 : EVENT_IS_DERIVED),
+                          .traits = EVENT_HAS_TIMES};
 }
 
 void describe_new_events(struct description *description) {
-    while (description->profile->events.count < description->info->events.count)
-        add_event(description, (uint32_t)description->profile->events.count);
+    struct profile *profile = description->profile;
+    for (event_id id = (event_id)profile->events.count;
+         id < description->info->events.count + description->adds_wall; id++) {
+        struct event event = id == description->wall
+                                 ? describe_wall(description)
+                                 : describe_event(description, id - (description->adds_wall &&
+                                                                     id > description->wall));
+        while (table_find(&profile->events, &event, offsetof(struct event, group)) != NOT_FOUND)
+            event.repeat++;
+        profile_add_event(profile, event);
+    }
 }
 
-static void add_cut(struct profile *profile, const struct cut_count *cut) {
-    if (cut->event < profile->events.count && cut->cause)
-        profile->events.items[cut->event].cut[cut->cause] += cut->samples;
+static void add_cut(const struct description *description, const struct cut_count *cut) {
+    if (cut->event < description->info->events.count && cut->cause)
+        description->profile->events.items[event_at(description, cut->event)].cut[cut->cause] +=
+            cut->samples;
 }
 
 /* Names and groups can come late, so the events are described anew. Their ids stay. */
@@ -107,9 +136,9 @@ static void complete_events(struct description *description, const struct embedd
     table_deinit(&profile->events);
     describe_new_events(description);
     vector_each (cut, &description->cuts)
-        add_cut(profile, cut);
+        add_cut(description, cut);
     vector_each (cut, &embedded->cuts)
-        add_cut(profile, cut);
+        add_cut(description, cut);
     /* A recorder that reads each event's losses at the end repeats what LOST records said. */
     const struct event_losses *losses = description->losses.items;
     bool counts_own_losses = false;
@@ -117,9 +146,9 @@ static void complete_events(struct description *description, const struct embedd
         counts_own_losses |= info->events.items[place].attr.read_format & PERF_FORMAT_LOST &&
                              losses[place].is_counted;
     for (uint32_t place = 0; place < description->losses.count; place++) {
-        profile->events.items[place].lost =
-            losses[place].samples + (counts_own_losses ? 0 : losses[place].records);
-        profile->events.items[place].throttled = losses[place].throttled;
+        struct event *event = &profile->events.items[event_at(description, place)];
+        event->lost = losses[place].samples + (counts_own_losses ? 0 : losses[place].records);
+        event->throttled = losses[place].throttled;
     }
 }
 

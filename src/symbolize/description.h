@@ -9,18 +9,28 @@ struct event_losses {
     bool is_counted; /* `samples` was given, even if as 0 */
 };
 
-/* Set the first three fields, and zero the rest. */
 struct description {
     struct profile *profile;
     const struct capture_info *info;
     const struct symbolizer_options *options;
     cut_counts cuts;
     VECTOR(struct event_losses) losses; /* by event */
+    /* It takes the place of the recorder's event of caught waits, or else is added after those that
+     * are known at first. NOT_FOUND if there is none. */
+    event_id wall;
+    bool adds_wall;
 };
 
+/* Set the first three fields, and zero the rest. */
+void description_init(struct description *description, bool has_wall);
 void description_deinit(struct description *description);
 
-/* Adds the events that the profile lacks, so that an event's id is its place in the capture. */
+/* The id of the event at a place in the capture. */
+static inline event_id event_at(const struct description *description, uint32_t place) {
+    return place + (description->adds_wall && place >= description->wall);
+}
+
+/* Adds the events that the profile lacks. */
 void describe_new_events(struct description *description);
 /* For LOST, LOST_SAMPLES and THROTTLE records. */
 void count_loss(struct description *description, const struct record *record);

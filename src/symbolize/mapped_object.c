@@ -90,6 +90,15 @@ struct call_site mapped_object_call_site(struct mapped_object *mapped,
     return site;
 }
 
+uint32_t mapped_object_frame_size(struct mapped_object *mapped, const struct name_sources *sources,
+                                  struct rule_query query) {
+    struct rule_book *book = mapped_object_rules(mapped, sources);
+    pthread_mutex_lock(&mapped->lock);
+    uint32_t size = book ? rule_book_frame_size(book, query) : 0;
+    pthread_mutex_unlock(&mapped->lock);
+    return size;
+}
+
 bool mapped_object_is_stubbed(struct mapped_object *mapped, const struct name_sources *sources,
                               uint64_t offset, const char *stub) {
     struct binary *binary = mapped_object_binary(mapped, sources);

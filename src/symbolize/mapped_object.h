@@ -80,6 +80,8 @@ enum rule_search mapped_object_rule(struct mapped_object *mapped,
 struct call_site mapped_object_call_site(struct mapped_object *mapped,
                                          const struct name_sources *sources,
                                          struct rule_query query);
+uint32_t mapped_object_frame_size(struct mapped_object *mapped, const struct name_sources *sources,
+                                  struct rule_query query);
 /* Whether a stub's name is that of the function at an offset. */
 bool mapped_object_is_stubbed(struct mapped_object *mapped, const struct name_sources *sources,
                               uint64_t offset, const char *stub);

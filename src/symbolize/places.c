@@ -31,6 +31,7 @@ void place_finder_deinit(struct place_finder *finder) {
     vector_each (call, &finder->calls)
         vector_deinit(&call->site.reach.ranges);
     table_deinit(&finder->calls);
+    table_deinit(&finder->frames);
     interner_deinit(&finder->rules);
     vector_deinit(&finder->questions);
 }
@@ -138,4 +139,17 @@ enum call_verdict judge_call(struct place_finder *finder, const struct address_v
         mapped_object_is_stubbed(here.mapped, finder->sources, here.offset, site->stub))
         return CALL_LEADS_HERE;
     return site->reach.is_open ? CALL_MAY_LEAD_HERE : CALL_CANNOT_LEAD_HERE;
+}
+
+uint32_t find_frame_size(struct place_finder *finder, const struct address_view *view,
+                         const struct unwinder *unwinder) {
+    struct place place = question_about(view, unwinder->address, unwinder->is_return).place;
+    size_t count = finder->frames.count;
+    struct known_frame *frame =
+        table_get(&finder->frames, &(struct known_frame){place}, sizeof place);
+    if (count < finder->frames.count && place.mapped)
+        frame->size = mapped_object_frame_size(
+            place.mapped, finder->sources,
+            (struct rule_query){unwinder->architecture, place.offset, place.is_return});
+    return frame->size;
 }

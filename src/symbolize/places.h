@@ -52,6 +52,11 @@ struct known_call {
     struct call_site site;
 };
 
+struct known_frame {
+    struct place place;
+    uint32_t size;
+};
+
 enum { ADDRESS_CACHE_BITS = 13 };
 
 /* Zeroed, with `sources` set, is ready. */
@@ -59,6 +64,7 @@ struct place_finder {
     const struct name_sources *sources;
     TABLE(struct known_place) known;
     TABLE(struct known_call) calls;
+    TABLE(struct known_frame) frames;
     struct interner rules; /* few differ, so sharing them keeps them in the CPU's cache */
     VECTOR(struct question) questions;
     struct cached_address cache[1 << ADDRESS_CACHE_BITS];
@@ -106,3 +112,6 @@ static inline void find_site(struct place_finder *finder, const struct address_v
 enum call_verdict judge_call(struct place_finder *finder, const struct address_view *view,
                              const struct architecture *architecture, uint64_t return_address,
                              uint64_t callee);
+/* At the unwinder's candidate; see struct call_judge. */
+uint32_t find_frame_size(struct place_finder *finder, const struct address_view *view,
+                         const struct unwinder *unwinder);

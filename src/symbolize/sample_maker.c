@@ -11,6 +11,7 @@ struct draft {
     enum stack_cut cut;
     uint64_t address;
     struct data_access data;
+    struct caught_wait caught;
 };
 
 struct awaiting_sample {
@@ -35,10 +36,31 @@ bool drop_if_skid(struct registry *registry, struct located_stack *stack) {
     return true;
 }
 
+/* Threads that reuse a tid must stay apart until their last names are known. */
+static context_id context_of(struct sample_maker *maker, const struct early_context *where) {
+    size_t known = maker->contexts.count;
+    context_id id = table_intern(&maker->contexts, where, sizeof *where);
+    if (id == known)
+        profile_append_context(maker->profile, where->context);
+    return id;
+}
+
+static void give(const struct sample_maker *maker, struct sample sample) {
+    sample.event = event_at(&maker->description, sample.event);
+    maker->sink.take(maker->sink.context, &sample);
+}
+
 static void give_if_in_time(void *context, const struct sample *sample) {
     const struct sample_maker *maker = context;
     if (ranges_have(&maker->registry->options->times, sample->time))
-        maker->sink.take(maker->sink.context, sample);
+        give(maker, *sample);
+}
+
+static void give_wall(void *context, struct sample *sample, const struct early_context *where) {
+    struct sample_maker *maker = context;
+    sample->event = maker->description.wall;
+    sample->context = context_of(maker, where);
+    maker->sink.take(maker->sink.context, sample);
 }
 
 void sample_maker_init(struct sample_maker *maker, struct profile *profile,
@@ -55,11 +77,15 @@ void sample_maker_init(struct sample_maker *maker, struct profile *profile,
                                    .accesses = {profile, registry}};
     maker->borrower = borrower_create(info, &profile->locations, options->borrow_for_all,
                                       (struct sample_sink){give_if_in_time, maker});
-    describe_new_events(&maker->description);
+    if (sink.take)
+        maker->wall =
+            wall_create(info, profile, &options->times, (struct wall_sink){give_wall, maker});
+    description_init(&maker->description, maker->wall);
 }
 
 void sample_maker_deinit(struct sample_maker *maker) {
     borrower_destroy(maker->borrower);
+    wall_destroy(maker->wall);
     description_deinit(&maker->description);
     accesses_deinit(&maker->accesses);
     table_deinit(&maker->contexts);
@@ -67,26 +93,22 @@ void sample_maker_deinit(struct sample_maker *maker) {
     table_deinit(&maker->awaiting);
 }
 
-/* Threads that reuse a tid must stay apart until their last names are known. */
-static context_id context_of(struct sample_maker *maker, const struct early_context *where) {
-    size_t known = maker->contexts.count;
-    context_id id = table_intern(&maker->contexts, where, sizeof *where);
-    if (id == known)
-        profile_append_context(maker->profile, where->context);
-    return id;
-}
-
 static void hand_on(struct sample_maker *maker, struct draft *draft,
                     const struct address_space *space) {
     struct sample *sample = &draft->sample;
     const struct symbolizer_options *options = maker->registry->options;
-    bool is_in_time = ranges_have(&options->times, sample->time);
-    if (is_in_time && draft->cut)
+    bool is_in_time = ranges_have(&options->times, sample->time),
+         is_caught_wait = event_at(&maker->description, sample->event) == maker->description.wall;
+    if (is_in_time && draft->cut && !is_caught_wait)
         count_cut(&maker->description, sample->event, draft->cut);
     if (!maker->sink.take)
         return;
-    if (sample->event >= maker->profile->events.count)
+    if (event_at(&maker->description, sample->event) >= maker->profile->events.count)
         describe_new_events(&maker->description);
+    if (maker->wall)
+        wall_take_sample(maker->wall, &draft->where, sample, draft->caught);
+    if (is_caught_wait)
+        return;
     if (is_in_time)
         sample->context = context_of(maker, &draft->where);
     if (is_in_time && options->with_accesses)
@@ -97,7 +119,7 @@ static void hand_on(struct sample_maker *maker, struct draft *draft,
     if (maker->borrower)
         borrower_take(maker->borrower, sample, draft->where.thread);
     else if (is_in_time)
-        maker->sink.take(maker->sink.context, sample);
+        give(maker, *sample);
 }
 
 static void release_awaiting(struct sample_maker *maker, struct awaiting_sample *awaiting,
@@ -193,6 +215,20 @@ static void hand_on_counters(struct sample_maker *maker, struct draft *draft,
     }
 }
 
+static struct early_context context_of_job(const struct stack_job *job) {
+    return (struct early_context){job->thread,
+                                  {{[ATTRIBUTE_COMM] = job->comm,
+                                    [ATTRIBUTE_PID] = value_of_number(job->record.pid),
+                                    [ATTRIBUTE_TID] = value_of_number(job->record.tid),
+                                    [ATTRIBUTE_CPU] = value_of_number(job->record.cpu),
+                                    [ATTRIBUTE_CUT] = job->cut ? MARKED : 0}}};
+}
+
+void sample_maker_take_state(struct sample_maker *maker, const struct stack_job *job) {
+    struct early_context where = context_of_job(job);
+    wall_take_state(maker->wall, &where, &job->record);
+}
+
 void sample_maker_take(struct sample_maker *maker, const struct stack_job *job,
                        struct located_stack stack) {
     const struct capture_info *info = maker->registry->sources.info;
@@ -204,15 +240,15 @@ void sample_maker_take(struct sample_maker *maker, const struct stack_job *job,
                            .period = record->sample.period,
                            .stack = stack.locations,
                            .addresses = stack.addresses},
-                          {job->thread,
-                           {{[ATTRIBUTE_COMM] = job->comm,
-                             [ATTRIBUTE_PID] = value_of_number(record->pid),
-                             [ATTRIBUTE_TID] = value_of_number(record->tid),
-                             [ATTRIBUTE_CPU] = value_of_number(record->cpu),
-                             [ATTRIBUTE_CUT] = job->cut ? MARKED : 0}}},
+                          context_of_job(job),
                           job->cut,
                           record->sample.address,
                           record->sample.data};
+    if (record->event == maker->description.wall) {
+        struct cursor raw = record->sample.raw;
+        draft.caught.kind = cursor_u32(&raw);
+        draft.caught.cpu_wait = cursor_u64(&raw);
+    }
     if (record->sample.counters.left && attr->read_format & PERF_FORMAT_ID && info->ids.count)
         hand_on_counters(maker, &draft, job, attr);
     else
@@ -224,6 +260,8 @@ void sample_maker_flush(struct sample_maker *maker) {
         release_list(maker, list);
     if (maker->borrower)
         borrower_flush(maker->borrower);
+    if (maker->wall)
+        wall_flush(maker->wall);
 }
 
 void sample_maker_finish(struct sample_maker *maker) {
@@ -231,6 +269,8 @@ void sample_maker_finish(struct sample_maker *maker) {
         uint32_t *values = maker->profile->contexts.items[early - maker->contexts.items].values;
         values[ATTRIBUTE_THREAD] = maker->threads->all.items[early->thread].name;
         values[ATTRIBUTE_PROCESS] = threads_process_name(maker->threads, early->thread);
+        values[ATTRIBUTE_IDLE] =
+            maker->wall && wall_is_idle(maker->wall, early->thread) ? MARKED : 0;
     }
     profile_settle_contexts(maker->profile);
     accesses_finish(&maker->accesses);

@@ -5,6 +5,7 @@
 #include "symbolize/description.h"
 #include "symbolize/stack_builder.h"
 #include "symbolize/threads.h"
+#include "symbolize/wall.h"
 
 /* Innermost first. */
 struct located_stack {
@@ -15,12 +16,6 @@ struct located_stack {
 
 /* Leaves out the second frame if it is in the function of the first. */
 bool drop_if_skid(struct registry *registry, struct located_stack *stack);
-
-/* A context before the last names of its thread are known. */
-struct early_context {
-    uint32_t thread;
-    struct context context;
-};
 
 /* The last value of a counter that samples read. */
 struct counter {
@@ -46,6 +41,7 @@ struct sample_maker {
     struct description description;
     struct accesses accesses;
     struct borrower *borrower;
+    struct wall *wall;
     TABLE(struct early_context) contexts; /* in step with the profile's */
     TABLE(struct counter) counters;
     TABLE(struct awaiting_list) awaiting;
@@ -59,6 +55,8 @@ void sample_maker_deinit(struct sample_maker *maker);
 
 void sample_maker_take(struct sample_maker *maker, const struct stack_job *job,
                        struct located_stack stack);
+/* For a record that has a state_after, if there is a wall. */
+void sample_maker_take_state(struct sample_maker *maker, const struct stack_job *job);
 /* For a deferred chain: whether a sample waits for it, and if so that sample's time. */
 bool sample_maker_awaits(struct sample_maker *maker, const struct record *chain, uint64_t *time);
 /* Hands on the waiting samples of the chain's thread. */

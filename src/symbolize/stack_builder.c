@@ -158,6 +158,11 @@ static enum call_verdict judge_for_lane(void *context, uint64_t return_address, 
                       callee);
 }
 
+static uint32_t frame_size_for_lane(void *context) {
+    struct lane *lane = context;
+    return find_frame_size(lane->finder, &lane->user, &lane->unwinder);
+}
+
 /* How many bits an address has depends on the kernel, and its libraries lie near the top. */
 static uint64_t address_mask_of(const struct address_space *space) {
     const uint64_t least = (1ULL << 39) - 1;
@@ -177,7 +182,7 @@ static bool begin_unwinding(struct lane *lane) {
         sample->chain,
         sample->stack.size >= job->shape.copy_size || job->record.raw.size >= FULL_RECORD,
         cpu->signs_addresses ? address_mask_of(&job->space) : UINT64_MAX,
-        {judge_for_lane, lane}};
+        {judge_for_lane, lane, frame_size_for_lane}};
     while (thread.chain.left && cursor_u64(&thread.chain) != PERF_CONTEXT_USER)
         ;
     return unwinder_begin(&lane->unwinder, &thread, MAX_STACK_DEPTH - lane->depth);

@@ -78,6 +78,10 @@ static struct located_stack locate_frames(struct symbolizer *symbolizer, struct 
         job->depth};
 }
 
+static bool changes_state(const struct symbolizer *symbolizer, const struct record *record) {
+    return symbolizer->maker.wall && state_after(record) != THREAD_STATES;
+}
+
 static void finish_job(struct symbolizer *symbolizer, struct batch *batch, struct stack_job *job) {
     struct resolved_record resolved = {&job->record};
     if (job->record.type == PERF_RECORD_SAMPLE) {
@@ -94,6 +98,8 @@ static void finish_job(struct symbolizer *symbolizer, struct batch *batch, struc
         sample_maker_complete(&symbolizer->maker, job,
                               is_awaited ? locate_frames(symbolizer, batch, job)
                                          : (struct located_stack){0});
+    } else if (changes_state(symbolizer, &job->record)) {
+        sample_maker_take_state(&symbolizer->maker, job);
     }
     if (symbolizer->sinks.take_record)
         symbolizer->sinks.take_record(symbolizer->sinks.record_context, &resolved);
@@ -138,8 +144,10 @@ struct symbolizer *symbolizer_create(const struct capture_info *info,
                             .batches = allocate(slots, sizeof *symbolizer->batches),
                             .workers = allocate(threads, sizeof *symbolizer->workers)};
     ordered_work_init(&symbolizer->work);
-    if (options->naming == NAME_LAST && any_event_borrows(info, options->borrow_for_all))
-        symbolizer->options.naming = NAME_AT_ONCE; /* stacks are joined by their functions */
+    /* Borrowed stacks are joined by their functions, and others' waits are told by theirs. */
+    if (options->naming == NAME_LAST &&
+        (any_event_borrows(info, options->borrow_for_all) || source_of_waits(info) > ROLE_CAUGHT))
+        symbolizer->options.naming = NAME_AT_ONCE;
     registry_init(&symbolizer->registry, info, &symbolizer->options, &profile->locations, notes);
     sample_maker_init(&symbolizer->maker, profile, &symbolizer->registry, &symbolizer->threads,
                       sinks.samples);
@@ -186,6 +194,14 @@ static void give_batch(struct symbolizer *symbolizer) {
     ordered_work_give(&symbolizer->work);
 }
 
+static const struct thread *find_thread(struct symbolizer *symbolizer, struct stack_job *job) {
+    job->thread = threads_find(&symbolizer->threads, job->record.pid, job->record.tid);
+    const struct thread *thread = &symbolizer->threads.all.items[job->thread];
+    job->comm = thread->name;
+    job->cut = CUT_NONE;
+    return thread;
+}
+
 static void aim_job(struct symbolizer *symbolizer, struct stack_job *job) {
     const struct record *record = &job->record;
     const struct capture_info *info = symbolizer->info;
@@ -194,14 +210,14 @@ static void aim_job(struct symbolizer *symbolizer, struct stack_job *job) {
             stack_shape_of(info, &info->events.items[symbolizer->shapes.count].attr);
         vector_push(&symbolizer->shapes, shape);
     }
-    job->thread = threads_find(&symbolizer->threads, record->pid, record->tid);
-    const struct thread *thread = &symbolizer->threads.all.items[job->thread];
+    if (record->type == PERF_RECORD_SAMPLE && is_off_cpu_event(&info->events.items[record->event]))
+        threads_unswap(&symbolizer->threads, &job->record);
+    const struct thread *thread = find_thread(symbolizer, job);
     struct process *process = &symbolizer->threads.processes.items[thread->process];
     if (process->before_exec.root && record->type == PERF_RECORD_SAMPLE &&
         mode_of_record(record) == OBJECT_USER &&
         address_space_find(&process->space, record->sample.address))
         address_space_release(&process->before_exec);
-    job->comm = thread->name;
     job->shape = symbolizer->shapes.items[record->event];
     job->space = address_space_copy(&process->space);
     job->before_exec = address_space_copy(&process->before_exec);
@@ -215,6 +231,8 @@ static void add_job(struct symbolizer *symbolizer, const struct record *record) 
     block_hold(record->block);
     if (has_stack(record))
         aim_job(symbolizer, job);
+    else if (changes_state(symbolizer, record))
+        find_thread(symbolizer, job);
     batch->bytes += record->raw.size;
     if (batch->jobs.count == JOBS_IN_A_BATCH || batch->bytes >= BYTES_IN_A_BATCH ||
         symbolizer->registry.options->live)
@@ -285,7 +303,7 @@ void symbolizer_feed(struct symbolizer *symbolizer, const struct record *record)
     default:
         break;
     }
-    if (has_stack(record) || symbolizer->sinks.take_record)
+    if (has_stack(record) || symbolizer->sinks.take_record || changes_state(symbolizer, record))
         add_job(symbolizer, record);
 }
 

@@ -131,3 +131,14 @@ void threads_follow(struct threads *threads, const struct record *record) {
         process->has_code = false;
     }
 }
+
+void threads_unswap(const struct threads *threads, struct record *record) {
+    uint32_t known = table_find(&threads->by_tid, &record->pid, sizeof record->pid);
+    if (known == NOT_FOUND)
+        return;
+    const struct thread *thread = &threads->all.items[threads->by_tid.items[known].place];
+    if (thread->pid == record->tid) {
+        record->pid = thread->pid;
+        record->tid = thread->tid;
+    }
+}

@@ -49,3 +49,5 @@ struct process *threads_process(struct threads *threads, int32_t pid);
 string_id threads_process_name(const struct threads *threads, uint32_t thread);
 /* Takes COMM, FORK and EXIT records. */
 void threads_follow(struct threads *threads, const struct record *record);
+/* Some versions of perf swap the pid and tid of samples off the CPU. */
+void threads_unswap(const struct threads *threads, struct record *record);

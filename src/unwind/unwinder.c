@@ -149,6 +149,17 @@ static bool step_by_search(const struct unwinder *unwinder, const struct unwind_
     return false;
 }
 
+/* A blocked thread's frame pointer is not known until some frame has saved it. */
+static bool step_without_base(const struct unwinder *unwinder, const struct unwind_rule *rule,
+                              struct registers *caller) {
+    const struct architecture *cpu = unwinder->architecture;
+    uint32_t size = unwinder->thread.calls.frame_size(unwinder->thread.calls.context);
+    return (size && !rule->is_expression &&
+            !step_from_frame(unwinder, rule, unwinder->registers.value[cpu->sp] + size, caller) &&
+            judge(unwinder, caller->value[cpu->ip])) ||
+           step_by_search(unwinder, rule, caller);
+}
+
 /* Tables are believed. Each other way must give an address after a call that can lead here. */
 static enum stack_cut find_caller(struct unwinder *unwinder, struct code_site site,
                                   struct registers *caller) {
@@ -157,9 +168,10 @@ static enum stack_cut find_caller(struct unwinder *unwinder, struct code_site si
     enum stack_cut failure = unwinder->cut,
                    cut = rule ? step_by_rule(unwinder, rule, caller) : failure;
     unwinder->is_sp_a_bound = false;
-    if (rule && !rule->is_guess)
-        return cut && rule->is_expression && step_by_search(unwinder, rule, caller) ? CUT_NONE
-                                                                                    : cut;
+    if (rule && !rule->is_guess) {
+        bool lacks_base = rule->is_expression || !has_register(&unwinder->registers, rule->base);
+        return cut && lacks_base && step_without_base(unwinder, rule, caller) ? CUT_NONE : cut;
+    }
     if (rule && (cut == CUT_COPY_TOO_SMALL || cut == CUT_NOT_COPIED ||
                  (!cut && judge(unwinder, caller->value[cpu->ip]))))
         return cut;

@@ -25,6 +25,8 @@ enum call_verdict { CALL_CANNOT_LEAD_HERE, CALL_MAY_LEAD_HERE, CALL_LEADS_HERE }
 struct call_judge {
     enum call_verdict (*judge)(void *context, uint64_t return_address, uint64_t callee);
     void *context;
+    /* From the stack pointer to the frame address at the candidate, by its code; or 0. */
+    uint32_t (*frame_size)(void *context);
 };
 
 /* What a sample holds of a thread's user mode. */

@@ -80,13 +80,13 @@ class Compare(Case):
     def test_a_new_sleep(self):
         self.compile("waits.c")
         result = self.compare("./program 1 30 0", "./program 1 30 100", "--fail-above=20", status=1)
-        self.assertEqual(result["causes"][0]["function"], "[waiting]")
+        self.assertEqual([result["causes"][0][key] for key in ("function", "wait", "line")], ["live", "sleep", 25])
 
     @unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "needs hardware: two CPUs")
     def test_a_new_lock(self):
         self.compile("waits.c")
         result = self.compare("./program 2 80 0", "./program 2 80 0 lock", "--fail-above=20", status=1)
-        self.assertEqual((result["growth"]["of"], result["causes"][0]["function"]), ("elapsed", "[waiting]"))
+        self.assertEqual((result["growth"]["of"], result["causes"][0]["function"]), ("elapsed", "live"))
 
     @unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "needs hardware: two CPUs")
     def test_queueing_for_its_own_choice_of_cpu_counts(self):

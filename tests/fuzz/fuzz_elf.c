@@ -19,6 +19,10 @@ static enum call_verdict judge(void *book, uint64_t return_address, uint64_t cal
     return is_call ? CALL_LEADS_HERE : CALL_CANNOT_LEAD_HERE;
 }
 
+static uint32_t frame_size(void *book) {
+    return rule_book_frame_size(book, (struct rule_query){*CPUS, LAST_OFFSET / 4, true});
+}
+
 static void unwind_from(struct rule_book *book, struct bytes stack, uint64_t offset) {
     const struct architecture *cpu = CPUS[offset % COUNT_OF(CPUS)];
     uint64_t registers[MOST_REGISTERS], *next = registers;
@@ -34,7 +38,7 @@ static void unwind_from(struct rule_book *book, struct bytes stack, uint64_t off
         .register_mask = cpu->sampled,
         .stack = stack,
         .address_mask = UINT64_MAX,
-        .calls = {judge, book}};
+        .calls = {judge, book, frame_size}};
     struct unwinder unwinder;
     for (bool has_more = unwinder_begin(&unwinder, &thread, MOST_FRAMES); has_more;) {
         struct unwind_rule rule;

@@ -33,6 +33,9 @@ class Event:
     branch_type: int = 0
     register_mask: int = 0
     clock: int = None
+    config1: int = 0
+    user_only: bool = False
+    has_switches: bool = False
     is_attached: bool = False  # opened disabled, and not to start with a command
 
 
@@ -84,6 +87,12 @@ class Capture:
     def fork(self, pid, parent=PID, tid=None, **stamp):
         body = self.pack("IIIIQ", pid, parent, tid or pid, parent, stamp.get("time", self.time))
         self.add(7, body + self.fields(TRAILER_LAYOUT, pid=pid, tid=tid, **stamp))
+
+    def exit(self, pid=PID, tid=None, **stamp):
+        self.add(4, self.pack("IIIIQ", pid, pid, tid or pid, pid, 0) + self.fields(TRAILER_LAYOUT, pid=pid, tid=tid, **stamp))
+
+    def switch(self, out=False, preempted=False, **stamp):
+        self.add(14, self.fields(TRAILER_LAYOUT, **stamp), out << 13 | preempted << 14)
 
     def mmap(self, path, start, size, pid=PID, offset=0, build_id=None, inode=0, mode=USER, protection=5, flags=2,
              **stamp):
@@ -139,10 +148,10 @@ class Capture:
         self.features[27] = self.pack("5I", 0, 1, 1, 1, 1 << 20)
 
     def attr(self, event):
-        disabled, sample_id_all, use_clockid = (1 << (bit if self.order == "<" else 63 - bit) for bit in (0, 18, 25))
-        flags = disabled * event.is_attached | sample_id_all | use_clockid * (event.clock is not None)
-        attr = self.pack("IIQQQQQIIQQQQIi", event.type, self.attr_size, event.config, event.period, event.fields,
-                         event.read_format, flags, 0, 0, 0, 0, event.branch_type, event.register_mask, 0, event.clock or 0)
+        bits = {0: event.is_attached, 5: event.user_only, 18: True, 25: event.clock is not None, 26: event.has_switches}
+        flags = sum(is_set << (bit if self.order == "<" else 63 - bit) for bit, is_set in bits.items())
+        attr = self.pack("IIQQQQQIIQQQQIi", event.type, self.attr_size, event.config, event.period, event.fields, event.read_format,
+                         flags, 0, 0, event.config1, 0, event.branch_type, event.register_mask, 0, event.clock or 0)
         return attr.ljust(self.attr_size, b"\0")[:self.attr_size]
 
     def all_features(self):

@@ -81,7 +81,7 @@ static void find_chains(const struct comparison *comparison, struct cause *cause
         chain->change = (double)growth / units_in_growth * cause->cost.change;
         for (bool goes_on = true;
              goes_on && taken.count && chain->depth < COUNT_OF(chain->callers);) {
-            chain->callers[chain->depth++] = taken.items->caller;
+            chain->callers[chain->depth++] = ledger_name(&comparison->ledger, taken.items->caller);
             climb(comparison, &taken);
             goes_on = take_largest(comparison, &taken, &next) > growth / 4 * 3;
             taken.count = 0;

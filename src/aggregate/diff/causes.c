@@ -59,6 +59,8 @@ static void claim(struct inquiry *inquiry, struct cause cause, const function_id
                 cause.former_name = ledger_name(ledger, move->from);
         find_callers(comparison, claimed, &cause);
         find_line(comparison, claimed, &cause);
+        if (has_wall(ledger->sides))
+            find_wait(ledger, claimed, &cause);
         vector_push(inquiry->causes, cause);
     } else if (inquiry->causes == &comparison->causes) {
         comparison->unnamed = cause;
@@ -91,7 +93,10 @@ static function_id unchanged_caller(const struct inquiry *inquiry, const struct 
 static int compare_causes(const void *left, const void *right, void *comparison) {
     const struct cause *a = left, *b = right;
     const struct ledger *ledger = &((const struct comparison *)comparison)->ledger;
-    int order = COMPARE((float)b->cost.change, (float)a->cost.change);
+    int order = COMPARE(a->remoteness, b->remoteness);
+    order = order ? order : COMPARE((float)b->cost.change, (float)a->cost.change);
+    if (!order && a->kind == CAUSE_WAITING && b->kind == CAUSE_WAITING)
+        return strcmp(a->name, b->name);
     if (order || a->function >= ledger->rest || b->function >= ledger->rest)
         return order ? order
                      : COMPARE(a->function == ledger->rest, b->function == ledger->rest) +
@@ -239,10 +244,13 @@ static double growth_in(const struct comparison *comparison, const struct measur
 }
 
 static void blame_part(struct comparison *comparison, struct cause cause, double growth) {
-    bool is_left_out = is_accepted(comparison, cause.name);
+    bool is_left_out = is_accepted(comparison, cause.name),
+         is_cause = (is_left_out || (growth && cause.cost.change >= growth / MOST_CAUSES)) &&
+                    has_grown(cause.cost, comparison->usual);
     cause.function = NOT_FOUND;
-    if ((is_left_out || (growth && cause.cost.change >= growth / MOST_CAUSES)) &&
-        has_grown(cause.cost, comparison->usual))
+    bool is_explained =
+        cause.kind == CAUSE_WAITING && blame_waits(comparison, is_cause && !is_left_out);
+    if (is_cause && !is_explained)
         vector_push(is_left_out ? &comparison->accepted : &comparison->causes, cause);
 }
 
@@ -255,10 +263,18 @@ static void undo_uneven_shifts(struct comparison *comparison, double growth) {
     comparison->moves.count = kept;
 }
 
+static double growth_to_explain(const struct comparison *comparison) {
+    if (comparison->options.known_growth)
+        return comparison->options.known_growth;
+    double growth = growth_in(comparison, &comparison->cost),
+           of_work = has_wall(comparison->ledger.sides) ? growth_of_work(&comparison->ledger) : 0;
+    return of_work > 0 ? fmin(growth, of_work) : growth;
+}
+
 void find_causes(struct comparison *comparison) {
     if (comparison->doubt > DOUBT_NOISE)
         return;
-    double growth = growth_in(comparison, &comparison->cost),
+    double growth = growth_to_explain(comparison),
            delay = comparison->has_usage ? growth_in(comparison, &comparison->elapsed) : 0;
     undo_uneven_shifts(comparison, growth);
     struct inquiry judged = open_inquiry(comparison, true),

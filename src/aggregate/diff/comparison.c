@@ -103,6 +103,8 @@ void comparison_init(struct comparison *comparison, struct sides *sides,
         estimate_of(comparison, &accounts[comparison->ledger.rest].total).mean[SIDE_BASE];
     find_moves(comparison, accounts);
     measure_costs(comparison);
+    if (comparison->has_usage && !sides->lacks_waits)
+        compare_waits(comparison, sides->waits);
     if (options->by_shares)
         find_grown_shares(comparison);
     reach_verdict(comparison);
@@ -115,6 +117,9 @@ void comparison_init(struct comparison *comparison, struct sides *sides,
 }
 
 void comparison_deinit(struct comparison *comparison) {
+    if (comparison->of_waits)
+        comparison_deinit(comparison->of_waits);
+    free(comparison->of_waits);
     ledger_deinit(&comparison->ledger);
     free(comparison->charging);
     free(comparison->is_judged);

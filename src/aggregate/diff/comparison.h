@@ -8,6 +8,7 @@ struct comparison_options {
     double threshold;   /* the growth that counts as slower: percent, or points of share */
     text_list accepted; /* patterns of functions whose growth is left out */
     bool by_shares;
+    double known_growth; /* if set, causes are sought for this, whatever the total did */
 };
 
 enum verdict { VERDICT_SAME, VERDICT_FASTER, VERDICT_SLOWER, VERDICT_UNKNOWN };
@@ -49,9 +50,12 @@ enum cause_kind {
 #define KERNEL_CAUSE_NAME "[kernel]"
 #define WAITING_CAUSE_NAME "[waiting]"
 
+/* Idle threads, and those that wait for others to end, wait longer whenever a run is slower. */
+enum remoteness { REMOTE_NOT, REMOTE_IDLE, REMOTE_JOINING };
+
 /* Callers, the nearest first, and the growth that came through them. */
 struct caller_chain {
-    function_id callers[6];
+    const char *callers[6];
     unsigned depth;
     double change;
 };
@@ -65,6 +69,8 @@ struct cause {
     const char *unnamed_object; /* where most of the growth is in code without names */
     const char *file;
     uint32_t line;
+    const char *wait; /* such as "lock", if most of the growth is a wait of that kind */
+    enum remoteness remoteness;
     struct caller_chain chains[3]; /* the largest first */
     unsigned chain_count;
 };
@@ -114,6 +120,7 @@ struct comparison {
 
     struct measure cost, elapsed;
     struct estimate kernel, waiting;
+    struct comparison *of_waits; /* NULL unless waiting grew and was recorded */
     enum verdict verdict;
     enum doubt doubt;
     enum side doubted_side;

@@ -62,6 +62,20 @@ static bool is_standard_library(const char *name) {
     return false;
 }
 
+/* A wait is blamed on the function that calls the library that waits. */
+static bool only_waits(const struct ledger *ledger, const struct object *object, const char *name) {
+    static const char *const libraries[] = {"libc.",   "libc-",     "libpthread",
+                                            "ld-musl", "libstdc++", "libc++"};
+    static const char *const prefixes[] = {"__", "pthread_", "runtime.", "sync.", "syscall."};
+    bool is_so =
+        is_wait_frame(name) || wait_of_function(name) != NO_WAIT || is_standard_library(name);
+    for (size_t i = 0; i < COUNT_OF(libraries); i++)
+        is_so |= starts_with(profile_text(&ledger->sides->profile, object->name), libraries[i]);
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        is_so |= starts_with(name, prefixes[i]);
+    return is_so;
+}
+
 static void find_kinds(struct ledger *ledger) {
     const struct locations *locations = &ledger->sides->profile.locations;
     for (function_id id = 0; id < ledger->rest; id++)
@@ -73,8 +87,8 @@ static void find_kinds(struct ledger *ledger) {
                                     .depth = UINT32_MAX};
     for (location_id id = 0; id < locations->all.count; id++) {
         struct label_span span = labels_of(&ledger->labels, id);
-        bool is_kernel =
-            is_kernel_code(locations->objects.items[locations->all.items[id].object].kind);
+        const struct object *object = &locations->objects.items[locations->all.items[id].object];
+        bool is_kernel = is_kernel_code(object->kind), is_of_wall = has_wall(ledger->sides);
         for (uint32_t i = 0; i < span.count; i++) {
             function_id function = ledger->labels.all.items[span.items[i]].function;
             struct function_place *place = &ledger->places[function];
@@ -83,6 +97,9 @@ static void find_kinds(struct ledger *ledger) {
             place->is_blameless |=
                 i && !is_kernel &&
                 (place->is_plumbing || starts_with(ledger_name(ledger, function), "__"));
+            place->is_blameless =
+                place->is_blameless ||
+                (is_of_wall && only_waits(ledger, object, ledger_name(ledger, function)));
             place->is_plumbing |= is_kernel;
         }
     }

@@ -13,6 +13,9 @@ void sides_init(struct sides *sides) {
 }
 
 void sides_deinit(struct sides *sides) {
+    if (sides->waits)
+        sides_deinit(sides->waits);
+    free(sides->waits);
     profile_deinit(&sides->profile);
     table_deinit(&sides->trial.runs);
     table_deinit(&sides->machines);
@@ -48,7 +51,7 @@ static uint64_t guess_sample_weight(const struct profile *profile, uint64_t tota
 /* Privileges change an event's name, and the two clocks count the same thing. */
 static bool are_alike(const char *a, const char *b) {
     char *first = event_base_name(a), *second = event_base_name(b);
-    bool are_same = !strcmp(first, second) || (counts_nanoseconds(a) && counts_nanoseconds(b));
+    bool are_same = !strcmp(first, second) || (is_cpu_clock(a) && is_cpu_clock(b));
     free(first);
     free(second);
     return are_same;
@@ -61,7 +64,7 @@ static bool select_like_earlier(const struct sides *sides, struct selection *sel
     char *plain = event_base_name(sides->event);
     bool found = select_event(selection, profile, sides->event, notes, error) ||
                  select_event(selection, profile, plain, notes, error) ||
-                 (counts_nanoseconds(plain) &&
+                 (is_cpu_clock(plain) &&
                   select_event(selection, profile, *plain == 'c' ? "task-clock" : "cpu-clock",
                                notes, error));
     free(plain);
@@ -75,7 +78,8 @@ static bool select_compared(struct sides *sides, struct selection *selection,
         return select_event(selection, profile, NULL, notes, error);
     if (sides->event)
         return select_like_earlier(sides, selection, profile, notes, error);
-    if (!wanted && !profile->entries.count && profile->events.count) {
+    /* A run that only slept is still judged by its CPU event. */
+    if (!wanted && (!profile->entries.count || find_wall(profile) != NOT_FOUND)) {
         event_id *order = profile_events_in_order(profile);
         wanted = profile_text(profile, profile->events.items[*order].name);
         free(order);
@@ -91,12 +95,31 @@ struct seen_run {
     bool has_samples, samples_kernel;
 };
 
+/* By entry. Waiting for a CPU belongs to the machine. Release with free(). */
+static bool *choose_entries(const struct sides *sides, const struct selection *selection) {
+    const struct profile *profile = selection->profile;
+    bool *chosen = allocate(profile->entries.count, sizeof *chosen), is_of_wall = has_wall(sides);
+    vector_each (entry, &profile->entries) {
+        enum wait_kind kind = is_of_wall ? wait_of_entry(profile, entry) : NO_WAIT;
+        chosen[entry - profile->entries.items] = selection->chosen[entry->event] &&
+                                                 kind != WAIT_CPU &&
+                                                 (kind != NO_WAIT || !sides->is_of_waits);
+    }
+    return chosen;
+}
+
+/* One sample of `wall` can be an exact hour or a guessed microsecond, so they are counted anew. */
+static uint64_t samples_in_wall(uint64_t period) {
+    enum { MILLISECOND = 1000 * 1000 };
+    return period / MILLISECOND + (period % MILLISECOND > 0);
+}
+
 static struct seen_run *sum_runs(const struct profile *profile, const bool *chosen) {
     struct seen_run *runs = allocate(profile->runs.count, sizeof *runs);
     vector_each (entry, &profile->entries) {
         struct seen_run *run = &runs[profile->contexts.items[entry->context].values[ATTRIBUTE_RUN]];
         run->has_samples = true;
-        if (!chosen[entry->event])
+        if (!chosen[entry - profile->entries.items])
             continue;
         const struct event *event = &profile->events.items[entry->event];
         run->samples_kernel |=
@@ -148,7 +171,7 @@ static event_id add_run(struct sides *sides, enum side side, const struct profil
 }
 
 static void copy_runs(struct sides *sides, enum side side, const struct selection *selection,
-                      struct seen_run *seen, struct notes *notes) {
+                      const bool *chosen, struct seen_run *seen, struct notes *notes) {
     const struct profile *profile = selection->profile;
     uint64_t unit =
         selection->has_counts ? 1 : guess_sample_weight(profile, selection->total.period);
@@ -160,15 +183,20 @@ static void copy_runs(struct sides *sides, enum side side, const struct selectio
     event_id *events = allocate(profile->runs.count, sizeof *events);
     for (run_id id = 0; id < profile->runs.count; id++) {
         seen[id].total.samples =
-            seen[id].total.samples / unit + (seen[id].total.samples % unit > 0);
+            has_wall(sides) ? samples_in_wall(seen[id].total.period)
+                            : seen[id].total.samples / unit + (seen[id].total.samples % unit > 0);
         events[id] = add_run(sides, side, profile, &profile->runs.items[id], seen[id]);
         sides->trial.runs.items[events[id]].counts_in_a_sample = unit;
     }
-    profile_import(&sides->profile, profile,
-                   &(struct rewrite){.stable = true,
-                                     .drop_accesses = true,
-                                     .chosen_events = selection->chosen,
-                                     .event_of_run = events});
+    size_t first = sides->profile.entries.count;
+    profile_import(
+        &sides->profile, profile,
+        &(struct rewrite){
+            .stable = true, .drop_accesses = true, .chosen = chosen, .event_of_run = events});
+    for (size_t i = first; i < sides->profile.entries.count && has_wall(sides); i++) {
+        struct weight *weight = &sides->profile.entries.items[i].weight;
+        weight->samples = samples_in_wall(weight->period);
+    }
     for (event_id id = 0; id < profile->events.count; id++)
         sides->faults[side].lost += selection->chosen[id] ? profile->events.items[id].lost : 0;
     sides->faults[side].is_damaged |= profile->damaged;
@@ -177,8 +205,8 @@ static void copy_runs(struct sides *sides, enum side side, const struct selectio
     free(events);
 }
 
-bool sides_add(struct sides *sides, enum side side, const struct profile *profile,
-               const char *wanted, struct notes *notes, struct error *error) {
+static bool add_runs(struct sides *sides, enum side side, const struct profile *profile,
+                     const char *wanted, struct notes *notes, struct error *error) {
     struct selection selection;
     if (!profile->events.count) { /* nothing of it was recorded to its end */
         const struct run nothing = {.flags = RUN_PARTIAL, .count = 1};
@@ -197,14 +225,32 @@ bool sides_add(struct sides *sides, enum side side, const struct profile *profil
         return fail(error, "the weights of the inputs add up to more than 2^64");
     }
     bool is_uniform = choose_counterparts(&selection), all_have_it = true;
-    struct seen_run *seen = sum_runs(profile, selection.chosen);
+    bool *chosen = choose_entries(sides, &selection);
+    struct seen_run *seen = sum_runs(profile, chosen);
     for (run_id id = 0; id < profile->runs.count; id++)
         all_have_it &= is_uniform || seen[id].total.samples || !seen[id].has_samples;
     if (all_have_it)
-        copy_runs(sides, side, &selection, seen, notes);
+        copy_runs(sides, side, &selection, chosen, seen, notes);
     else
         error_set(error, "not all of its runs recorded %s", selection.name);
     free(seen);
+    free(chosen);
     selection_deinit(&selection);
     return all_have_it;
+}
+
+bool sides_add(struct sides *sides, enum side side, const struct profile *profile,
+               const char *wanted, struct notes *notes, struct error *error) {
+    if (!add_runs(sides, side, profile, wanted, notes, error))
+        return false;
+    sides->lacks_waits |=
+        !sides->event || !follows_cpu_time(sides->event) || !profile->events.count;
+    if (!sides->waits && !sides->lacks_waits) {
+        sides_init(sides->waits = allocate(1, sizeof *sides->waits));
+        sides->waits->is_of_waits = true;
+    }
+    struct error ignored;
+    sides->lacks_waits =
+        sides->lacks_waits || !add_runs(sides->waits, side, profile, WALL_EVENT, notes, &ignored);
+    return true;
 }

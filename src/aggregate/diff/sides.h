@@ -3,6 +3,7 @@
 
 #include "aggregate/diff/estimate.h"
 #include "base/error.h"
+#include "model/waits.h"
 
 /* What may keep a side from being judged. */
 struct side_faults {
@@ -25,12 +26,20 @@ struct sides {
     char *event; /* printable; NULL for folded stacks */
     struct side_faults faults[SIDES];
     TABLE(struct machine) machines;
+    /* The blocked time of the same runs, if they are compared by CPU time and all have `wall`. */
+    struct sides *waits;
+    bool is_of_waits, lacks_waits;
     bool has_folded;
     bool lacks_inlines; /* an input does not know what was inlined */
 };
 
 void sides_init(struct sides *sides);
 void sides_deinit(struct sides *sides);
+
+static inline bool has_wall(const struct sides *sides) {
+    return sides->event && !strcmp(sides->event, WALL_EVENT);
+}
+
 /* Copies one event of each of the profile's runs. `wanted` may be NULL. */
 bool sides_add(struct sides *sides, enum side side, const struct profile *profile,
                const char *wanted, struct notes *notes, struct error *error);

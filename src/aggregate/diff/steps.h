@@ -12,14 +12,22 @@
 void find_moves(struct comparison *comparison, const struct account *accounts);
 /* Sets `is_judged`, the measures, `kernel` and `waiting`. */
 void measure_costs(struct comparison *comparison);
+/* Sets `of_waits`, and takes accepted waits out of the elapsed time. */
+void compare_waits(struct comparison *comparison, struct sides *waits);
 /* Sets the verdict. A comparison of shares must have its causes. */
 void reach_verdict(struct comparison *comparison);
 void find_causes(struct comparison *comparison);
 void find_grown_shares(struct comparison *comparison);
 
-/* These two describe a cause from the postings that it has claimed. */
+/* Adds the functions that wait. False if they do not account for the waiting. */
+bool blame_waits(struct comparison *comparison, bool is_waiting_a_cause);
+
+/* These describe a cause from the postings that it has claimed. */
 void find_callers(const struct comparison *comparison, const bool *claimed, struct cause *cause);
 void find_line(struct comparison *comparison, const bool *claimed, struct cause *cause);
+void find_wait(const struct ledger *ledger, const bool *claimed, struct cause *cause);
+/* Of threads that are not idle. */
+double growth_of_work(const struct ledger *ledger);
 
 bool is_accepted(const struct comparison *comparison, const char *name);
 

@@ -124,7 +124,7 @@ static enum doubt doubt_about(const struct comparison *comparison, enum side sid
     if (sides->event && ran_on_other_machines(sides))
         return DOUBT_MACHINES;
     /* The time of a clock's lost samples is still in the run's usage. */
-    bool is_made_up_for = comparison->has_usage && counts_nanoseconds(sides->event);
+    bool is_made_up_for = comparison->has_usage && is_cpu_clock(sides->event);
     return !is_made_up_for && percent_of(faults->lost, samples + faults->lost) >
                                   fmax(0.5, comparison->options.threshold / 2)
                ? DOUBT_LOST_SAMPLES

@@ -20,7 +20,7 @@ void sections_init(struct sections *sections, const struct profile *profile, enu
             group == CHOICE_NO || (group == CHOICE_DEFAULT && !events[order[first]].group);
         for (size_t i = first; i < count && (i == first || (section.count && !is_alone)); i++) {
             event_id id = order[i];
-            if (is_placed[id] || (chosen && !chosen[id]) ||
+            if (is_placed[id] || (chosen ? !chosen[id] : events[id].flags & EVENT_IS_DERIVED) ||
                 !share_section(&events[order[first]], &events[id], group))
                 continue;
             is_placed[id] = true;

@@ -28,6 +28,8 @@ static void write_cause(struct json *json, const struct comparison *comparison,
     json_text(json, "function", cause->name);
     json_text(json, "kind", kinds[cause->kind]);
     write_costs(json, comparison, cause->cost);
+    if (cause->wait)
+        json_text(json, "wait", cause->wait);
     if (cause->former_name)
         json_text(json, "formerly", cause->former_name);
     if (cause->unnamed_object)
@@ -43,7 +45,7 @@ static void write_cause(struct json *json, const struct comparison *comparison,
         json_real(json, "added", chain->change);
         json_open_array(json, "chain");
         for (unsigned i = 0; i < chain->depth; i++)
-            json_text(json, NULL, ledger_name(&comparison->ledger, chain->callers[i]));
+            json_text(json, NULL, chain->callers[i]);
         json_close_array(json);
         json_close_object(json);
     }

@@ -39,6 +39,11 @@ static void say_before_and_after(const struct wording *words, struct estimate co
     say_cost(words, cost.mean[SIDE_NEW]);
 }
 
+static void say_wait(const struct wording *words, const struct cause *cause) {
+    if (cause->wait)
+        output_format(words->output, " in [wait: %s]", cause->wait);
+}
+
 static void say_gain(const struct wording *words, double change) {
     output_char(words->output, '+');
     if (words->comparison->options.by_shares)
@@ -83,6 +88,7 @@ static void say_slower(const struct wording *words) {
         say_function(words, first->name);
         output_text(words->output, ", ");
         say_before_and_after(words, first->cost);
+        say_wait(words, first);
     } else {
         output_text(words->output, ": no one function stands out");
     }
@@ -212,11 +218,12 @@ void say_cause(const struct wording *words, const struct cause *cause, const cha
     say_function(words, cause->name);
     output_text(words->output, ": ");
     say_before_and_after(words, cause->cost);
+    say_wait(words, cause);
     output_format(words->output, " (%+.1f%s)%s",
                   cause->kind == CAUSE_WAITING
                       ? 100 * cause->cost.change / fmax(1, comparison->elapsed.base)
                       : percent_of_base(comparison, cause->cost.change),
-                  growth_unit(comparison), kinds[cause->kind]);
+                  growth_unit(comparison), cause->wait ? "" : kinds[cause->kind]);
     say_detail(words, ", in place of ", cause->former_name);
     say_detail(words, ", in code without names of ", cause->unnamed_object);
     char *line = cause->file ? format_text("%s:%" PRIu32, cause->file, cause->line) : NULL;
@@ -227,8 +234,7 @@ void say_cause(const struct wording *words, const struct cause *cause, const cha
         output_format(words->output, "\n%s", indent);
         say_gain(words, chain->change);
         for (unsigned i = 0; i < chain->depth; i++)
-            say_detail(words, i ? " \u2190 " : " from ",
-                       ledger_name(&comparison->ledger, chain->callers[i]));
+            say_detail(words, i ? " \u2190 " : " from ", chain->callers[i]);
     }
 }
 

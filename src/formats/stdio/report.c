@@ -1,6 +1,7 @@
 /* `--format stdio`: the header, then a section for each event or group. */
 #include <inttypes.h>
 
+#include "aggregate/time_spent.h"
 #include "base/text.h"
 #include "formats/diff/wording.h"
 #include "formats/stdio/text.h"
@@ -92,12 +93,25 @@ static void write_rows(const struct report_table *table, struct graph *graphs,
     vector_deinit(&parts.ends);
 }
 
+/* Frees the sentence, which may be NULL. */
+static void write_sentence(char *sentence, struct output *output) {
+    if (sentence)
+        output_format(output, "# %s\n", sentence);
+    free(sentence);
+}
+
 static void write_heading(const struct report_table *table, struct output *output) {
     output_text(output, "# ");
     write_event_names(table, output);
     output_text(output, "\n# ");
     write_event_counts(table, output);
-    output_text(output, "\n#\n# ");
+    output_char(output, '\n');
+    const struct profile *profile = table->rows.labels->profile;
+    if (*table->rows.events == find_wall(profile)) {
+        write_sentence(describe_working_threads(profile), output);
+        write_sentence(describe_idle_threads(profile), output);
+    }
+    output_text(output, "#\n# ");
     write_titles(table, false, output);
     if (!table->options->separator || table->options->view.hierarchy) {
         output_text(output, "\n# ");
@@ -133,6 +147,7 @@ static void write_preamble(const struct report *report, const struct profile *pr
         if (report_sole_value(report, filtered[i].field))
             write_remark(filtered[i].name, ": ", report_sole_value(report, filtered[i].field),
                          output);
+    write_sentence(describe_hidden_kernel_time(profile), output);
     uint64_t lost = 0;
     vector_each (event, &profile->events)
         lost += event->lost;
@@ -150,6 +165,9 @@ static bool write_stdio(const struct profile *profile, const struct format_job *
         return false;
     if (!job->options->rows_only)
         write_preamble(&report, profile, job->output);
+    vector_each (event, &profile->events)
+        if (event->flags & EVENT_IS_DERIVED && !job->options->event)
+            note(job->notes, "the capture has waits; --event wall shows them");
     struct graph *graphs = allocate(job->options->threads, sizeof *graphs);
     vector_each (section, &report.sections.all)
         write_section(&report, section, graphs, job->output);

@@ -2,19 +2,20 @@
 
 #include <math.h>
 
-enum frame_kind { FRAME_USER, FRAME_INLINED, FRAME_KERNEL, FRAME_JIT, FRAME_COMMAND };
+enum frame_kind { FRAME_USER, FRAME_INLINED, FRAME_KERNEL, FRAME_JIT, FRAME_WAIT, FRAME_COMMAND };
 enum direction { CHANGE_SHRANK, CHANGE_NONE, CHANGE_GREW };
 
-static const struct legend_entry kinds[] = {
-    [FRAME_USER] = {"user", 0xf4a261},       [FRAME_INLINED] = {"inlined", 0xf3d9a4},
-    [FRAME_KERNEL] = {"kernel", 0x8bb8e8},   [FRAME_JIT] = {"JIT", 0x8fd19e},
-    [FRAME_COMMAND] = {"command", 0xcfd2d8}, {0}};
+static const struct legend_entry kinds[] = {[FRAME_USER] = {"user", 0xf4a261},
+                                            [FRAME_INLINED] = {"inlined", 0xf3d9a4},
+                                            [FRAME_KERNEL] = {"kernel", 0x8bb8e8},
+                                            [FRAME_JIT] = {"JIT", 0x8fd19e},
+                                            [FRAME_WAIT] = {"wait", 0xcfa6e6},
+                                            [FRAME_COMMAND] = {"command", 0xcfd2d8},
+                                            {0}};
 /* A name picks a shade between its kind's colour and this one. */
-static const uint32_t far_shades[] = {[FRAME_USER] = 0xee7f62,
-                                      [FRAME_INLINED] = 0xf0cd73,
-                                      [FRAME_KERNEL] = 0xa3aeee,
-                                      [FRAME_JIT] = 0xb3d982,
-                                      [FRAME_COMMAND] = 0xcfd2d8};
+static const uint32_t far_shades[] = {
+    [FRAME_USER] = 0xee7f62, [FRAME_INLINED] = 0xf0cd73, [FRAME_KERNEL] = 0xa3aeee,
+    [FRAME_JIT] = 0xb3d982,  [FRAME_WAIT] = 0xdfa3d6,    [FRAME_COMMAND] = 0xcfd2d8};
 static const struct legend_entry changes[] = {[CHANGE_SHRANK] = {"shrank", 0x5b9bf0},
                                               [CHANGE_NONE] = {"same", 0xe4e4e7},
                                               [CHANGE_GREW] = {"grew", 0xf4624f},
@@ -70,6 +71,8 @@ static enum frame_kind kind_of(const struct flame_graph *graph, const struct fla
     if (!frame->node || !node->parent)
         return FRAME_COMMAND;
     const struct function *function = function_of(graph->labels, node->label);
+    if (is_wait_frame(labels_text(graph->labels, function->name)))
+        return FRAME_WAIT;
     return function->inlined                ? FRAME_INLINED
            : is_kernel_code(function->kind) ? FRAME_KERNEL
            : function->kind == OBJECT_JIT   ? FRAME_JIT

@@ -1,5 +1,6 @@
 /* One page that needs nothing else. This writes its data; page.js draws it. */
 #include "aggregate/function_weights.h"
+#include "aggregate/time_spent.h"
 #include "aggregate/trust.h"
 #include "base/text.h"
 #include "formats/c2c/tables.h"
@@ -180,6 +181,10 @@ static void write_trust(struct json *json, const struct profile *profile) {
     struct trust trust;
     trust_init(&trust, profile);
     json_open_array(json, "remarks");
+    char *idle = describe_idle_threads(profile);
+    if (idle)
+        json_text(json, NULL, idle);
+    free(idle);
     if (profile->damaged)
         json_text(json, NULL, "An input was damaged or unfinished; this is what was intact.");
     vector_each (remark, &trust.remarks.lines.strings) {

@@ -2,6 +2,7 @@
  * run. */
 #include <inttypes.h>
 
+#include "aggregate/time_spent.h"
 #include "base/text.h"
 #include "formats/diff/wording.h"
 #include "formats/web/assets.h"
@@ -133,7 +134,11 @@ static bool write_svg(const struct profile *profile, const struct format_job *jo
     char *title = selection.has_counts ? format_text("%s, %" PRIu64 " samples", selection.name,
                                                      selection.total.samples)
                                        : copy_text(selection.name);
-    write_flame_graph(&graph, title, job->output);
+    char *hidden = follows_cpu_time(selection.name) ? describe_hidden_kernel_time(profile) : NULL,
+         *heading = format_text("%s%s%s", title, hidden ? "; " : "", hidden ? hidden : "");
+    write_flame_graph(&graph, heading, job->output);
+    free(heading);
+    free(hidden);
     free(title);
     flame_graph_deinit(&graph);
     call_tree_deinit(&tree);

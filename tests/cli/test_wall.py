@@ -1,0 +1,210 @@
+"""The event wall, from built captures whose times are known."""
+import json
+
+import capture as built
+from capture import PID, Event, capture_of
+from gate import CLOCK, MILLISECOND as MS, Gate, causes
+from harness import ROOT, Case, needs
+
+CAUGHT = Event("blocked-threads", built.CHAINED | built.RAW, type=1, config=9, config1=0x74696177)
+USER_CLOCK = Event("cpu-clock:u", type=1, period=MS, user_only=True)
+LOCK, SLEEP, READ, JOIN = 2, 3, 4, 8
+NAMES = "main work nap lock other read idle join futex_wait".split()
+
+
+class Story:
+    """A capture in which threads do one thing after another. Times are milliseconds."""
+
+    def __init__(self, *events):
+        self.capture = capture_of({}, *(events or (USER_CLOCK, CAUGHT)))
+        self.capture.records.clear()
+        self.capture.load("/bin/app", NAMES)
+        self.now = {PID: 2000}
+        self.capture.comm("app", time=1)
+        self.capture.switch(time=self.after(0))
+
+    def after(self, length, tid=PID):
+        self.now[tid] += length
+        return round(self.now[tid] * MS)
+
+    def start(self, tid):
+        self.now[tid] = self.now[PID]
+        self.capture.fork(PID, tid=tid, time=self.after(0, tid))
+        self.capture.switch(tid=tid, time=self.after(0, tid))
+
+    def run(self, stack, length, tid=PID):
+        for _ in range(length):
+            self.capture.sample(stack, period=MS, tid=tid, time=self.after(1, tid))
+
+    def wait(self, length, stack=None, kind=0, cpu_wait=0, tid=PID, preempted=False):
+        self.capture.switch(out=True, preempted=preempted, tid=tid, time=self.after(0, tid))
+        if stack:
+            self.capture.sample(stack, event=1, tid=tid, time=self.after(0, tid) + 1, raw=self.capture.pack("IIQ", 12, kind, round(cpu_wait * MS)))
+        self.capture.switch(tid=tid, time=self.after(length, tid))
+
+    def end(self):
+        for tid in self.now:
+            self.capture.exit(tid=tid, time=self.after(0, tid))
+        return self.capture
+
+
+class Wall(Case):
+    def wall(self, *words):
+        return {stack: round(weight / MS, 2) for stack, weight in self.folded("-e", "wall", *words).items() if weight > 100}
+
+    def simple(self):
+        story = Story()
+        story.run("main;work", 10)
+        story.wait(3, preempted=True)
+        story.wait(100, "main;lock", LOCK)
+        story.run("main;work", 5)
+        story.wait(40, "main;nap", SLEEP)
+        self.save(story.end())
+        return {"app;main;work": 15, "app;main;work;[wait: cpu]": 3, "app;main;lock;[wait: lock]": 100, "app;main;nap;[wait: sleep]": 40}
+
+    def test_each_part_of_a_life(self):
+        truth = self.simple()
+        self.assertEqual(self.wall(), truth)
+        self.assertEqual(self.folded(), {"app;main;work": 15 * MS})
+        self.assertIn("1 working thread, 0.158 s: 9.5% running, 1.9% waiting for a CPU, 88.6% blocked", self.profconv().stdout)
+
+    @needs("xmllint")
+    def test_archives_repacking_and_other_formats(self):
+        truth = self.simple()
+        self.profconv("-o", "a.xml")
+        self.profconv("-o", "b.data")
+        self.command("xmllint", "--noout", "--schema", ROOT / "schemas/profconv-2.xsd", "a.xml")
+        self.assertEqual((self.wall("a.xml"), self.wall("b.data")), (truth, truth))
+        self.assertEqual(self.wall("--focus", "wait: lock"), {"app;main;lock;[wait: lock]": 100})
+        self.assertRegex(self.profconv("--format=script", "-e", "wall").stdout, r"100000000 +wall: *\n.*\[wait: lock\]")
+        self.assertIn('"wait"', self.profconv("--format=svg", "-e", "wall").stdout)
+
+    def test_time_ranges_and_buckets_take_their_part_of_a_wait(self):
+        self.simple()
+        self.assertEqual(self.wall("--time", "2.1,2.12 2.11,2.125"),
+                         {"app;main;lock;[wait: lock]": 13, "app;main;work": 5, "app;main;nap;[wait: sleep]": 7})
+        rows = self.rows("-e", "wall", "-s", "time", "--no-children", "--time-quantum=50ms", "-F", "period,time")
+        self.assertEqual([int(row[0]) // MS for row in rows], [50, 50, 50, 8])
+
+    def test_missed_waits_take_the_stacks_of_their_like(self):
+        story = Story()
+        for turn in range(20):
+            story.run("main;work", 1)
+            story.wait(0.1, "main;nap" if turn == 7 else None, SLEEP)
+            story.run("main;work", 1)
+            story.wait(3, "main;read" if turn % 2 else None, READ)
+        story.wait(500)
+        self.save(story.end())
+        self.assertEqual(self.wall(), {"app;main;work": 40, "app;main;nap;[wait: sleep]": 2, "app;main;read;[wait: read]": 60,
+                                       "app;[wait: unknown]": 500})
+
+    def test_the_delay_after_waking_is_a_wait_for_a_cpu(self):
+        story = Story()
+        story.wait(50, "main;nap", SLEEP, cpu_wait=7)
+        story.wait(2, preempted=True)
+        story.wait(9, "main;lock", LOCK, cpu_wait=7 + 10 + 2)
+        self.save(story.end())
+        self.assertEqual(self.wall(), {"app;main;nap;[wait: sleep]": 40, "app;main;nap;[wait: cpu]": 10, "app;[wait: cpu]": 2,
+                                       "app;main;lock;[wait: lock]": 9})
+
+    def test_running_time_without_samples_is_the_kernels(self):
+        story = Story()
+        for _ in range(5):
+            story.after(80)
+            story.run("main;work", 20)
+        self.save(story.end())
+        self.assertEqual(self.wall(), {"app;main;work": 100, "app;[kernel]": 400})
+
+    def test_idle_threads_are_summed_apart(self):
+        story = Story()
+        for tid in range(PID + 1, PID + 10):
+            story.start(tid)
+            story.wait(100, "idle", LOCK, tid=tid)
+        story.run("main;work", 100)
+        self.save(story.end())
+        self.profconv("-o", "a.xml")
+        for name in "perf.data", "a.xml":
+            self.assertIn("# 9 idle threads, 0.900 s, which is 90.0% of wall", self.profconv(name).stdout)
+            self.assertEqual(self.rows(name, "-e", "wall", "--no-idle", "--no-children", "-s", "sym"), [["100.00%", "[.] work"]])
+        self.assertIn("--no-idle", self.refusal("--no-idle", "--format=script"))
+
+    def test_a_thread_that_is_not_followed_has_no_time(self):
+        story = Story()
+        story.capture.fork(PID, tid=PID + 1, time=story.after(0))
+        story.run("main;work", 10)
+        self.save(story.end())
+        self.assertEqual(self.wall(), {"app;main;work": 10})
+
+    def test_samples_of_switches(self):
+        for event in Event("sched:sched_switch", type=2, has_switches=True), Event("context-switches", type=1, config=3, has_switches=True):
+            story = Story(USER_CLOCK, event)
+            for stack, length, preempted in ("main;lock;futex_wait", 30, False), ("main;read", 20, False), ("main;other", 5, False), ("main;work", 4, True):
+                story.capture.sample(stack, event=1, time=story.after(0) - 1)
+                story.wait(length, preempted=preempted)
+                story.run("main;work", 2)
+            self.save(story.end())
+            self.assertEqual(self.wall(), {"app;main;lock;futex_wait;[wait: lock]": 30, "app;main;read;[wait: read]": 20, "app;main;work": 8,
+                                           "app;main;other;[wait: other]": 5, "app;main;work;[wait: cpu]": 4})
+            self.assertEqual(sum(self.folded("-e", event.name).values()), 4)
+            done = self.profconv()
+            self.assertEqual(("'wall'" in done.stdout, "--event wall" in done.stderr), (False, True))
+
+    def test_both_layouts_of_perfs_off_cpu(self):
+        for fields, ids in (built.CHAINED, None), (built.FLAT | built.RAW, (PID, PID + 1)), (built.FLAT | built.RAW, (PID + 1, PID)):
+            capture = capture_of({"main;work": 6, "main;read": 0}, USER_CLOCK, Event("offcpu-time", fields, type=1, config=10), period=MS)
+            capture.fork(PID, tid=PID + 1)
+            chain = 3, built.IN_USER, capture.addresses["read"], capture.addresses["main"]
+            raw = capture.pack("III", 60, *(ids or (0, 0))) + capture.words(70 * MS, *chain, 0) + bytes(4)
+            if ids:
+                capture.sample([0], event=1, pid=0, period=0, raw=raw)
+            else:
+                capture.sample("main;read", event=1, tid=PID + 1, period=70 * MS)
+            self.save(capture)
+            self.assertEqual(self.folded("-e", "offcpu-time", "--tid", PID + 1), {"app;main;read": 70 * MS})
+            self.assertEqual(self.wall(), {"app;main;work": 6, "app;main;read;[wait: read]": 70})
+
+
+class HiddenKernelTime(Gate):
+    def test_every_report_states_it(self):
+        self.run_of({"main;work": 400}, "perf.data", USER_CLOCK, system=1600)
+        self.profconv("-o", "a.xml")
+        for name in "stdio", "svg", "html":
+            self.assertIn("80% of the CPU time (1.60 s) was in the kernel", self.profconv("a.xml", "-q", "--format", name).stdout)
+        self.assertIn("80% of the CPU time", self.profconv("--format=folded").stderr)
+        self.run_of({"main;work": 400}, "perf.data", CLOCK, system=1600)
+        self.assertEqual(self.profconv().stderr, "")
+
+
+class WaitsInTheGate(Gate):
+    def side(self, side, locked, napped=0, pool=0):
+        """A worker runs for 200 ms and waits, while the first thread joins it and a pool idles."""
+        names = []
+        for turn in range(3):
+            story, length = Story(), 200 + locked + napped
+            for tid in range(PID + 1, PID + 2 + pool):
+                story.start(tid)
+            for tid in range(PID + 2, PID + 2 + pool):
+                story.wait(length, "idle;futex_wait", LOCK, tid=tid)
+            story.run("other;work", 200, PID + 1)
+            story.wait(locked, "other;lock;futex_wait", LOCK, tid=PID + 1)
+            story.wait(napped + 0.001, "other;nap", SLEEP, tid=PID + 1)
+            story.wait(length, "main;join;futex_wait", JOIN)
+            story.end().run(length + turn / 100, 200)
+            names.append(self.save(story.capture, f"{side}{turn}.data"))
+        return [f"--{side}", *names]
+
+    def test_the_function_that_waits_is_the_cause(self):
+        for pool in 0, 50:
+            result = self.judge(*self.side("base", 10, pool=pool), *self.side("new", 110, pool=pool), status=1)
+            self.assertEqual(causes(result), [("lock", 10, 110)])
+            cause = result["causes"][0]
+            self.assertEqual((cause["kind"], cause["wait"], cause["callers"][0]["chain"]), ("waiting", "lock", ["other"]))
+
+    def test_a_wait_can_be_accepted_and_hides_no_other(self):
+        base = self.side("base", 10)
+        self.assertEqual(causes(self.judge(*base, *self.side("new", 110), "--accept=^lock$"), "accepted"), [("lock", 10, 110)])
+        self.assertEqual(causes(self.judge(*base, *self.side("new", 110, 50), "--accept=^lock$", status=1)), [("nap", 0, 50)])
+
+    def test_wall_is_an_event_like_any_other(self):
+        text = self.profconv("diff", *self.side("base", 10, pool=9), *self.side("new", 110, pool=9), "-e", "wall", "--format=json").stdout
+        self.assertEqual(causes(json.loads(text))[0], ("lock", 10, 110))
