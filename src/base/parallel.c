@@ -65,3 +65,10 @@ unsigned usable_cpus(void) {
     return (unsigned)(sched_getaffinity(0, sizeof cpus, &cpus) ? sysconf(_SC_NPROCESSORS_ONLN)
                                                                : CPU_COUNT(&cpus));
 }
+
+void mutex_init_inheriting(pthread_mutex_t *mutex) {
+    pthread_mutexattr_t inheriting;
+    pthread_mutexattr_init(&inheriting);
+    pthread_mutexattr_setprotocol(&inheriting, PTHREAD_PRIO_INHERIT);
+    pthread_mutex_init(mutex, &inheriting);
+}

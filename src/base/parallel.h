@@ -23,3 +23,6 @@ struct task {
 /* Without a thread, the call is put off until task_wait. The task must not move. */
 void task_start(struct task *task, bool use_thread, void (*run)(void *context), void *context);
 void task_wait(struct task *task);
+
+/* For a lock that threads of high priority wait for. */
+void mutex_init_inheriting(pthread_mutex_t *mutex);

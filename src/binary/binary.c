@@ -150,6 +150,15 @@ bool binary_address(const struct binary *binary, uint64_t offset, uint64_t *addr
     return false;
 }
 
+uint64_t binary_load_bias(const struct binary *binary, const struct map_record *map) {
+    GElf_Phdr header;
+    for (int i = 0; gelf_getphdr(binary->code.elf, i, &header); i++)
+        if (header.p_type == PT_LOAD && header.p_flags & PF_X &&
+            map->file_offset < header.p_offset + header.p_filesz)
+            return map->start - map->file_offset + header.p_offset - header.p_vaddr;
+    return 0;
+}
+
 struct loaded_bytes binary_segment(const struct binary *binary, uint64_t address) {
     struct bytes file = {0};
     file.data = (const uint8_t *)elf_rawfile(binary->code.elf, &file.size);

@@ -25,6 +25,8 @@ bool binary_has_changed(const struct binary *binary);
 
 /* The ELF virtual address of a file offset. False if no segment holds it. */
 bool binary_address(const struct binary *binary, uint64_t offset, uint64_t *address);
+/* What loading added to virtual addresses, from a mapping of its code. */
+uint64_t binary_load_bias(const struct binary *binary, const struct map_record *map);
 /* The function at a virtual address, or NULL. */
 const struct symbol *binary_symbol(struct binary *binary, uint64_t address);
 /* Replaces `frames` with those at a virtual address. `start` is on the scale of `offset`. */

@@ -133,14 +133,22 @@ bool add_elf_symbols(struct symbol_table *table, Elf *elf, uint32_t table_type,
     return source.symbols;
 }
 
-uint64_t elf_symbol_value(Elf *elf, const char *name) {
-    struct elf_table source = table_of_type(elf, SHT_SYMTAB);
+static GElf_Sym find_symbol(Elf *elf, uint32_t table_type, const char *name) {
+    struct elf_table source = table_of_type(elf, table_type);
     GElf_Sym entry;
     const char *found;
     for (size_t place = 1; (found = symbol_at(&source, place, &entry)); place++)
-        if (!strcmp(found, name))
-            return entry.st_value;
-    return 0;
+        if (!strcmp(found, name) && entry.st_shndx != SHN_UNDEF)
+            return entry;
+    return (GElf_Sym){0};
+}
+
+uint64_t elf_symbol_value(Elf *elf, const char *name) {
+    return find_symbol(elf, SHT_SYMTAB, name).st_value;
+}
+
+GElf_Sym elf_export(Elf *elf, const char *name) {
+    return find_symbol(elf, SHT_DYNSYM, name);
 }
 
 struct slot {

@@ -15,5 +15,7 @@ void add_plt_symbols(struct symbol_table *stubs, Elf *elf, const struct symbol_t
 bool is_plt_section(Elf *elf, const GElf_Shdr *header);
 /* The value of a symbol of any kind, or 0. */
 uint64_t elf_symbol_value(Elf *elf, const char *name);
+/* Zeroed if the file exports no such symbol. */
+GElf_Sym elf_export(Elf *elf, const char *name);
 /* Unpacks the small symbol table that some distributions leave in stripped files. */
 bool open_mini_debug_info(struct elf_file *file, Elf *elf);

@@ -26,6 +26,7 @@ struct compare_settings {
     double most_seconds;
     const char *keep, *frequency, *stacks;
     text_list labels;
+    bool no_runtimes;
     struct rlimit open_files;
 };
 
@@ -61,6 +62,7 @@ static const struct option_spec own_option_specs[] = {
     {"freq", 'F', "HZ", "samples a second (3999)", option_text, OWN(frequency)},
     {"call-graph", 0, "unwind|fp|lbr|no", "how to get stacks, as for record", option_text,
      OWN(stacks)},
+    {"no-runtimes", 0, NULL, "as for record", option_on, OWN(no_runtimes)},
     {"label", 0, "KEY=VALUE", "store this with each run; may be repeated", option_label,
      OWN(labels)},
     {0}};
@@ -253,6 +255,8 @@ static enum exit_status hold_contest(struct contest *contest) {
     pass_on(options, "--event", wall_if_wanted(settings) ? NULL : event);
     if (!event || wall_if_wanted(settings) || follows_cpu_time(event))
         vector_push(options, "--wall");
+    if (settings->no_runtimes)
+        vector_push(options, "--no-runtimes");
     pass_on(options, "--freq", settings->frequency);
     pass_on(options, "--call-graph", settings->stacks);
     vector_each (label, &settings->labels)

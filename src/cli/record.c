@@ -85,6 +85,8 @@ static const struct option_spec target_option_specs[] = {
      OWN(options.no_inherit)},
     {"delay", 'D', "MS", "start sampling after this many milliseconds", option_unsigned,
      OWN(options.delay)},
+    {"no-runtimes", 0, NULL, "leave Python, node, the JVM and .NET as they are", option_on,
+     OWN(options.no_runtimes)},
     {"stable", 0, NULL, "fix the command's addresses and hash seeds, and count page faults",
      option_on, OWN(options.is_repeatable)},
     {0}};
@@ -207,6 +209,8 @@ static int record(const struct record_settings *settings) {
     } else if (done) {
         bool writes_stdout =
             !strcmp(options->output, "-") || !strcmp(options->output, "/dev/stdout");
+        if (follows_workload(options) && !options->no_runtimes)
+            environment_switch_on(&recorder.environment, !writes_stdout);
         done = !options->workload ||
                workload_fork(&recorder.workload,
                              (struct workload_options){options->workload, writes_stdout,

@@ -9,7 +9,8 @@
 /* Where a frame was at run time. */
 struct frame_address {
     uint64_t address;
-    bool is_return; /* so its location is that of `address` minus one */
+    bool is_return;  /* so its location is that of `address` minus one */
+    uint32_t height; /* of its stack pointer above the sampled one, if it was unwound */
 };
 
 struct sample {

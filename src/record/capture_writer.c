@@ -29,7 +29,7 @@ struct capture_writer {
     bool *keeps_stack_copy;
     struct repacker *repacker;
     struct sorter *sorter;
-    struct run_clock *clock;
+    struct record_followers followers;
     struct estimator estimator;
     uint64_t lost, rounds;
     struct build_id vdso_id;
@@ -46,8 +46,11 @@ struct capture_writer {
 static void take_in_order(struct capture_writer *writer) {
     for (struct record record; sorter_next(writer->sorter, &record);) {
         if (follows_workload(writer->options))
-            run_clock_take(writer->clock, &record);
-        if (record.type == PERF_RECORD_SWITCH && !writer->options->with_wall)
+            run_clock_take(writer->followers.clock, &record);
+        if (writer->followers.runtimes)
+            runtimes_take(writer->followers.runtimes, &record);
+        if (record.type == RECORD_TYPE_READING ||
+            (record.type == PERF_RECORD_SWITCH && !writer->options->with_wall))
             continue;
         if (record.type == PERF_RECORD_LOST)
             writer->lost += record.lost;
@@ -66,14 +69,25 @@ static void add_build_id(struct bytes raw, struct build_id id) {
 }
 
 /* A file is opened now, out of turn, while its process is most likely still there. */
+static void open_mapped(struct capture_writer *writer, struct record *record) {
+    struct map_record *map = &record->map;
+    if (writer->vdso_id.size && map->start > UINT32_MAX && !strcmp(map->path, "[vdso]"))
+        add_build_id(record->raw, map->build_id = writer->vdso_id);
+    registry_map(symbolizer_registry(repacker_symbolizer(writer->repacker)), record);
+    environment_see(writer->followers.environment, record);
+}
+
 static void open_early(void *context, uint32_t type, struct bytes raw) {
     struct capture_writer *writer = context;
     struct record record;
-    if (type != PERF_RECORD_MMAP2 || !decode_record(writer->info, raw, &record))
+    struct runtimes *runtimes = writer->followers.runtimes;
+    if ((type != PERF_RECORD_MMAP2 && type != PERF_RECORD_FORK && type != PERF_RECORD_COMM) ||
+        !decode_record(writer->info, raw, &record))
         return;
-    if (writer->vdso_id.size && record.map.start > UINT32_MAX && !strcmp(record.map.path, "[vdso]"))
-        add_build_id(raw, record.map.build_id = writer->vdso_id);
-    registry_map(symbolizer_registry(repacker_symbolizer(writer->repacker)), &record);
+    if (runtimes)
+        runtimes_follow(runtimes, &record);
+    if (type == PERF_RECORD_MMAP2)
+        open_mapped(writer, &record);
 }
 
 static void take_batch(struct capture_writer *writer, struct batch batch) {
@@ -83,7 +97,7 @@ static void take_batch(struct capture_writer *writer, struct batch batch) {
         writer->has_failed = true;
     take_in_order(writer);
     if (batch.ends_round && follows_workload(writer->options))
-        run_clock_poll(writer->clock);
+        run_clock_poll(writer->followers.clock);
     if (batch.ends_round && ++writer->rounds % ROUNDS_IN_A_FLUSH == 0 &&
         !repacker_flush(writer->repacker))
         writer->has_failed = true;
@@ -129,7 +143,7 @@ static void write_all(void *context) {
 struct capture_writer *capture_writer_start(const struct capture_info *info,
                                             const struct plan *plan,
                                             const struct record_options *options, int descriptor,
-                                            bool pipe_mode, struct run_clock *clock,
+                                            bool pipe_mode, struct record_followers followers,
                                             struct notes *notes) {
     struct capture_writer *writer = allocate(1, sizeof *writer);
     *writer =
@@ -137,7 +151,7 @@ struct capture_writer *capture_writer_start(const struct capture_info *info,
                                 .plan = plan,
                                 .options = options,
                                 .notes = notes,
-                                .clock = clock,
+                                .followers = followers,
                                 .vdso_id = own_vdso_build_id(),
                                 .sorter = sorter_create(info, 0, false),
                                 .keeps_stack_copy = allocate(info->events.count, sizeof(bool))};
@@ -147,7 +161,9 @@ struct capture_writer *capture_writer_start(const struct capture_info *info,
                                     pipe_mode,
                                     (int)options->level,
                                     writer->keeps_stack_copy,
-                                    {.threads = MOST_THREADS, .live = true}};
+                                    {.threads = MOST_THREADS, .live = true},
+                                    followers.runtimes ? runtimes_rewrite : NULL,
+                                    followers.runtimes};
     writer->repacker = repacker_create(info, &repack, notes);
     writer->estimator.symbolizer = repacker_symbolizer(writer->repacker);
     queue_init(&writer->batches, MOST_BATCHES, sizeof(struct batch));

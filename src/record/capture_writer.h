@@ -7,18 +7,26 @@
 #include "record/plan.h"
 #include "record/run_clock.h"
 #include "repack/repacker.h"
+#include "runtimes/environment.h"
+#include "runtimes/runtimes.h"
 
 struct capture_totals {
     struct repack_result written;
     uint64_t lost; /* as LOST records said */
 };
 
-/* All arguments must outlive the writer, which alone uses `clock` and `notes` until it is
- * finished. */
+/* Those that the writer shows its records to. It alone uses them until it has caught up. */
+struct record_followers {
+    struct run_clock *clock;
+    struct environment *environment;
+    struct runtimes *runtimes; /* may be NULL */
+};
+
+/* All arguments must outlive the writer, which alone uses `notes` until it is finished. */
 struct capture_writer *capture_writer_start(const struct capture_info *info,
                                             const struct plan *plan,
                                             const struct record_options *options, int descriptor,
-                                            bool pipe_mode, struct run_clock *clock,
+                                            bool pipe_mode, struct record_followers followers,
                                             struct notes *notes);
 /* Takes over the records. A round ends when every buffer has been drained since the last. */
 void capture_writer_give(struct capture_writer *writer, byte_list *records, bool ends_round);

@@ -1,12 +1,17 @@
 #include "record/drainer.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
+#include <signal.h>
 #include <sys/eventfd.h>
+#include <sys/signalfd.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 enum { MOST_SAVED = 64 << 20, SHORT_SLICE = 600 * 1000, ONLY_THIS_THREAD = 1 };
+
+enum { SAMPLE_SIGNAL = SIGURG }; /* which does nothing unless it is waited for */
 
 /* As sched_setattr(2) takes it. */
 struct scheduling {
@@ -50,18 +55,38 @@ static void touch_memory(struct drainer *drainer) {
     drainer->saved.count = drainer->spare.count = 0;
 }
 
+static void drain_to(struct drainer *drainer, byte_list *records) {
+    size_t start = records->count;
+    ring_drain(drainer->ring, drainer->info, records);
+    runtimes_look(drainer->runtimes, records, start);
+}
+
 /* False once it is told to stop; true if the descriptor's thread has ended. */
-static bool drain_through(struct drainer *drainer, int descriptor) {
-    struct pollfd files[] = {{drainer->events.stop, POLLIN, 0}, {descriptor, POLLIN, 0}};
+static bool drain_through(struct drainer *drainer, int descriptor, int signals) {
+    struct pollfd files[] = {
+        {drainer->events.stop, POLLIN, 0}, {descriptor, POLLIN, 0}, {signals, POLLIN, 0}};
     while (poll(files, COUNT_OF(files), -1) < 0 ||
            !(files[0].revents || files[1].revents & ~POLLIN)) {
+        struct signalfd_siginfo signal;
+        bool is_hastened = files[2].revents && read(signals, &signal, sizeof signal) > 0;
         pthread_mutex_lock(&drainer->lock);
         if (drainer->saved.count < MOST_SAVED)
-            ring_drain(drainer->ring, drainer->info, &drainer->saved);
+            drain_to(drainer, &drainer->saved);
         pthread_mutex_unlock(&drainer->lock);
-        eventfd_write(drainer->events.saved, 1);
+        if (!is_hastened || files[1].revents)
+            eventfd_write(drainer->events.saved, 1);
     }
     return !files[0].revents;
+}
+
+/* A buffer's readers are woken at a mark that is fixed, but a signal can be had for each sample. */
+void drainer_hasten(const struct drainer *drainer) {
+    vector_each (file, &drainer->counters->files)
+        if (drainer->tid && &drainer->counters->rings.items[file->ring] == drainer->ring &&
+            !fcntl(file->descriptor, F_SETOWN_EX,
+                   &(struct f_owner_ex){F_OWNER_TID, drainer->tid}) &&
+            !fcntl(file->descriptor, F_SETSIG, SAMPLE_SIGNAL))
+            fcntl(file->descriptor, F_SETFL, O_ASYNC);
 }
 
 /* Every event that writes to a ring is woken with it, so any one whose thread lives will do. */
@@ -70,21 +95,26 @@ static void drain_when_woken(void *context) {
     const struct counters *counters = drainer->counters;
     stay_on(drainer->ring->cpu);
     go_before_others();
+    sigset_t wanted;
+    sigemptyset(&wanted);
+    sigaddset(&wanted, SAMPLE_SIGNAL);
+    pthread_sigmask(SIG_BLOCK, &wanted, NULL);
+    int signals = signalfd(-1, &wanted, SFD_NONBLOCK | SFD_CLOEXEC);
+    drainer->tid = gettid();
     sem_post(&drainer->is_ready);
     vector_each (file, &counters->files)
         if (&counters->rings.items[file->ring] == drainer->ring &&
-            !drain_through(drainer, file->descriptor))
-            return;
+            !drain_through(drainer, file->descriptor, signals))
+            break;
+    close(signals);
 }
 
 void drainer_start(struct drainer *drainer, const struct counters *counters, size_t place,
-                   const struct capture_info *info, struct drainer_events events) {
+                   const struct capture_info *info, struct drainer_events events,
+                   struct runtimes *runtimes) {
     const struct ring *ring = &counters->rings.items[place];
-    pthread_mutexattr_t inheriting;
-    pthread_mutexattr_init(&inheriting);
-    pthread_mutexattr_setprotocol(&inheriting, PTHREAD_PRIO_INHERIT);
-    *drainer = (struct drainer){counters, ring, info, events};
-    pthread_mutex_init(&drainer->lock, &inheriting);
+    *drainer = (struct drainer){counters, ring, info, events, runtimes};
+    mutex_init_inheriting(&drainer->lock);
     sem_init(&drainer->is_ready, false, 0);
     if (ring->page && ring->has_samples) {
         touch_memory(drainer);
@@ -106,7 +136,7 @@ void drainer_collect(struct drainer *drainer, bool wholly, byte_list *records) {
     if (is_bursting)
         drainer->saved = drainer->spare;
     if (wholly)
-        ring_drain(drainer->ring, drainer->info, is_bursting ? &saved : records);
+        drain_to(drainer, is_bursting ? &saved : records);
     pthread_mutex_unlock(&drainer->lock);
     if (is_bursting) {
         put_bytes(records, saved.items, saved.count);

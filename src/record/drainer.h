@@ -9,6 +9,7 @@
 
 #include "base/parallel.h"
 #include "record/counters.h"
+#include "runtimes/runtimes.h"
 
 /* Two eventfds that all drainers share. */
 struct drainer_events {
@@ -21,6 +22,8 @@ struct drainer {
     const struct ring *ring;
     const struct capture_info *info;
     struct drainer_events events;
+    struct runtimes *runtimes; /* may be NULL */
+    pid_t tid;
     struct task task;
     sem_t is_ready;
     pthread_mutex_t lock; /* for the ring and `saved` */
@@ -29,7 +32,10 @@ struct drainer {
 
 /* The drainer must not move. */
 void drainer_start(struct drainer *drainer, const struct counters *counters, size_t place,
-                   const struct capture_info *info, struct drainer_events events);
+                   const struct capture_info *info, struct drainer_events events,
+                   struct runtimes *runtimes);
+/* From now on it empties its buffer after each sample, while the sampled thread is off the CPU. */
+void drainer_hasten(const struct drainer *drainer);
 /* Appends what the drainer has saved, and if `wholly`, what is in the ring. For one other thread.
  */
 void drainer_collect(struct drainer *drainer, bool wholly, byte_list *records);

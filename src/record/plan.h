@@ -15,7 +15,7 @@ struct record_options {
     bool with_data, with_cpu, for_c2c;
     bool user_only, kernel_only, user_chains_only, no_inherit;
     bool is_repeatable; /* the workload gets the same addresses and hash seeds each time */
-    bool with_wall;
+    bool with_wall, no_runtimes;
     unsigned least_latency;
     unsigned level; /* of zstd; 0 for none */
     const char *output, *sysfs;

@@ -218,8 +218,7 @@ static void add_losses(struct recorder *recorder, struct capture_writer *writer)
 static struct recorded_run describe_run(const struct watch *watch, struct run_clock *clock) {
     const struct record_options *options = watch->recorder->options;
     const struct workload *workload = &watch->recorder->workload;
-    struct recorded_run run = {RUN_PARTIAL, .usage.elapsed = watch->length * 1000000,
-                               .labels = options->labels};
+    struct recorded_run run = {RUN_PARTIAL, .usage.elapsed = watch->length * MILLISECOND};
     if (options->pids.count || options->tids.count) {
         run.flags |= RUN_MEASURED;
         run.usage.user = watch->last_usage.user - watch->first_usage.user;
@@ -250,13 +249,18 @@ static bool record_with(struct recorder *recorder, struct drainer *drainers, int
     if (!capture_file_install(&recorder->file, &recorder->error))
         return false;
     struct run_clock clock = {recorder->workload.pid, options->clock, usable_cpus()};
-    struct watch watch = {.recorder = recorder,
-                          .drainers = drainers,
-                          .writer = capture_writer_start(
-                              &recorder->info, &recorder->plan, options, recorder->file.descriptor,
-                              recorder->file.is_pipe, &clock, &recorder->notes)};
-    watch.catcher = (struct wait_catcher){
-        &recorder->info, options->clock, {collect_wholly, &watch, &watch.records}};
+    struct watch watch = {
+        .recorder = recorder,
+        .drainers = drainers,
+        .writer = capture_writer_start(
+            &recorder->info, &recorder->plan, options, recorder->file.descriptor,
+            recorder->file.is_pipe,
+            (struct record_followers){&clock, &recorder->environment, drainers->runtimes},
+            &recorder->notes)};
+    watch.catcher = (struct wait_catcher){&recorder->info,
+                                          options->clock,
+                                          {collect_wholly, &watch, &watch.records},
+                                          drainers->runtimes};
     vector_push(&watch.files, (struct pollfd){signals, POLLIN, 0});
     vector_push(&watch.files, (struct pollfd){drainers->events.saved, POLLIN, 0});
     vector_each (file, &recorder->counters.files)
@@ -274,10 +278,35 @@ static bool record_with(struct recorder *recorder, struct drainer *drainers, int
     run.flags |= (recorder->lost_tracking ? RUN_LOST_MAPS : 0) |
                  (recorder->was_multiplexed ? RUN_MULTIPLEXED : 0);
     run_clock_deinit(&clock);
+    vector_append(&run.labels, options->labels.items, options->labels.count);
+    environment_describe(&recorder->environment, &recorder->notes, &run.labels);
+    if (drainers->runtimes)
+        runtimes_ask_jvms(drainers->runtimes);
     bool done = capture_writer_finish(watch.writer, &run, &recorder->totals, &recorder->error);
+    environment_clean_up(&recorder->environment);
+    vector_deinit(&run.labels);
     if (!recorder->lost_samples && !recorder->lost_tracking)
         recorder->lost_samples = recorder->totals.lost;
     return done;
+}
+
+struct crew {
+    struct drainer *drainers;
+    size_t count;
+};
+
+static void hasten(void *context) {
+    const struct crew *crew = context;
+    for (size_t i = 0; i < crew->count; i++)
+        drainer_hasten(&crew->drainers[i]);
+}
+
+/* Their frames are joined to stacks as those are unwound. */
+static bool reads_runtimes(const struct recorder *recorder) {
+    bool unwinds = false;
+    vector_each (event, &recorder->plan.events)
+        unwinds |= event->stacks.mode == STACKS_UNWOUND;
+    return unwinds && !recorder->options->no_runtimes;
 }
 
 static bool record_with_drainers(struct recorder *recorder, int signals) {
@@ -286,12 +315,17 @@ static bool record_with_drainers(struct recorder *recorder, int signals) {
     if (events.saved < 0 || events.stop < 0)
         return fail(&recorder->error, "cannot watch the buffers: %m");
     struct drainer *drainers = allocate(count, sizeof *drainers);
+    struct crew crew = {drainers, count};
+    struct runtimes *runtimes =
+        reads_runtimes(recorder) ? runtimes_create(&recorder->info, (struct haste){hasten, &crew})
+                                 : NULL;
     for (size_t i = 0; i < count; i++)
-        drainer_start(&drainers[i], &recorder->counters, i, &recorder->info, events);
+        drainer_start(&drainers[i], &recorder->counters, i, &recorder->info, events, runtimes);
     bool done = record_with(recorder, drainers, signals);
     eventfd_write(events.stop, 1);
     for (size_t i = 0; i < count; i++)
         drainer_finish(&drainers[i]);
+    runtimes_destroy(runtimes, &recorder->notes);
     free(drainers);
     close(events.saved);
     close(events.stop);

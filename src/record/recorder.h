@@ -13,6 +13,7 @@ struct recorder {
     struct capture_file file;
     struct counters counters;
     struct capture_info info;
+    struct environment environment;
     struct notes notes;
     struct error error;
 

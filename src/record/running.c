@@ -7,8 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "perfdata/container.h"
-#include "perfdata/sample_layout.h"
+#include "perfdata/encode.h"
 #include "symbolize/kernel.h"
 
 enum { LARGEST_FILE = 256 << 20 };
@@ -69,42 +68,6 @@ bool list_tasks(const struct record_options *options, task_list *tasks, struct e
     return true;
 }
 
-struct stamp {
-    uint64_t id, time;
-    int32_t thread[2];
-};
-
-static void end_with_trailer(byte_list *records, size_t start, const struct perf_event_attr *attr,
-                             struct stamp stamp) {
-    struct field_places trailer = sample_layout_of(attr).trailer;
-    size_t first = records->count;
-    vector_extend(records, first + trailer.size);
-    memcpy(records->items + first + trailer.offset[FIXED_IDENTIFIER], &stamp.id, 8);
-    memcpy(records->items + first + trailer.offset[FIXED_TIME], &stamp.time, 8);
-    memcpy(records->items + first + trailer.offset[FIXED_THREAD], stamp.thread, 8);
-    end_record(records, start);
-}
-
-static void put_map(byte_list *records, const struct perf_event_attr *attr, int pid,
-                    const struct map_record *map) {
-    uint16_t misc = (pid < 0 ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER) |
-                    (map->build_id.size ? PERF_RECORD_MISC_MMAP_BUILD_ID : 0) |
-                    (map->protection & PROT_EXEC ? 0 : PERF_RECORD_MISC_MMAP_DATA);
-    size_t start = begin_record(records, PERF_RECORD_MMAP2, misc);
-    put_bytes(records, (int32_t[]){pid, pid < 0 ? 0 : pid}, 8);
-    put_bytes(records, (uint64_t[]){map->start, map->size, map->file_offset}, 24);
-    if (map->build_id.size) {
-        put_bytes(records, (uint8_t[4]){map->build_id.size}, 4);
-        put_bytes(records, map->build_id.bytes, sizeof map->build_id.bytes);
-    } else {
-        put_bytes(records, (uint32_t[]){map->major, map->minor}, 8);
-        put_bytes(records, (uint64_t[]){map->inode, 0}, 16);
-    }
-    put_bytes(records, (uint32_t[]){map->protection, map->flags}, 8);
-    put_padded_text(records, map->path, 8);
-    end_with_trailer(records, start, attr, (struct stamp){0});
-}
-
 /* The list is long and slow to make, and only its first part is needed. */
 static struct map_record kernel_image(void) {
     struct map_record map = {.path = "[kernel.kallsyms]_text",
@@ -128,7 +91,7 @@ static struct map_record kernel_image(void) {
 
 void put_kernel_maps(byte_list *records, const struct perf_event_attr *attr) {
     struct map_record map = kernel_image();
-    put_map(records, attr, NO_ID, &map);
+    put_map(records, attr, NO_ID, 0, &map);
     char *modules = read_text_file("/proc/modules", LARGEST_FILE), *rest = modules;
     for (char *line; (line = strsep(&rest, "\n"));) {
         const char *address = strstr(line, " 0x"), *name = strsep(&line, " ");
@@ -138,7 +101,7 @@ void put_kernel_maps(byte_list *records, const struct perf_event_attr *attr) {
         map =
             (struct map_record){map.start, strtoull(line, NULL, 10), 0,
                                 path,      running_build_id(name),   .protection = map.protection};
-        put_map(records, attr, NO_ID, &map);
+        put_map(records, attr, NO_ID, 0, &map);
         free(path);
     }
     free(modules);
@@ -219,7 +182,7 @@ static void put_process(struct census *census, int pid) {
             continue;
         if (map.inode && map.protection & PROT_EXEC)
             map.build_id = build_id_of_map(census, alive, &map);
-        put_map(census->records, census->attr, pid, &map);
+        put_map(census->records, census->attr, pid, 0, &map);
     }
     free(maps);
     vector_deinit(&threads);

@@ -3,8 +3,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/syscall.h>
-#include <sys/uio.h>
 #include <unistd.h>
+
+#include "base/remote.h"
 
 enum { CALL_ARGUMENTS = 6 };
 
@@ -67,16 +68,6 @@ static enum wait_kind wait_of_call(uint64_t number, const uint64_t *arguments) {
     return WAIT_OTHER;
 }
 
-static ssize_t read_memory(int32_t tid, uint64_t address, void *bytes, size_t size) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): it is an address in the other process
-    struct iovec here = {bytes, size}, there = {(void *)(uintptr_t)address, size};
-    return process_vm_readv(tid, &here, 1, &there, 1, 0);
-}
-
-static bool is_denial(int cause) {
-    return cause == EPERM || cause == EACCES || cause == ENOSYS;
-}
-
 enum snapshot_result take_snapshot(struct snapshot_taker *taker, int32_t pid, int32_t tid,
                                    struct snapshot *snapshot, byte_list *stack, size_t size) {
     struct thread_files *files = &taker->recent[(uint32_t)tid % COUNT_OF(taker->recent)];
@@ -97,7 +88,7 @@ enum snapshot_result take_snapshot(struct snapshot_taker *taker, int32_t pid, in
     if (count < 3 || !numbers[count - 1])
         return SNAPSHOT_MISSED;
     uint64_t sp = numbers[count - 2];
-    ssize_t copied = size ? read_memory(tid, sp, vector_reserve(stack, size), size) : 0;
+    ssize_t copied = size ? read_remote(tid, sp, vector_reserve(stack, size), size) : 0;
     if (copied < 0 && is_denial(errno))
         return SNAPSHOT_DENIED;
     stack->count = copied < 0 ? 0 : (size_t)copied & ~(size_t)7;
@@ -111,5 +102,5 @@ enum snapshot_result take_snapshot(struct snapshot_taker *taker, int32_t pid, in
 
 bool may_take_snapshots(int32_t tid) {
     char byte;
-    return read_memory(tid, 0, &byte, 1) >= 0 || !is_denial(errno);
+    return read_remote(tid, 0, &byte, 1) >= 0 || !is_denial(errno);
 }

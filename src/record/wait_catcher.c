@@ -15,6 +15,7 @@ void wait_catcher_deinit(struct wait_catcher *catcher) {
     table_deinit(&catcher->threads);
     vector_deinit(&catcher->wanted);
     vector_deinit(&catcher->stack);
+    vector_deinit(&catcher->caught);
     snapshot_taker_deinit(&catcher->taker);
 }
 
@@ -64,9 +65,9 @@ static bool is_join(const struct wait_catcher *catcher, const struct watched_thr
            catcher->threads.items[awaited].pid == thread->pid;
 }
 
-static void put_wait(const struct wait_catcher *catcher, const struct watched_thread *thread,
+static void put_wait(struct wait_catcher *catcher, const struct watched_thread *thread,
                      uint64_t time, const struct snapshot *snapshot) {
-    byte_list *records = catcher->source.records;
+    byte_list *records = &catcher->caught;
     const struct perf_event_attr *attr = &vector_last(&catcher->info->events).attr;
     struct caught_wait caught = {is_join(catcher, thread, snapshot) ? WAIT_JOIN : snapshot->kind,
                                  snapshot->cpu_wait};
@@ -101,9 +102,12 @@ static void catch_thread(struct wait_catcher *catcher, uint32_t place) {
     catcher->denials += result == SNAPSHOT_DENIED;
     if (result != SNAPSHOT_TAKEN)
         return;
+    catcher->caught.count = 0;
+    put_wait(catcher, &thread, time, &snapshot);
+    runtimes_look(catcher->runtimes, &catcher->caught, 0);
     catcher->source.collect(catcher->source.context);
     if (catcher->threads.items[place].since == thread.since)
-        put_wait(catcher, &thread, time, &snapshot);
+        put_bytes(catcher->source.records, catcher->caught.items, catcher->caught.count);
 }
 
 static void look(struct wait_catcher *catcher) {

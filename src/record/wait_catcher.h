@@ -6,6 +6,7 @@
 
 #include "perfdata/switches.h"
 #include "record/snapshot.h"
+#include "runtimes/runtimes.h"
 
 struct watched_thread {
     int32_t tid, pid, cpu;
@@ -14,7 +15,7 @@ struct watched_thread {
     bool is_listed; /* in wait_catcher.wanted */
 };
 
-/* Set the first three fields, and zero the rest. */
+/* Set the first four fields, and zero the rest. */
 struct wait_catcher {
     const struct capture_info *info; /* its last event is that of caught waits */
     int clock;
@@ -24,10 +25,11 @@ struct wait_catcher {
         void *context;
         byte_list *records;
     } source;
+    struct runtimes *runtimes; /* may be NULL */
     TABLE(struct watched_thread) threads;
     VECTOR(uint32_t) wanted; /* and some that no longer are */
     struct snapshot_taker taker;
-    byte_list stack;
+    byte_list stack, caught;
     unsigned short random[3];
     uint64_t began, last_blocking, due;
     unsigned spent; /* of its budget */

@@ -129,8 +129,12 @@ static void put_sample(struct repacker *repacker, const struct resolved_record *
 static void put_record(void *context, const struct resolved_record *resolved) {
     struct repacker *repacker = context;
     const struct record *record = resolved->record;
+    struct resolved_record sample = *resolved;
+    if (record->type == PERF_RECORD_SAMPLE && repacker->options.rewrite)
+        repacker->options.rewrite(repacker->options.rewrite_context, &sample,
+                                  &repacker->container.records);
     if (record->type == PERF_RECORD_SAMPLE)
-        put_sample(repacker, resolved);
+        put_sample(repacker, &sample);
     else
         put_bytes(&repacker->container.records, record->raw.data, record->raw.size);
     container_added(&repacker->container);

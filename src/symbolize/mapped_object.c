@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "perfdata/listed.h"
 
 enum { JIT_DUMP, JIT_MAP };
 
@@ -172,6 +173,7 @@ void mapped_object_deinit(struct mapped_object *mapped) {
     for (size_t i = 0; i < COUNT_OF(mapped->jit_descriptors); i++)
         if (mapped->jit_descriptors[i] >= 0)
             close(mapped->jit_descriptors[i]);
+    listed_names_deinit(&mapped->listed);
     notes_deinit(&mapped->notes);
     vector_deinit(&mapped->sites);
 }
@@ -342,6 +344,10 @@ uint64_t mapped_object_frames(struct mapped_object *mapped, const struct name_so
                               source_frames *frames) {
     mapped_object_open(mapped, sources);
     frames->count = 0;
+    if (is_listed_address(mapped->map.start)) {
+        listed_frames(&mapped->listed, offset, detail, frames);
+        return UINT64_MAX;
+    }
     if (mapped->simpleperf) {
         uint64_t address = simpleperf_address(mapped, offset);
         frames_of_symbol(symbol_table_find(&mapped->simpleperf_symbols, address), address, offset,

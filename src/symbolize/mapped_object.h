@@ -12,6 +12,7 @@
 #include "symbolize/embedded.h"
 #include "symbolize/jit.h"
 #include "symbolize/kernel.h"
+#include "symbolize/listed_names.h"
 
 /* Set in an offset to ask for the variable there instead of the function. */
 #define DATA_OFFSET_FLAG (1ULL << 62)
@@ -40,10 +41,12 @@ struct mapped_object {
     const struct embedded_object *embedded;
     const struct simpleperf_file *simpleperf;
     struct symbol_table simpleperf_symbols;
+    listed_names listed;
     bool is_open, has_read_jit;
-    bool knows_more;         /* than is embedded, since a debug file has come */
-    bool is_program;         /* a process began with it, so it was never unmapped */
-    bool is_of_new_process;  /* which began during the recording */
+    bool knows_more;              /* than is embedded, since a debug file has come */
+    bool is_program;              /* a process began with it, so it was never unmapped */
+    _Atomic bool has_trampolines; /* it is the JIT of a process that runs CPython */
+    bool is_of_new_process;       /* which began during the recording */
     bool has_timeless_names; /* it is a JIT that had only a perf map when it was first sampled */
     struct jit jit;
     struct bytes jit_file;

@@ -1,5 +1,8 @@
 #include "symbolize/places.h"
 
+#include "base/remote.h"
+#include "unwind/generated.h"
+
 /* Generations that no address space has. The first is for the kernel's image by itself. */
 enum { KERNEL_IMAGE_ONLY = UINT32_MAX, NEVER_CACHED = UINT32_MAX - 1 };
 
@@ -81,18 +84,40 @@ void ask_for_site(struct place_finder *finder, const struct address_view *view,
         ask(finder, question);
 }
 
+/* Most generated code keeps a frame pointer, and so needs no rule. */
+static bool guess_for_generated(const struct place_finder *finder, const struct question *question,
+                                struct unwind_rule *rule) {
+    struct place place = question->place;
+    uint8_t code[64];
+    if (place.is_return)
+        return place.mapped->has_trampolines && rule_of_least_frame(rule, question->architecture);
+    ssize_t size = finder->sources->search.live
+                       ? read_remote(place.mapped->request.pid, place.offset, code, sizeof code)
+                       : 0;
+    return size > 0 &&
+           rule_outside_frame(rule, question->architecture,
+                              (struct loaded_bytes){{code, (size_t)size}, place.offset});
+}
+
+static const struct unwind_rule *share_rule(struct place_finder *finder,
+                                            const struct unwind_rule *rule) {
+    return (const void *)text_of(&finder->rules,
+                                 intern_bytes(&finder->rules, (const char *)rule, rule_size(rule)));
+}
+
 static struct code_site seek_site(struct place_finder *finder, const struct question *question) {
     struct unwind_rule rule;
     struct place place = question->place;
     if (place.mapped->kind == OBJECT_JIT)
-        return (struct code_site){CODE_GENERATED, NULL};
+        return (struct code_site){CODE_GENERATED, guess_for_generated(finder, question, &rule)
+                                                      ? share_rule(finder, &rule)
+                                                      : NULL};
     enum rule_search found = mapped_object_rule(
         place.mapped, finder->sources,
         (struct rule_query){question->architecture, place.offset, place.is_return}, &rule);
     if (found != RULE_FOUND)
         return (struct code_site){found == RULE_WITHOUT_BINARY ? CODE_NO_BINARY : CODE_KNOWN, NULL};
-    string_id shared = intern_bytes(&finder->rules, (const char *)&rule, rule_size(&rule));
-    return (struct code_site){CODE_KNOWN, (const void *)text_of(&finder->rules, shared)};
+    return (struct code_site){CODE_KNOWN, share_rule(finder, &rule)};
 }
 
 void answer_questions(struct place_finder *finder, place_list *added) {

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "binary/process_image.h"
+#include "perfdata/listed.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
 
@@ -189,6 +190,23 @@ static void map_user(struct registry *registry, const struct record *record,
         mapping->mapped = NULL;
 }
 
+/* It maps all of a language's addresses, or else lists a function and maps nothing. */
+static void map_listed(struct registry *registry, const struct record *record,
+                       struct mapping *mapping) {
+    const struct map_record *map = &record->map;
+    enum language language = language_at(map->start);
+    const char *name = object_of_language(language), *function = strchr(map->path, ' ');
+    struct mapped_object *mapped = find_object(
+        registry, OBJECT_JIT, name,
+        &(struct map_record){listed_address(language, 0), .path = name, .protection = PROT_EXEC},
+        NULL);
+    mapping->file_offset = map->start;
+    mapping->mapped = function ? NULL : mapped;
+    mapping->end = function ? mapping->start : mapping->end;
+    if (function)
+        listed_names_add(&mapped->listed, map->start, function + 1);
+}
+
 static void map_kernel(struct registry *registry, const struct record *record,
                        struct mapping *mapping) {
     struct map_record map = record->map;
@@ -244,7 +262,9 @@ struct mapping registry_map(struct registry *registry, const struct record *reco
     struct mapping mapping = {
         map->start, end < map->start ? UINT64_MAX : end, map->file_offset,
         NULL,       map->protection & PROT_EXEC,         map->flags & MAP_SHARED};
-    if ((record->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_KERNEL)
+    if (is_listed_address(map->start))
+        map_listed(registry, record, &mapping);
+    else if ((record->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_KERNEL)
         map_user(registry, record, &mapping);
     else if (starts_with(map->path, "[kernel.") || starts_with(base_name(map->path), "vmlinux"))
         map_kernel(registry, record, &mapping);

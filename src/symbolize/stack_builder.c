@@ -1,6 +1,7 @@
 #include "symbolize/stack_builder.h"
 
 #include "binary/architectures.h"
+#include "perfdata/listed.h"
 
 /* Each frame depends on the last, so many stacks are unwound in turns, a frame at a time. */
 enum { LANES = 32, DEFAULT_KERNEL_DEPTH = 127 };
@@ -209,13 +210,18 @@ static void push_sampled_address(struct stack_builder *builder, struct lane *lan
     push(builder, lane, &view, record->sample.address, false);
 }
 
+/* Then the sampled address is that of the interpreter, or of code that the chain names. */
+static bool begins_in_a_runtime(struct cursor chain) {
+    return cursor_u64(&chain) == PERF_CONTEXT_USER && is_listed_address(cursor_u64(&chain));
+}
+
 /* All but what is to be unwound. */
 static void push_sample(struct stack_builder *builder, struct lane *lane) {
     struct stack_job *job = lane->job;
     const struct sample_record *sample = &job->record.sample;
     enum object_kind mode = mode_of_record(&job->record);
     make_room(builder, lane, 2 + sample->chain.left / 8 + sample->branches.left / 24);
-    if (job->shape.has_address)
+    if (job->shape.has_address && !begins_in_a_runtime(sample->chain))
         push_sampled_address(builder, lane);
     bool has_lbr = sample->branches.left && job->shape.has_call_branches;
     bool unwinds = !has_lbr && architecture_of(job);
@@ -259,6 +265,7 @@ static void end_unwinding(struct lane *lane) {
         mark_if_skid(lane->job, lane->depth);
     lane->depth += lane->unwinder.depth;
     lane->job->cut = lane->unwinder.cut;
+    lane->job->sp = lane->unwinder.stack.start;
 }
 
 static void unwind_lanes(struct stack_builder *builder, size_t lanes, place_list *new_places) {
@@ -279,8 +286,10 @@ static void unwind_lanes(struct stack_builder *builder, size_t lanes, place_list
             uint32_t frame = lane->depth + unwinder->depth;
             make_room(builder, lane, frame + 1);
             if (builder->wants_addresses)
-                lane->addresses.items[frame] =
-                    (struct frame_address){unwinder->address, unwinder->is_return};
+                lane->addresses.items[frame] = (struct frame_address){
+                    unwinder->address, unwinder->is_return,
+                    (uint32_t)(unwinder->registers.value[unwinder->architecture->sp] -
+                               unwinder->stack.start)};
             find_site(&builder->finder, &lane->user, unwinder, &lane->places.items[frame],
                       &lane->site);
             unwinder_prefetch(unwinder, lane->site);

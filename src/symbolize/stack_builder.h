@@ -37,6 +37,7 @@ struct stack_job {
     uint32_t skid_candidates;
     uint32_t first_unwound; /* the first frame that the stack copy gave, or NOT_FOUND */
     enum stack_cut cut;
+    uint64_t sp;           /* if it was unwound */
     bool awaits_user_part; /* it comes later, in the deferred chain with `cookie` */
     uint64_t cookie;
 };

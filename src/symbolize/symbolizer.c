@@ -90,8 +90,9 @@ static void finish_job(struct symbolizer *symbolizer, struct batch *batch, struc
              i < job->skid_candidates && drop_if_skid(&symbolizer->registry, &stack); i++)
             job->first_unwound -= job->first_unwound != NOT_FOUND && job->first_unwound > 1;
         sample_maker_take(&symbolizer->maker, job, stack);
-        resolved = (struct resolved_record){&job->record, &job->space,        stack.addresses,
-                                            stack.depth,  job->first_unwound, job->cut};
+        resolved =
+            (struct resolved_record){&job->record,       &job->space, stack.addresses, stack.depth,
+                                     job->first_unwound, job->cut,    job->sp};
     } else if (job->record.type == RECORD_TYPE_DEFERRED_CHAIN) {
         /* Its frames are those of the time of the sample that waits for it. */
         bool is_awaited = sample_maker_awaits(&symbolizer->maker, &job->record, &job->record.time);
@@ -262,6 +263,9 @@ static void map_in_process(struct symbolizer *symbolizer, struct process *proces
             !process->has_code && mapping.is_executable && mapping.mapped->kind == OBJECT_USER;
         mapping.mapped->is_of_new_process |= process->is_new;
         process->has_code |= mapping.is_executable;
+        process->runs_python |= strstr(mapping.mapped->name, "python3") != NULL;
+        if (process->runs_python && mapping.mapped->kind == OBJECT_JIT)
+            mapping.mapped->has_trampolines = true;
     }
     address_space_map(&process->space, mapping, &symbolizer->last_generation);
     address_space_map(&process->space, old, &symbolizer->last_generation);

@@ -15,6 +15,7 @@ struct resolved_record {
     uint32_t depth;
     uint32_t first_unwound; /* the first frame that the stack copy gave, or NOT_FOUND */
     enum stack_cut cut;
+    uint64_t sp; /* where the stack copy starts */
 };
 
 /* Either function may be NULL. Both are called from within the symbolizer's own calls. */

@@ -73,6 +73,7 @@ static void fork_process(struct threads *threads, const struct record *record) {
     /* A tool makes up forks for processes that were running, and lists their own maps. */
     bool is_made_up = record->misc & PERF_RECORD_MISC_FORK_EXEC;
     child->has_lived = true;
+    child->runs_python = threads->processes.items[parent].runs_python;
     child->live_threads = child->is_new = child->has_code = !is_made_up;
     if (!child->space.root && !is_made_up)
         child->space = address_space_fork(&threads->processes.items[parent].space);
@@ -128,7 +129,7 @@ void threads_follow(struct threads *threads, const struct record *record) {
         process->before_exec = process->space;
         process->space = (struct address_space){0};
         process->is_new = true;
-        process->has_code = false;
+        process->has_code = process->runs_python = false;
     }
 }
 

@@ -7,6 +7,7 @@
 
 struct process {
     bool is_new, has_code; /* it began during the recording; its program has been mapped */
+    bool runs_python;
     struct address_space space;
     /* Until an exec returns to user mode, the kernel still sees the old program's stack. */
     struct address_space before_exec;

@@ -1,0 +1,32 @@
+/*
+ * Puts the functions of CPython and the JVM into the stacks of a recording. Threads that empty the
+ * kernel's buffers show it their samples at once; the one that writes the capture does the rest.
+ */
+#pragma once
+
+#include "perfdata/capture_info.h"
+#include "symbolize/symbolizer.h"
+
+/* Within the recorder, a record of this type comes just before the sample that it was read for. */
+enum { RECORD_TYPE_READING = 63 };
+
+/* Is called once, when samples must from then on be shown as soon as they are taken. */
+struct haste {
+    void (*begin)(void *context);
+    void *context;
+};
+
+struct runtimes *runtimes_create(const struct capture_info *info, struct haste haste);
+/* Adds what went wrong. */
+void runtimes_destroy(struct runtimes *runtimes, struct notes *notes);
+
+/* For any thread. Adds readings for the samples in `records` from `start` on. */
+void runtimes_look(struct runtimes *runtimes, byte_list *records, size_t start);
+
+/* Takes mappings, forks and execs as they come. */
+void runtimes_follow(struct runtimes *runtimes, const struct record *record);
+/* These two go in time order. The second adds records that must come before the sample. */
+void runtimes_take(struct runtimes *runtimes, const struct record *record);
+void runtimes_rewrite(void *runtimes, struct resolved_record *sample, byte_list *records);
+/* Has those that could not be read write their perf maps. */
+void runtimes_ask_jvms(const struct runtimes *runtimes);

@@ -1,0 +1,140 @@
+"""Python, node and the JVM, recorded with no flags. `make bench-runtimes` holds their shares to the truth."""
+import glob
+import os
+import re
+import shutil
+import signal
+import sys
+
+from harness import PROFCONV, PROGRAMS, needs, needs_recording, plain_build_only
+from recording import PLAIN_USER, Recording
+
+# Each version that is at hand. PYTHONS names more.
+PYTHONS = [sys.executable, *glob.glob(os.path.expanduser("~/.pyenv/versions/3.1[2-5].*/bin/python3")), *os.environ.get("PYTHONS", "").split()]
+
+
+def line_of(name, text):
+    return next(i for i, line in enumerate((PROGRAMS / name).read_text().splitlines(), 1) if text in line)
+
+
+class Runtime(Recording):
+    def record_same(self, *words, **options):
+        """Recorded, the program prints what it prints by itself."""
+        done = self.record("--", *words, **options)
+        self.assertEqual(done.stdout, self.command(*words, **options).stdout)
+        return done
+
+    def assert_only_under(self, stacks, function, callers):
+        found = {stack: weight for stack, weight in stacks.items() if re.search(f";{function}(;|$)", stack)}
+        right = sum(weight for stack, weight in found.items() if re.search(f";{callers};{function}(;|$)", stack))
+        self.assertGreater(right, 0.9 * sum(found.values()), (function, found))
+
+
+@needs_recording
+class Python(Runtime):
+    def test_each_version_with_threads_and_native_code(self):
+        for python in PYTHONS:
+            self.record_same(python, PROGRAMS / "known.py", 12, 2)
+            stacks = self.folded("--no-inline")
+            for function, callers in ("Parser.parse", "work"), ("größe", "work"), ("numbers", "größe"), (r"order.<locals>.<lambda>", "(work|descend);order"):
+                self.assert_only_under(stacks, function, callers)
+            self.assertTrue(any(re.search(";Thread.run;work;pack;(.*;)?deflate", stack) for stack in stacks), python)
+            lines = {row[-1] for row in self.rows("-s", "srcline", "--focus", "^Parser.parse$")}
+            self.assertLessEqual({f"known.py:{line_of('known.py', text)}" for text in ("total += i * i", "append(step())")}, lines)
+
+    def test_the_interpreters_frames_are_there_on_request(self):
+        self.record("--", sys.executable, PROGRAMS / "known.py", 12, 1)
+        self.assertTrue(any(re.search(";größe;.*_PyEval_EvalFrameDefault;numbers", stack) for stack in self.folded("--runtime-frames", "--no-inline")))
+
+    def test_a_script_a_fork_and_a_pipe(self):
+        self.write("forks.py", "import os, time\ndef in_child():\n    while time.process_time() < 0.2: sum(range(999))\n"
+                               "os.wait() if os.fork() else in_child()\n")
+        self.write("perf.data", self.record("-o", "-", "sh", "-c", f"{sys.executable} forks.py; true", binary=True).stdout)
+        self.assert_only_under(self.folded(), "in_child", "<module>")
+
+    def test_waits_of_a_running_process(self):
+        program = self.start(sys.executable, "-c", "import sys\ndef listen():\n    print(file=sys.stderr, flush=True)\n    input()\nlisten()")
+        program.stderr.readline()
+        self.record("--wall", "-p", program.pid, "sleep", "0.5")
+        stacks = self.folded("-e", "wall")
+        self.assertRegex(max(stacks, key=stacks.get), r";<module>;listen;.*\[wait: read\]$")
+
+    def test_trampolines_with_and_without_reading(self):
+        """A trampoline is generated code that calls on with only the stack aligned."""
+        self.compile("trampoline.c", "-O2", name="python3")
+        self.assertEqual([count for stack, count in self.record_faults("./python3").items() if re.search(";main;[^;]+;leaf$", stack)], [10])
+
+    def test_an_unknown_version_is_not_guessed_at(self):
+        self.write("fake.c", "const long Py_Version = 0x036300f0; long _PyRuntime[99]; void _PyEval_EvalFrameDefault(void) {}")
+        self.command("gcc", "-shared", "-fPIC", "fake.c", "-o", "libpython3.99.so")
+        self.assertIn("libpython3.99.so is not a release of CPython", self.record("env", "LD_PRELOAD=./libpython3.99.so", "sleep", "0.5").stderr)
+
+    def test_one_option_turns_it_all_off(self):
+        done = self.record("--no-runtimes", sys.executable, "-c", "import os; sum(range(10**7)); print(os.environ.get('NODE_OPTIONS'))")
+        self.assertEqual(done.stdout, "None\n")
+        self.assertNotIn("<module>", self.profconv().stdout)
+
+    @needs("perf")
+    def test_perf_reads_it(self):
+        self.record("--", sys.executable, PROGRAMS / "known.py", 3, 1)
+        self.assertIn("_PyEval_EvalFrameDefault", self.command("perf", "report", "--stdio", "--no-inline", "-g", "none", "-i", "perf.data").stdout)
+
+
+@needs_recording
+@needs("node")
+class Node(Runtime):
+    def test_through_a_script_with_a_worker(self):
+        done = self.record_same("sh", "-c", f"node {PROGRAMS / 'known.js'} 30 2; true")
+        self.assertIn("node was given", done.stderr)
+        stacks = self.folded()
+        for function in "parse", "size", "order", "pack":
+            self.assert_only_under(stacks, function, "work")
+        self.assertEqual(os.listdir(self.folder), ["perf.data"])
+        self.assertIn('<label key="profconv.NODE_OPTIONS"', self.profconv("--format=xml").stdout)
+
+    def test_the_users_own_options_and_files_stay(self):
+        self.assertEqual(self.record("node", "-p", "process.title", env=dict(NODE_OPTIONS="--title=mine")).stdout, "mine\n")
+        self.record("node", "--prof", "-e", "setTimeout(() => 0, 300)")
+        self.assertEqual(len(list(self.folder.glob("isolate-*.log"))), 1)
+
+    def test_a_folder_that_cannot_be_written_to(self):
+        self.folder.chmod(0o777)
+        (self.folder / "closed").mkdir(0o555)
+        done = self.command("env", "-C", "closed", shutil.copy(PROFCONV[-1], self.folder), "record", "-o", "../perf.data", "node", "-p", "1", **PLAIN_USER)
+        self.assertEqual(done.stdout, "1\n")
+        self.assertIn("record in one that can be written to", done.stderr)
+
+
+@needs_recording
+@needs("javac")
+class Java(Runtime):
+    def setUp(self):
+        super().setUp()
+        self.command("javac", "-d", ".", PROGRAMS / "Known.java")
+
+    def test_a_jvm_that_is_killed(self):
+        done = self.record_same("java", "Known", 60, 2, "kill", status=(128 + signal.SIGKILL, -signal.SIGKILL),
+                                env=dict(JAVA_TOOL_OPTIONS="-XX:-Inline"))
+        self.assertIn("-XX:+PreserveFramePointer -XX:-Inline", done.stderr)
+        stacks = self.folded()
+        for function in "parse", "size", "order", "pack":
+            self.assert_only_under(stacks, f"Known.{function}", r"Known.work;Known\$\$Lambda[^;]*")
+        self.assertTrue(any(re.search(r";Known.main;.*;java.util.zip.Deflater.deflate;.*;deflate", stack) for stack in stacks))
+
+    def attach(self, *flags, before=()):
+        jvm = self.start("java", "-XX:-Inline", *flags, "Known", 10**6, 1)
+        self.addCleanup(lambda: os.path.exists(f"/tmp/perf-{jvm.pid}.map") and os.unlink(f"/tmp/perf-{jvm.pid}.map"))
+
+        def has_names():
+            self.command(*before, *PROFCONV, "record", "-p", jvm.pid, "sleep", "0.5")
+            return any(re.search("Known.parse$", stack) for stack in self.folded())
+        self.wait_until(has_names)
+        return self.folded()
+
+    def test_without_frame_pointers_no_caller_is_skipped(self):
+        for stack in self.attach():
+            self.assertNotRegex(stack, "Known.(main|work);Known.parse")
+
+    @plain_build_only
+    def test_one_that_may_not_be_read_is_asked(self):
+        self.attach("-XX:+PreserveFramePointer", before=(self.compile("forbid.c", "-DCALL=SYS_process_vm_readv"), 1))
