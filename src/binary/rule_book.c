@@ -29,11 +29,12 @@ bool rule_book_find(const struct rule_book *book, struct rule_query query,
     return function.start && !(query.is_return && address + 1 == function.end);
 }
 
-static bool is_entry_code(struct binary *binary, uint64_t address) {
+static bool is_entry_code(struct binary *binary, const struct architecture *cpu, uint64_t address) {
     enum { ENTRY_CODE_SIZE = 96 };
     GElf_Ehdr header;
     if (!gelf_getehdr(binary_elf(binary), &header) || !header.e_entry ||
-        address - header.e_entry >= ENTRY_CODE_SIZE)
+        address - header.e_entry >= ENTRY_CODE_SIZE ||
+        !runs_on_to(cpu, binary_segment(binary, address), header.e_entry, address))
         return false;
     const struct symbol *symbol = binary_symbol(binary, address);
     return !symbol || symbol->is_unsized || symbol->start == header.e_entry;
@@ -82,7 +83,7 @@ bool rule_book_find_elsewhere(struct rule_book *book, struct rule_query query,
         frame_table_find(binary_debug_frame(binary), cpu, address, rule).start ||
         rule_of_trampoline(rule, cpu, code, address))
         return true;
-    if (is_entry_code(binary, address))
+    if (is_entry_code(binary, cpu, address))
         rule_of_outermost(rule);
     else if (is_stub(binary_elf(binary), address))
         rule_at_entry(rule, cpu);

@@ -11,6 +11,9 @@ struct value {
     int32_t offset;
 };
 
+/* Bases that are no registers: a stack pointer that was loaded, and one that was computed. */
+enum { RELOADED_SP = OTHER_REGISTER, REALIGNED_SP };
+
 struct stored {
     struct value place, value;
 };
@@ -22,6 +25,9 @@ struct path {
     struct stored stored[MOST_STORED];
     unsigned stored_count;
     struct value highest_call; /* the stack pointer at the call with the smallest frame */
+    struct value reloaded;     /* what RELOADED_SP stands for */
+    bool has_popped;           /* since its last branch or call */
+    bool is_realigned;
 };
 
 struct walk {
@@ -29,6 +35,7 @@ struct walk {
     struct loaded_bytes code;
     uint64_t goal;     /* or 0 for a return */
     bool passes_calls; /* which may never come back */
+    bool is_bold;      /* it passes computed jumps, and trusts calls that plainly return */
 };
 
 static struct value plus(struct value value, int64_t offset) {
@@ -69,23 +76,49 @@ static void forget(struct path *path, uint64_t registers) {
             path->registers[number].kind = VALUE_UNKNOWN;
 }
 
-static void pass_call(const struct architecture *cpu, struct path *path) {
+/* x264's assembly calls its helpers with no frame, or with its stack pointer kept in %rcx. */
+static void pass_call(struct walk walk, struct path *path, uint64_t target) {
+    const struct architecture *cpu = walk.cpu;
     struct value sp = path->registers[cpu->sp];
+    if (walk.is_bold && plainly_returns(cpu, walk.code, target)) {
+        forget(path, 1ULL << cpu->link);
+        return;
+    }
     if (!is_sum_of(sp, path->highest_call.base) || !path->highest_call.kind ||
         sp.offset > path->highest_call.offset)
         path->highest_call = sp;
     forget(path, ~(cpu->preserved | 1ULL << cpu->sp));
 }
 
-static void apply(struct path *path, const struct instruction_step *step) {
+/* Code that aligns its frame keeps the old stack pointer in it, and loads that to leave. */
+static struct value new_sp(const struct architecture *cpu, struct path *path, struct value sp) {
+    if (sp.kind != VALUE_LOADED || path->reloaded.kind ||
+        (sp.base != cpu->sp && sp.base != cpu->fp))
+        return sp;
+    path->reloaded = sp;
+    return (struct value){VALUE_SUM, RELOADED_SP};
+}
+
+static void apply(const struct architecture *cpu, struct path *path,
+                  const struct instruction_step *step) {
+    struct value *sp = &path->registers[cpu->sp];
+    path->has_popped &= step->kind != STEP_BRANCH && step->kind != STEP_CALL;
     for (const struct move *move = step->moves; move < step->moves + step->move_count; move++) {
         struct value place = plus(path->registers[move->base], move->offset);
         if (move->kind == MOVE_STORE)
             store(path, place, path->registers[move->value]);
         else if (move->value != OTHER_REGISTER)
             path->registers[move->value] = move->kind == MOVE_COPY ? place : load(path, place);
+        if (move->kind != MOVE_STORE && move->value == cpu->sp) {
+            *sp = new_sp(cpu, path, *sp);
+            path->has_popped = move->base != cpu->sp || move->offset > 0;
+        }
     }
     forget(path, step->clobbered);
+    if (step->clobbered >> cpu->sp & 1 && !path->is_realigned) {
+        *sp = (struct value){VALUE_SUM, REALIGNED_SP};
+        path->is_realigned = true;
+    }
     path->address += step->length;
 }
 
@@ -101,7 +134,7 @@ static unsigned pushed_by_a_call(const struct architecture *cpu) {
 }
 
 static struct restore restore_of(struct value value, unsigned number, struct value frame) {
-    if (value.kind == VALUE_SUM && !value.offset)
+    if (value.kind == VALUE_SUM && !value.offset && value.base < MOST_REGISTERS)
         return (struct restore){value.base, .kind = value.base == number ? UNCHANGED : IN_REGISTER};
     if (value.kind == VALUE_LOADED && value.base == frame.base)
         return (struct restore){(int32_t)((int64_t)value.offset - frame.offset), .kind = AT_OFFSET};
@@ -112,10 +145,13 @@ static struct restore restore_of(struct value value, unsigned number, struct val
 static bool row_at_return(const struct architecture *cpu, struct path *path, struct rule_row *row) {
     struct value sp = path->registers[cpu->sp], frame = plus(sp, pushed_by_a_call(cpu));
     /* After a call that never comes back lies the next function, which seems to have no frame. */
-    if (frame.kind != VALUE_SUM ||
+    if (frame.kind != VALUE_SUM || frame.base == REALIGNED_SP ||
         (is_sum_of(path->highest_call, sp.base) && path->highest_call.offset >= sp.offset))
         return false;
-    row->frame = (struct restore){frame.offset, frame.base, IS_OFFSET};
+    row->frame = frame.base == RELOADED_SP
+                     ? (struct restore){frame.offset, path->reloaded.base, AT_OFFSET}
+                     : (struct restore){frame.offset, frame.base, IS_OFFSET};
+    row->frame_slot = frame.base == RELOADED_SP ? path->reloaded.offset : 0;
     path->registers[cpu->ip] = pushed_by_a_call(cpu) ? load(path, sp) : path->registers[cpu->link];
     for (unsigned number = 0; number < cpu->register_count; number++)
         row->registers[number] = restore_of(path->registers[number], number, frame);
@@ -140,6 +176,7 @@ static bool row_at_goal(const struct architecture *cpu, const struct path *path,
          stored++)
         if (stored->place.base == cpu->sp && stored->place.offset < 0 &&
             stored->value.kind == VALUE_SUM && !stored->value.offset &&
+            stored->value.base < cpu->register_count &&
             row->registers[stored->value.base].kind == UNDEFINED)
             row->registers[stored->value.base] =
                 (struct restore){stored->place.offset - pushed, .kind = AT_OFFSET};
@@ -150,36 +187,55 @@ static bool row_at_goal(const struct architecture *cpu, const struct path *path,
     return row->registers[cpu->ip].kind != UNDEFINED;
 }
 
-static bool find_row(struct walk walk, struct path path, struct rule_row *row) {
+typedef VECTOR(struct path) path_list;
+
+/* Paths that are still to be followed. */
+struct forks {
+    path_list branches;
+    path_list cases; /* what lies after jumps, which is tried last if there is a switch */
+    bool has_switch;
+    visited_set visited;
+};
+
+static bool follow(struct walk walk, struct path path, struct forks *forks, struct rule_row *row) {
     const struct architecture *cpu = walk.cpu;
-    visited_set visited = {0};
-    VECTOR(struct path) pending = {0};
-    bool is_found = false;
-    vector_push(&pending, path);
-    while (pending.count && !is_found) {
-        path = pending.items[--pending.count];
-        for (struct instruction_step step; !is_found;) {
-            if (path.address == walk.goal && (is_found = row_at_goal(cpu, &path, row)))
-                break;
-            if (!visit(&visited, path.address) || !decode_at(cpu, walk.code, path.address, &step))
-                break;
-            apply(&path, &step);
-            if (step.kind == STEP_CALL && walk.passes_calls) {
-                pass_call(cpu, &path);
-            } else if (step.kind == STEP_BRANCH) {
-                vector_push(&pending, path);
-                vector_last(&pending).address = step.target;
-            } else if (step.kind == STEP_JUMP) {
-                path.address = step.target;
-            } else if (step.kind != STEP_ON) {
-                is_found = !walk.goal && (step.kind == STEP_RETURN || step.kind == STEP_LEAVE) &&
-                           row_at_return(cpu, &path, row);
-                break;
-            }
+    for (struct instruction_step step;;) {
+        if (walk.goal && path.address == walk.goal && row_at_goal(cpu, &path, row))
+            return true;
+        if (!visit(&forks->visited, path.address) ||
+            !decode_at(cpu, walk.code, path.address, &step))
+            return false;
+        apply(cpu, &path, &step);
+        if (step.kind == STEP_CALL && walk.passes_calls) {
+            pass_call(walk, &path, step.target);
+        } else if (step.kind == STEP_BRANCH) {
+            vector_push(&forks->branches, path);
+            vector_last(&forks->branches).address = step.target;
+        } else if (step.kind == STEP_JUMP && step.target) {
+            if (walk.is_bold && !path.has_popped)
+                vector_push(&forks->cases, path);
+            path.address = step.target;
+        } else if (step.kind == STEP_JUMP && walk.is_bold) {
+            if (path.has_popped) /* a tail call */
+                return row_at_return(cpu, &path, row);
+            forks->has_switch = true; /* and one of its cases comes next */
+        } else if (step.kind != STEP_ON) {
+            return !walk.goal && (step.kind == STEP_RETURN || step.kind == STEP_LEAVE) &&
+                   row_at_return(cpu, &path, row);
         }
     }
-    vector_deinit(&pending);
-    table_deinit(&visited);
+}
+
+static bool find_row(struct walk walk, struct path path, struct rule_row *row) {
+    struct forks forks = {0};
+    bool is_found = follow(walk, path, &forks, row);
+    while (!is_found && (forks.branches.count || (forks.has_switch && forks.cases.count))) {
+        path_list *next = forks.branches.count ? &forks.branches : &forks.cases;
+        is_found = follow(walk, next->items[--next->count], &forks, row);
+    }
+    vector_deinit(&forks.branches);
+    vector_deinit(&forks.cases);
+    table_deinit(&forks.visited);
     return is_found;
 }
 
@@ -204,6 +260,16 @@ static bool guess_entry(struct walk walk, uint64_t earlier, struct rule_row *row
     return false;
 }
 
+static bool find_way_out(struct walk walk, uint64_t address, bool is_return, struct rule_row *row) {
+    struct path path = path_from(address);
+    uint64_t target = 0;
+    if (is_return && walk.is_bold)
+        follows_call(walk.cpu, walk.code, address, &target);
+    if (is_return)
+        pass_call(walk, &path, target);
+    return find_row(walk, path, row);
+}
+
 bool rule_from_code(struct unwind_rule *rule, const struct architecture *cpu,
                     struct loaded_bytes code, uint64_t address, bool is_return,
                     struct code_landmarks landmarks) {
@@ -212,15 +278,14 @@ bool rule_from_code(struct unwind_rule *rule, const struct architecture *cpu,
         return true;
     }
     struct rule_row row = {0};
-    struct path here = path_from(address);
     struct walk surely_out = {cpu, code}, out = {cpu, code, 0, true},
-                in = {cpu, code, address, true};
-    if (is_return)
-        pass_call(cpu, &here);
+                boldly_out = {cpu, code, 0, true, true}, in = {cpu, code, address, true};
     bool is_found =
-        (!is_return && find_row(surely_out, here, &row)) ||
+        (!is_return && find_way_out(surely_out, address, false, &row)) ||
         (landmarks.function && find_row(in, path_from(landmarks.function), &row)) ||
-        (is_return && find_row(surely_out, here, &row)) || find_row(out, here, &row) ||
+        (is_return && find_way_out(surely_out, address, true, &row)) ||
+        find_way_out(out, address, is_return, &row) ||
+        find_way_out(boldly_out, address, is_return, &row) ||
         (is_return &&
          guess_entry(in, landmarks.earlier > code.address ? landmarks.earlier : code.address,
                      &row));

@@ -32,6 +32,44 @@ bool follows_call(const struct architecture *cpu, struct loaded_bytes code, uint
     return is_found;
 }
 
+bool runs_on_to(const struct architecture *cpu, struct loaded_bytes code, uint64_t address,
+                uint64_t goal) {
+    for (struct instruction_step step; decode_at(cpu, code, address, &step);) {
+        address += step.length;
+        if (address > goal)
+            return true;
+        if (step.kind == STEP_CALL ? step.target >= address && step.target <= goal
+                                   : step.kind != STEP_ON && step.kind != STEP_BRANCH)
+            break;
+    }
+    return false;
+}
+
+bool plainly_returns(const struct architecture *cpu, struct loaded_bytes code, uint64_t address) {
+    enum { MOST_STEPS = 2048, DEEPEST = 4 };
+    uint64_t returns[DEEPEST], loop_exit = 0;
+    struct instruction_step step;
+    for (unsigned count = 0, depth = 0; count < MOST_STEPS; count++) {
+        if (!address || !decode_at(cpu, code, address, &step) || step.kind == STEP_LEAVE ||
+            step.kind == STEP_STOP || (step.kind == STEP_CALL && depth == DEEPEST))
+            return false;
+        address += step.length;
+        if (step.kind == STEP_CALL)
+            returns[depth++] = address;
+        if (step.kind == STEP_BRANCH)
+            loop_exit = step.target;
+        else if (step.kind == STEP_JUMP && step.target < address && loop_exit >= address)
+            address = loop_exit;
+        else if (step.kind == STEP_CALL || step.kind == STEP_JUMP)
+            address = step.target;
+        else if (step.kind == STEP_RETURN && !depth)
+            return true;
+        else if (step.kind == STEP_RETURN)
+            address = returns[--depth];
+    }
+    return false;
+}
+
 bool visit(visited_set *visited, uint64_t address) {
     size_t known = visited->count;
     return known < MOST_VISITED && table_intern(visited, &address, sizeof address) == known;

@@ -11,6 +11,11 @@ bool decode_at(const struct architecture *cpu, struct loaded_bytes code, uint64_
 /* Whether a call ends at the address. `*target` is 0 for a computed one. */
 bool follows_call(const struct architecture *cpu, struct loaded_bytes code, uint64_t address,
                   uint64_t *target);
+/* Whether the code comes to a later address with no jump, and not by calling it. */
+bool runs_on_to(const struct architecture *cpu, struct loaded_bytes code, uint64_t address,
+                uint64_t goal);
+/* Whether the function there soon comes to a return, if it branches only to leave loops. */
+bool plainly_returns(const struct architecture *cpu, struct loaded_bytes code, uint64_t address);
 
 /* The addresses that a walk has been to. */
 typedef TABLE(uint64_t) visited_set;

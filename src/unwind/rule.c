@@ -14,8 +14,8 @@ void rule_of_outermost(struct unwind_rule *rule) {
 void rule_of_row(struct unwind_rule *rule, const struct architecture *cpu,
                  const struct rule_row *row, uint64_t return_column, bool is_signal_frame) {
     struct restore address = row->registers[return_column];
-    if (address.kind == UNCHANGED && return_column == cpu->link)
-        address = (struct restore){cpu->link, .kind = IN_REGISTER};
+    if (address.kind == UNCHANGED && return_column != cpu->ip)
+        address = (struct restore){(int32_t)return_column, .kind = IN_REGISTER};
     rule_of_outermost(rule);
     if (address.kind == UNCHANGED || address.kind == UNDEFINED)
         return;
@@ -23,12 +23,14 @@ void rule_of_row(struct unwind_rule *rule, const struct architecture *cpu,
     rule->offset = row->frame.value;
     rule->base = (uint8_t)row->frame.number;
     rule->is_expression = row->frame.kind == IS_EXPRESSION;
+    rule->is_indirect = row->frame.kind == AT_OFFSET;
+    rule->slot = rule->is_indirect ? row->frame_slot : 0;
     rule->is_signal_frame = is_signal_frame;
     add_restore(rule, address, cpu->ip);
     add_restore(rule, row->registers[cpu->fp], cpu->fp);
     rule->pointer_count = rule->restore_count;
     rule->reads_others = rule->is_expression || (rule->base != cpu->sp && rule->base != cpu->fp);
-    rule->is_plain = !rule->reads_others && !is_signal_frame;
+    rule->is_plain = !rule->reads_others && !is_signal_frame && !rule->is_indirect;
     for (unsigned i = 0; i < rule->pointer_count; i++) {
         rule->reads_others |= rule->restores[i].kind >= IN_REGISTER;
         rule->is_plain &= rule->restores[i].kind == AT_OFFSET;

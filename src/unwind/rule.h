@@ -35,7 +35,9 @@ struct unwind_rule {
     uint8_t pointer_count; /* the first restores: the return address, then any frame pointer */
     bool is_plain;         /* those are all that it needs, and they are on the stack */
     uint8_t restore_count;
-    uint8_t unused[6];
+    bool is_indirect; /* `offset` is added to the word at `slot` from the base */
+    uint8_t unused;
+    int32_t slot;
     struct restore restores[MOST_REGISTERS];
 };
 
@@ -46,6 +48,7 @@ static inline size_t rule_size(const struct unwind_rule *rule) {
 /* The frame address, whose `number` is its base, and where each register is. */
 struct rule_row {
     struct restore frame, registers[MOST_REGISTERS];
+    int32_t frame_slot; /* if the frame is AT_OFFSET, which makes an indirect rule */
 };
 
 /* Clears `expressions`, `has_no_call` and `is_guess`. */

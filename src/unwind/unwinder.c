@@ -25,8 +25,13 @@ static enum stack_cut find_frame_address(const struct unwinder *unwinder,
         *address = registers->value[cpu->fp] - (uint64_t)saved->value;
         return saved->number == cpu->fp && saved->kind == AT_OFFSET ? CUT_NONE : CUT_BAD_FRAME;
     }
-    *address = registers->value[rule->base] + (uint64_t)rule->offset;
-    return has_register(registers, rule->base) ? CUT_NONE : CUT_BAD_FRAME;
+    if (!has_register(registers, rule->base))
+        return CUT_BAD_FRAME;
+    *address = registers->value[rule->base] + (uint64_t)rule->slot;
+    if (rule->is_indirect && !stack_read(&unwinder->stack, *address, address))
+        return unreadable(unwinder, *address);
+    *address += (uint64_t)rule->offset;
+    return CUT_NONE;
 }
 
 static inline enum evaluation find_restored(const struct unwinder *unwinder,
@@ -58,7 +63,8 @@ static enum stack_cut step_from_frame(const struct unwinder *unwinder,
         return CUT_BAD_FRAME;
     *caller = *registers;
     caller->value[cpu->sp] = frame;
-    caller->known = (registers->known & cpu->preserved) | 1ULL << cpu->sp;
+    /* A rule needs a scratch register only if the calls left it alone, as in OpenSSL's AES-GCM. */
+    caller->known = (registers->known & ~(1ULL << cpu->link | 1ULL << cpu->ip)) | 1ULL << cpu->sp;
     unsigned count = unwinder->restores_all ? rule->restore_count : rule->pointer_count;
     for (const struct restore *restore = rule->restores; restore < rule->restores + count;
          restore++) {
@@ -149,6 +155,18 @@ static bool step_by_search(const struct unwinder *unwinder, const struct unwind_
     return false;
 }
 
+/* If so, the frame pointer may be the caller's own, and following it would skip that caller. */
+static bool may_return_from_below(const struct unwinder *unwinder) {
+    const struct architecture *cpu = unwinder->architecture;
+    const uint64_t *values = unwinder->registers.value;
+    for (uint64_t place = values[cpu->sp], word;
+         place < values[cpu->fp] && stack_read(&unwinder->stack, place, &word);
+         place += cpu->word_size)
+        if (judge(unwinder, word))
+            return true;
+    return false;
+}
+
 /* Tables are believed. Each other way must give an address after a call that can lead here. */
 static enum stack_cut find_caller(struct unwinder *unwinder, struct code_site site,
                                   struct registers *caller) {
@@ -171,6 +189,8 @@ static enum stack_cut find_caller(struct unwinder *unwinder, struct code_site si
     if (verdict != CALL_LEADS_HERE && site.kind == CODE_KNOWN &&
         step_by_search(unwinder, rule, caller))
         return CUT_NONE;
+    if (verdict == CALL_MAY_LEAD_HERE && may_return_from_below(unwinder))
+        return failure;
     *caller = above;
     unwinder->is_sp_a_bound = cpu->link != OTHER_REGISTER;
     return cut || verdict ? cut : failure;
