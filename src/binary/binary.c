@@ -130,7 +130,7 @@ struct build_id binary_build_id(const struct binary *binary) {
 }
 
 uint32_t binary_problems(const struct binary *binary) {
-    return binary->problems;
+    return binary->problems | (binary->debug_info.is_incomplete ? PROBLEM_INCOMPLETE : 0);
 }
 
 const struct notes *binary_notes(const struct binary *binary) {

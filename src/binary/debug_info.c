@@ -166,6 +166,7 @@ static void open_shared_file(struct debug_info *info) {
         info->shared = sections_of(info, info->shared_file.elf, "");
         dwarf_file_open(info->own.shared = &info->shared);
     } else {
+        info->is_incomplete = true;
         note(info->notes,
              "%s: the dwz file %s is missing or of another build, and so are inline frames",
              info->path, name);
@@ -236,6 +237,7 @@ struct unit *find_split_unit(struct debug_info *info, const struct unit *skeleto
         unit = unit_in(&split->dwarf, skeleton);
     }
     free(path);
+    info->is_incomplete |= !unit;
     if (!unit)
         note(info->notes,
              "%s: .dwo files are missing or of another build, and so are inline frames",

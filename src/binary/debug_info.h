@@ -16,6 +16,7 @@ struct debug_info {
     struct dwarf_file own, shared;
     struct elf_file shared_file, package;
     bool sought_package;
+    bool is_incomplete; /* a split or shared file was sought in vain */
     VECTOR(struct split_file *) split_files;
     VECTOR(struct unpacked) unpacked;
     Dwarf *dwarf, *shared_dwarf;

@@ -23,12 +23,13 @@ enum object_kind {
 
 /* Why an object lent no names, or fewer than it might. */
 enum object_problem {
-    PROBLEM_MISSING = 1,    /* no such file here */
-    PROBLEM_MISMATCH = 2,   /* the file here is not the one that was recorded */
-    PROBLEM_UNVERIFIED = 4, /* nothing shows that the file here is the one that was recorded */
-    PROBLEM_STRIPPED = 8,   /* no symbol table, and no debug file was found */
-    PROBLEM_DAMAGED = 16,   /* not a readable ELF file */
-    PROBLEM_RESTRICTED = 32 /* not readable by this user, or kernel addresses are hidden */
+    PROBLEM_MISSING = 1,     /* no such file here */
+    PROBLEM_MISMATCH = 2,    /* the file here is not the one that was recorded */
+    PROBLEM_UNVERIFIED = 4,  /* nothing shows that the file here is the one that was recorded */
+    PROBLEM_STRIPPED = 8,    /* no symbol table, and no debug file was found */
+    PROBLEM_DAMAGED = 16,    /* not a readable ELF file */
+    PROBLEM_RESTRICTED = 32, /* not readable by this user, or kernel addresses are hidden */
+    PROBLEM_INCOMPLETE = 64  /* a .dwo, .dwp or dwz file is missing; archives do not keep this */
 };
 
 struct object {

@@ -104,8 +104,9 @@ bool mapped_object_is_stubbed(struct mapped_object *mapped, const struct name_so
 }
 
 static bool has_gained_names(struct mapped_object *mapped, const struct name_sources *sources) {
-    if (mapped->embedded->has_lines || !*mapped->embedded->build_id ||
-        !mapped_object_binary(mapped, sources))
+    bool may_gain = mapped->problems & PROBLEM_INCOMPLETE ||
+                    (!mapped->embedded->has_lines && *mapped->embedded->build_id);
+    if (!may_gain || !mapped_object_binary(mapped, sources))
         return false;
     pthread_mutex_lock(&mapped->lock);
     bool has_gained = binary_has_debug_info(mapped->binary) ||
@@ -178,9 +179,10 @@ struct build_id_text mapped_object_build_id(const struct mapped_object *mapped) 
 }
 
 uint32_t mapped_object_problems(const struct mapped_object *mapped) {
+    uint32_t of_binary = mapped->binary ? binary_problems(mapped->binary) : 0;
     return mapped->problems |
            (mapped->embedded || mapped->simpleperf ? 0 : mapped->search_problems) |
-           (mapped->binary && !mapped->embedded ? binary_problems(mapped->binary) : 0);
+           (mapped->embedded ? of_binary & PROBLEM_INCOMPLETE : of_binary);
 }
 
 /* Frees `path`. */
@@ -319,10 +321,14 @@ static bool has_name(const source_frames *frames) {
     return frames->count && frames->items->name;
 }
 
+static bool lacks_inlines(const struct mapped_object *mapped, enum detail detail) {
+    return detail != DETAIL_SYMBOLS && mapped->embedded->problems & PROBLEM_INCOMPLETE;
+}
+
 /* Stored names stand alone, unless there are files that may know more. */
 static bool may_improve_on(const struct mapped_object *mapped, const source_frames *stored,
                            enum detail detail, const struct search_options *options) {
-    bool is_poor = !has_name(stored) ||
+    bool is_poor = !has_name(stored) || lacks_inlines(mapped, detail) ||
                    (detail != DETAIL_SYMBOLS && stored->count == 1 && !stored->items->file);
     return is_poor && (mapped->knows_more || options->symfs || options->debug_dirs.count ||
                        options->kallsyms || options->vmlinux || options->debuginfod);
@@ -343,11 +349,20 @@ uint64_t mapped_object_frames(struct mapped_object *mapped, const struct name_so
         return frames_from_files(mapped, sources, offset, time, detail, frames);
     uint64_t until =
         embedded_frames(&sources->embedded, mapped->embedded, offset, time, detail, frames);
+    if (lacks_inlines(mapped, detail) && !mapped->knows_more)
+        note(&mapped->notes,
+             "%s: it was recorded without a .dwo or dwz file, so inline frames are missing; give "
+             "--debug-dir with the binary and that file",
+             mapped->map.path);
     if (!may_improve_on(mapped, frames, detail, &sources->search.options))
         return until;
+    /* Files that were there at the recording may have gone since. */
+    size_t stored = has_name(frames) ? frames->count : 0;
+    bool had_file = stored && frames->items->file;
     frames->count = 0;
     uint64_t file_until = frames_from_files(mapped, sources, offset, time, detail, frames);
-    return has_name(frames) ? file_until
-                            : embedded_frames(&sources->embedded, mapped->embedded, offset, time,
-                                              detail, frames);
+    return has_name(frames) && frames->count >= stored + had_file
+               ? file_until
+               : embedded_frames(&sources->embedded, mapped->embedded, offset, time, detail,
+                                 frames);
 }
