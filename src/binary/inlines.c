@@ -4,6 +4,7 @@
 
 #include "base/sort.h"
 #include "dwarf/lines.h"
+#include "dwarf/names.h"
 #include "dwarf/ranges.h"
 
 enum { DEEPEST_NESTING = 512, MOST_OVERLAPPING = 8, LONGEST_CHAIN_OF_ORIGINS = 8 };
@@ -11,6 +12,19 @@ enum { DEEPEST_NESTING = 512, MOST_OVERLAPPING = 8, LONGEST_CHAIN_OF_ORIGINS = 8
 struct range {
     uint64_t start, end;
     struct scope *scope;
+};
+
+/* The end of a function's chain of origins. */
+struct declaration {
+    struct unit *unit;
+    uint64_t entry;
+};
+
+/* The symbol that a unit has for a function which is also inlined there. */
+struct copy {
+    const struct scope *unit;
+    struct declaration declaration;
+    const char *symbol;
 };
 
 /*
@@ -25,11 +39,12 @@ struct scope {
     /* Of a function or a call, once it is read. */
     const char *name;
     bool has_linkage_name;
+    struct declaration declaration; /* until the name has been qualified */
     uint32_t declaration_line, call_file, call_line;
     /* Of a unit. */
     struct unit *whole; /* the unit itself, or the one that is split off; or NULL */
     struct line_table *lines;
-    bool has_overloads;
+    bool has_overloads, has_listed_copies;
 };
 
 struct inlines {
@@ -40,6 +55,8 @@ struct inlines {
     VECTOR(struct scope *) all_read;
     struct arena arena;
     address_ranges ranges;
+    struct dwarf_names names;
+    TABLE(struct copy) copies;
 };
 
 static void add_scope(struct inlines *inlines, struct scope *outer, struct unit *unit,
@@ -112,6 +129,8 @@ void inlines_close(struct inlines *inlines) {
     vector_deinit(&inlines->all_read);
     vector_deinit(&inlines->units.inner);
     vector_deinit(&inlines->ranges);
+    dwarf_names_deinit(&inlines->names);
+    table_deinit(&inlines->copies);
     arena_deinit(&inlines->arena);
     free(inlines);
 }
@@ -128,22 +147,10 @@ static void find_inner(struct inlines *inlines, struct scope *scope, struct unit
     scope->inner.count = 0;
     if (!read_dwarf_entry(unit, parent, &entry))
         return;
-    /* `passed` is the depth of the entry whose children are of no interest, or 0. */
-    for (uint64_t depth = entry.has_children, passed = 0, offset = entry.next;
-         depth && read_dwarf_entry(unit, offset, &entry);) {
-        struct dwarf_value sibling = entry_value(&entry, AT_SIBLING);
-        bool is_passed = !passed && entry.has_children && !everywhere && !only_groups(entry.tag);
-        if (!passed && entry.tag == tag)
-            add_scope(inlines, scope, unit, offset, &entry);
-        offset = entry.next;
-        if (is_passed && sibling.form != DW_FORM_ref_addr &&
-            sibling.number >= offset - unit->offset && sibling.number < unit->end - unit->offset) {
-            offset = unit->offset + sibling.number;
-            continue;
-        }
-        passed = is_passed ? depth : passed;
-        depth += entry.tag ? entry.has_children : -1;
-        passed = depth > passed ? passed : 0;
+    for (struct entry_walk walk = walk_within(&entry); walk_on(&walk, unit, &entry);) {
+        if (entry.tag == tag)
+            add_scope(inlines, scope, unit, entry.offset, &entry);
+        walk.enters = everywhere || only_groups(entry.tag);
     }
     vector_sort_by_key(&scope->inner);
 }
@@ -188,14 +195,9 @@ static struct scope *function_at(struct inlines *inlines, struct scope *unit, ui
 }
 
 /* A linkage name wins, wherever among the origins it is. */
-static void read_function(struct inlines *inlines, struct scope *scope) {
+static void describe_function(struct scope *scope) {
     struct unit *unit = scope->unit;
     struct dwarf_entry entry;
-    if (scope->state != UNREAD)
-        return;
-    scope->state = READ;
-    vector_push(&inlines->all_read, scope);
-    find_inner(inlines, scope, unit, scope->entry, DW_TAG_inlined_subroutine, false);
     read_dwarf_entry(unit, scope->entry, &entry);
     scope->call_file = entry_value(&entry, AT_CALL_FILE).form
                            ? (uint32_t)entry.values[AT_CALL_FILE].number
@@ -211,8 +213,55 @@ static void read_function(struct inlines *inlines, struct scope *scope) {
             return;
         }
         scope->name = scope->name ? scope->name : value_text(unit, entry_value(&entry, AT_NAME));
+        scope->declaration = (struct declaration){unit, entry.offset};
         unit = follow_reference(unit, entry_value(&entry, AT_ORIGIN), &entry);
     }
+}
+
+static void read_function(struct inlines *inlines, struct scope *scope) {
+    if (scope->state != UNREAD)
+        return;
+    scope->state = READ;
+    vector_push(&inlines->all_read, scope);
+    find_inner(inlines, scope, scope->unit, scope->entry, DW_TAG_inlined_subroutine, false);
+    describe_function(scope);
+}
+
+/* A symbol that has aliases may be that of another function, which was folded into this one. */
+static void list_copies(struct inlines *inlines, struct scope *unit) {
+    struct scope all = {0};
+    unit->has_listed_copies = true;
+    find_inner(inlines, &all, unit->whole, unit->whole->first_entry, DW_TAG_subprogram, false);
+    vector_each (range, &all.inner) {
+        const struct symbol *symbol = symbol_table_find(inlines->symbols, range->start);
+        if (!symbol || symbol->start != range->start || symbol->end != range->end ||
+            symbol_table_is_shared(inlines->symbols, symbol))
+            continue;
+        describe_function(range->scope);
+        if (range->scope->has_linkage_name)
+            continue;
+        /* Less a suffix such as ".cold". */
+        struct copy copy = {unit, range->scope->declaration,
+                            arena_text(&inlines->arena, symbol->name, strcspn(symbol->name, "."))};
+        table_intern(&inlines->copies, &copy, offsetof(struct copy, symbol));
+    }
+    vector_deinit(&all.inner);
+}
+
+/* gcc gives no linkage name to a function that other units cannot call. */
+static void qualify(struct inlines *inlines, struct scope *unit, struct scope *call) {
+    struct copy copy = {unit, call->declaration};
+    struct qualified_name name =
+        qualified_name(&inlines->names, copy.declaration.unit, copy.declaration.entry);
+    call->declaration.unit = NULL;
+    call->name = name.text ? name.text : call->name;
+    if (name.is_exact)
+        return;
+    if (!unit->has_listed_copies)
+        list_copies(inlines, unit);
+    uint32_t found = table_find(&inlines->copies, &copy, offsetof(struct copy, symbol));
+    call->has_linkage_name = found != NOT_FOUND;
+    call->name = found != NOT_FOUND ? inlines->copies.items[found].symbol : call->name;
 }
 
 static const struct line_table *lines_of(struct inlines *inlines, struct scope *unit) {
@@ -259,6 +308,8 @@ void inlines_expand(struct inlines *inlines, uint64_t address, enum detail detai
             continue;
         if (lines && (vector_last(frames).file = line_table_file(lines, scope->call_file)))
             vector_last(frames).line = scope->call_line;
+        if (unit->has_overloads && !scope->has_linkage_name && scope->declaration.unit)
+            qualify(inlines, unit, scope);
         bool is_ambiguous = unit->has_overloads && !scope->has_linkage_name;
         vector_push(frames,
                     (struct source_frame){scope->name, is_ambiguous ? scope->declaration_line : 0});

@@ -58,6 +58,11 @@ bool symbol_table_has_alias(const struct symbol_table *table, uint64_t address, 
     return false;
 }
 
+bool symbol_table_is_shared(const struct symbol_table *table, const struct symbol *symbol) {
+    size_t after = vector_count_up_to(&table->aliases, symbol->start);
+    return after && table->aliases.items[after - 1].start == symbol->start;
+}
+
 void symbol_table_deinit(struct symbol_table *table) {
     vector_deinit(&table->aliases);
     vector_deinit(&table->symbols);

@@ -31,6 +31,8 @@ void symbol_table_seal(struct symbol_table *table);
 const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);
 /* Whether the symbol that covers the address also goes by the name. */
 bool symbol_table_has_alias(const struct symbol_table *table, uint64_t address, const char *name);
+/* Whether it has any alias. */
+bool symbol_table_is_shared(const struct symbol_table *table, const struct symbol *symbol);
 void symbol_table_deinit(struct symbol_table *table);
 
 /* Replaces `frames` with the symbol, if any, that was found at `address` for `offset`. */

@@ -115,6 +115,7 @@ static unsigned attribute_named(uint64_t name) {
                                        [DW_AT_call_file] = 1 + AT_CALL_FILE,
                                        [DW_AT_call_line] = 1 + AT_CALL_LINE,
                                        [DW_AT_decl_line] = 1 + AT_DECLARATION_LINE,
+                                       [DW_AT_external] = 1 + AT_EXTERNAL,
                                        [DW_AT_language] = 1 + AT_LANGUAGE,
                                        [DW_AT_stmt_list] = 1 + AT_LINE_TABLE,
                                        [DW_AT_comp_dir] = 1 + AT_FOLDER,
@@ -154,8 +155,29 @@ bool read_dwarf_entry(const struct unit *unit, uint64_t offset, struct dwarf_ent
             entry->present |= 1U << place;
         }
     }
+    entry->offset = offset;
     entry->next = unit->end - cursor.left;
     return !cursor.failed && offset >= unit->first_entry;
+}
+
+bool walk_on(struct entry_walk *walk, const struct unit *unit, struct dwarf_entry *entry) {
+    /* How deep the walk is in an entry that it passes over. */
+    uint64_t passed = entry->has_children && !walk->enters;
+    walk->depth -= passed;
+    while (walk->depth) {
+        struct dwarf_value sibling = entry_value(entry, AT_SIBLING);
+        bool jumps = passed && entry->has_children && sibling.form != DW_FORM_ref_addr &&
+                     sibling.number >= entry->next - unit->offset &&
+                     sibling.number < unit->end - unit->offset;
+        passed -= jumps;
+        if (!read_dwarf_entry(unit, jumps ? unit->offset + sibling.number : entry->next, entry))
+            return false;
+        bool is_wanted = entry->tag && !passed;
+        *(passed ? &passed : &walk->depth) += entry->tag ? entry->has_children : -1;
+        if (is_wanted)
+            return true;
+    }
+    return false;
 }
 
 static void read_abbreviations(struct unit *unit) {

@@ -62,6 +62,7 @@ enum dwarf_attribute {
     AT_CALL_FILE,
     AT_CALL_LINE,
     AT_DECLARATION_LINE,
+    AT_EXTERNAL,
     /* Of a unit. */
     AT_LANGUAGE,
     AT_LINE_TABLE,
@@ -75,11 +76,17 @@ enum dwarf_attribute {
 };
 
 struct dwarf_entry {
-    uint64_t tag;  /* 0 for the end of a list of children */
-    uint64_t next; /* the offset after it, where any children start */
+    uint64_t tag;          /* 0 for the end of a list of children */
+    uint64_t offset, next; /* its own, and that after it, where any children start */
     bool has_children;
     uint32_t present; /* a bit for each attribute; see entry_value */
     struct dwarf_value values[DWARF_ATTRIBUTES + 1];
+};
+
+/* Through all that is within an entry, but for the children of those that are not entered. */
+struct entry_walk {
+    uint64_t depth;
+    bool enters; /* the entry that was read last; the walker sets it at each step */
 };
 
 /* Finds the units. */
@@ -95,6 +102,13 @@ bool read_dwarf_entry(const struct unit *unit, uint64_t offset, struct dwarf_ent
 /* Reads the entry that a value refers to, and returns its unit, opened; or NULL. */
 struct unit *follow_reference(struct unit *unit, struct dwarf_value value,
                               struct dwarf_entry *entry);
+
+static inline struct entry_walk walk_within(const struct dwarf_entry *entry) {
+    return (struct entry_walk){entry->has_children, true};
+}
+
+/* Replaces the entry with the next one. False at the end. */
+bool walk_on(struct entry_walk *walk, const struct unit *unit, struct dwarf_entry *entry);
 
 static inline struct dwarf_value entry_value(const struct dwarf_entry *entry,
                                              enum dwarf_attribute attribute) {
