@@ -4,7 +4,10 @@
 
 #include "aggregate/diff/steps.h"
 
-/* A function below either is tested as a part of its caller, so that many small moves add up. */
+/*
+ * A function below either is tested as a part of its caller, so that many small moves add up. Few
+ * samples suffice if they show a change: it would drown in a large caller, or in all unnamed code.
+ */
 enum { LEAST_SAMPLES_OF_A_PART = 32 };
 #define LEAST_PERCENT_OF_A_PART 0.5
 
@@ -86,7 +89,9 @@ static struct cost *costs_of_changed_functions(const struct comparison *comparis
             continue;
         const struct cost_tally *tally = &accounts[charging[id]].total;
         struct estimate total = estimate_of(comparison, tally);
-        if (tally->samples < LEAST_SAMPLES_OF_A_PART ||
+        bool stands_out =
+            has_grown(total, comparison->strict) || has_shrunk(total, comparison->lax);
+        if ((tally->samples < LEAST_SAMPLES_OF_A_PART && !stands_out) ||
             percent_of_base(comparison, fmax(total.mean[SIDE_BASE], total.mean[SIDE_NEW])) <
                 LEAST_PERCENT_OF_A_PART)
             charging[id] = NOT_FOUND;
