@@ -43,11 +43,25 @@ struct capture_writer {
     atomic_bool has_failed;
 };
 
+/*
+ * With a page of a file the kernel maps those around it, unless they are not cached or another
+ * process has them locked just then. So the number of such faults is not the program's own.
+ */
+static bool is_fault_in_file(struct capture_writer *writer, const struct record *record) {
+    const struct mapping *mapping =
+        address_space_find(symbolizer_space(repacker_symbolizer(writer->repacker), record->pid),
+                           record->sample.data.address);
+    return mapping && (mapping->mapped->map.inode || mapping->mapped->map.build_id.size);
+}
+
 static void take_in_order(struct capture_writer *writer) {
     for (struct record record; sorter_next(writer->sorter, &record);) {
         if (writer->plan->switches.size)
             run_clock_take(writer->clock, &record);
         if (record.type == PERF_RECORD_SWITCH)
+            continue;
+        if (record.type == PERF_RECORD_SAMPLE && writer->plan->drops_file_faults &&
+            is_fault_in_file(writer, &record))
             continue;
         if (record.type == PERF_RECORD_LOST)
             writer->lost += record.lost;

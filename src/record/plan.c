@@ -125,6 +125,8 @@ static void plan_event(struct event_request *event, const struct plan *plan,
         attr->sample_period = attr->freq = 0;
     if (options->with_data || options->for_c2c)
         attr->sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC;
+    if (plan->drops_file_faults)
+        attr->sample_type |= PERF_SAMPLE_ADDR;
     if (options->for_c2c)
         attr->sample_type |= PERF_SAMPLE_WEIGHT;
     if (plan->estimates_accesses) {
@@ -138,6 +140,7 @@ static bool choose_events(struct plan *plan, const struct record_options *option
     vector_each (text, &options->event_texts)
         if (!parse_events(*text, options->sysfs, &plan->events, error))
             return false;
+    plan->drops_file_faults = options->is_repeatable && !plan->events.count && !options->for_c2c;
     if (plan->events.count || !options->for_c2c)
         return plan->events.count ||
                parse_events(options->is_repeatable ? "page-faults/period=1/u" : "cycles",
@@ -193,7 +196,7 @@ bool plan_init(struct plan *plan, const struct record_options *options, struct n
     struct perf_event_attr *tracker = &plan->tracker;
     tracker->mmap = tracker->mmap2 = tracker->build_id = true;
     tracker->comm = tracker->comm_exec = tracker->task = tracker->watermark = true;
-    tracker->mmap_data = options->with_data || options->for_c2c;
+    tracker->mmap_data = options->with_data || options->for_c2c || plan->drops_file_faults;
     tracker->wakeup_watermark = 1;
     vector_each (event, &plan->events) {
         plan_event(event, plan, options, notes);

@@ -28,6 +28,7 @@ struct plan {
     /* Reports when the workload's threads run. Its size is 0 if no workload is followed. */
     struct perf_event_attr switches;
     bool estimates_accesses;
+    bool drops_file_faults;
     bool can_estimate_instead, was_refused; /* of the CPU's own events for loads and stores */
 };
 
