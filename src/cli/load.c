@@ -46,6 +46,17 @@ static bool has_what_options_need(const struct conversion *conversion, const str
            fail(error, "--cpu needs samples that say their CPU");
 }
 
+static void say_why_unreadable(const struct input *input, struct error *error) {
+    if (*input->damage.message || !input->bytes.size) {
+        error_set(error, "%s", *input->damage.message ? input->damage.message : "it is empty");
+        return;
+    }
+    error_set(error, "it is not a perf.data capture, nor of another format that can be read:");
+    EACH_FORMAT (format)
+        if (format->read)
+            error_set(error, "%s %s", error->message, format->name);
+}
+
 static enum exit_status read_stored(struct conversion *conversion, const struct input *input,
                                     struct profile *profile) {
     profile_reader *read = NULL;
@@ -53,11 +64,7 @@ static enum exit_status read_stored(struct conversion *conversion, const struct 
         if (!read && format->recognise && format->recognise(input->bytes))
             read = format->read;
     if (!read) {
-        error_set(&conversion->error, "%s",
-                  *input->damage.message ? input->damage.message
-                  : input->bytes.size
-                      ? "it is not a perf.data capture, an XML archive or folded stacks"
-                      : "it is empty");
+        say_why_unreadable(input, &conversion->error);
         return STATUS_UNUSABLE;
     }
     for (size_t i = 0; i < conversion->output_count; i++) {
