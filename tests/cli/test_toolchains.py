@@ -3,7 +3,9 @@ import gzip
 import re
 
 from capture import IN_USER, SAMPLE_LAYOUT, Capture, capture_of
-from harness import Case, needs
+from gate import Gate
+from harness import Case, needs, needs_recording, under
+from recording import Recording
 
 MAPPED_AT = 0x10000000
 CUT_MARK = 2**64 - 32
@@ -19,6 +21,31 @@ def function_with_inlined_loop(name):
 
 PLAIN = function_with_inlined_loop("work") + "int main(int count) { return work(&count); }\n"
 INLINED_LOOP = "work a.c:4;in_work a.c:2"
+
+UNLINKED = """#define IN __attribute__((always_inline))
+volatile int sink;
+namespace {
+struct A { static IN void run() { sink = 1; } };
+struct B { struct Inner; IN void run() const; };
+inline void B::run() const { sink = 2; }
+struct B::Inner { IN Inner() { sink = 3; } };
+template <class T> IN inline void both(T) { sink = 4; }
+}
+namespace n {
+static inline IN void alone() { sink = 5; }
+extern "C" inline IN void of_c() { sink = 6; }
+}
+void (*volatile kept)(const char *), (*volatile also)(unsigned long);
+extern "C" void work() {
+    A::run(), B().run(), B::Inner(), n::alone(), n::of_c(), both("");
+    { []() IN { sink = 7; }(); }
+    []() IN { sink = 8; []() IN { sink = 9; }(); }();
+    struct Local { static IN void run(unsigned long) { sink = 10; } };
+    Local::run(0);
+    kept = both, also = Local::run;
+}
+int main() { work(); }
+"""
 
 
 class Toolchains(Case):
@@ -41,6 +68,21 @@ class Toolchains(Case):
 
     def stacks(self, capture):
         return {stack.split(";", 1)[1] for stack in self.folded(capture, "--lines")}
+
+    def test_inlined_functions_without_linkage_names_have_their_scopes(self):
+        hidden = "(anonymous namespace)::"
+        wanted = {hidden + "A::run", hidden + "B::run", hidden + "B::Inner::Inner", "n::alone", "of_c",
+                  "work::{lambda#1}::operator()", "work::{lambda#2}::operator()",
+                  "work::{lambda#2}::operator()::{lambda#1}::operator()",
+                  "work::Local::run", hidden + "both<char const*>"}  # as its symbol reads; DWARF has "const char*"
+        for flags in [], ["-gdwarf-4", "-fdebug-types-section"], ["-gsplit-dwarf"], ["-flto"]:
+            self.build("g++", UNLINKED, "-fno-inline-functions-called-once", "-rdynamic", *flags)
+            stacks = self.folded(self.sample_all_of("work"))
+            self.assertEqual({frame for stack in stacks for frame in stack.split(";")[2:]}, wanted, flags)
+
+    def test_a_file_of_no_format_gets_the_list_of_them(self):
+        said = self.profconv(self.write("image", b"\x89PNG\r\n\x1a\n\0\0\0\r"), status=2).stderr
+        self.assertRegex(said, "not a perf.data capture, .*: xml folded$")
 
     @needs("ld.gold")
     def test_dropped_functions_do_not_lend_their_inline_frames(self):
@@ -95,6 +137,90 @@ class Toolchains(Case):
         self.command("objcopy", "--only-keep-debug", "program", "program.debug")
         self.command("strip", "program")
         self.assertIn(INLINED_LOOP, self.stacks(capture))
+
+
+@needs_recording
+class LateFiles(Recording):
+    def build(self, *flags, name="program"):
+        self.command("gcc", "-O2", "-g", "-c", self.source("tree.c"), *flags)
+        self.command("gcc", "tree.o", *flags, "-o", name)
+
+    def views(self):
+        return [under(self.folded(), "run"), {stack: count for stack, count in self.folded("--lines").items() if ";run " in stack}]
+
+    def check(self, name):
+        self.record_faults("./program")
+        whole = self.views()
+        (self.folder / name).rename(self.folder / "away")
+        self.record_faults("./program")
+        self.assertNotEqual(self.views()[0], whole[0])
+        self.assertIn("inline frames", self.profconv().stderr)
+        (self.folder / "away").rename(self.folder / name)
+        self.assertEqual(self.views(), whole)
+        self.assertNotIn("inline frames", self.profconv().stderr)
+        (self.folder / "program").unlink()
+        self.assertIn("inline frames", self.profconv().stderr)
+
+    def test_a_dwo_file(self):
+        for build_id in "sha1", "none":
+            self.build("-gsplit-dwarf", f"-Wl,--build-id={build_id}")
+            self.check("tree.dwo")
+
+    @needs("dwp")
+    def test_a_package(self):
+        self.build("-gsplit-dwarf", "-gdwarf-4")
+        self.command("dwp", "-e", "program")
+        (self.folder / "tree.dwo").unlink()
+        self.check("program.dwp")
+
+    @needs("dwz")
+    def test_a_dwz_file(self):
+        for name in "program", "twin":
+            self.build(name=name)
+        self.command("dwz", "-r", "-m", "shared", "program", "twin")
+        self.check("shared")
+
+    def test_stored_frames_outlast_their_file(self):
+        self.write("idle.c", "char pages[1 << 16]; __attribute__((constructor)) void idle(void) { pages[1 << 15] = 1; }\n")
+        self.command("gcc", "-g", "-gsplit-dwarf", "-c", "idle.c")
+        self.build("-gsplit-dwarf", "idle.o")
+        (self.folder / "idle.dwo").unlink()
+        self.record_faults("./program")
+        whole = self.views()
+        (self.folder / "tree.dwo").unlink()
+        self.assertEqual(self.views(), whole)
+
+
+@needs_recording
+class StableFaults(Recording):
+    def test_those_in_files_are_left_out_unless_the_event_is_named(self):
+        self.write("a.c", "const volatile char stored[1 << 20] __attribute__((section(\".rodata\"))) = {1};\n"
+                          "volatile char fresh[1 << 20];\n"
+                          "void scan(void) { for (int i = 1; i <= 100; i++) stored[i << 13]; }\n"
+                          "void fill(void) { for (int i = 1; i <= 100; i++) fresh[i << 13] = 1; }\n"
+                          "int main(void) { scan(); fill(); }\n")
+        self.command("gcc", "-w", "a.c", "-o", "program")
+        for options, has_scan in ([], False), (["-e", "page-faults/period=1/u"], True):
+            self.record("--stable", *options, "./program")
+            stacks = under(self.folded(), "main")
+            self.assertEqual((stacks["main;fill"], "main;scan" in stacks), (100, has_scan))
+
+
+class StrippedSides(Gate):
+    def run_of_program(self, name, own, in_library, is_stripped):
+        capture = capture_of({"malloc": 0, "main;work": 0})
+        capture.mmap(f"/missing/{name}", 0x7000000, 0x1000)
+        callers = [0x7000010] if is_stripped else ["main", "work"]
+        capture.sample(callers, own)
+        capture.sample([*callers, "malloc"], in_library)
+        return self.save(capture, name)
+
+    def test_a_small_function_that_grew_is_seen_with_or_without_names(self):
+        for is_stripped in False, True:
+            for count in 28, 29:  # with the base's, on each side of the least samples of a part
+                result = self.judge(self.run_of_program("old", 794, 3, is_stripped),
+                                    self.run_of_program("new", 818, count, is_stripped), status=1)
+                self.assertAlmostEqual(result["growth"]["percent"], 100 * (count - 3) / 797, 1)
 
 
 class CutStacks(Case):
