@@ -31,6 +31,7 @@ struct plan {
     /* Describes the samples that the recorder takes of blocked threads; likewise. */
     struct perf_event_attr waits;
     bool estimates_accesses;
+    bool drops_file_faults;
     bool can_estimate_instead, was_refused; /* of the CPU's own events for loads and stores */
 };
 
