@@ -44,8 +44,7 @@ static int order_contexts(const void *a, const void *b, void *context) {
     for (enum attribute attribute = 0; attribute < ATTRIBUTE_COUNT && !order; attribute++) {
         uint32_t x = all[ID(a)].values[attribute], y = all[ID(b)].values[attribute];
         enum attribute_kind kind = attribute_descriptions[attribute].kind;
-        order = kind == HOLDS_THREAD_NAME
-                    ? compare_strings(&ordering->profile->locations.strings, x, y)
+        order = holds_text(kind)    ? compare_strings(&ordering->profile->locations.strings, x, y)
                 : kind == HOLDS_RUN ? COMPARE(runs[x], runs[y])
                                     : COMPARE(x - 1, y - 1);
     }

@@ -115,7 +115,7 @@ static bool keeps(const struct filter *filter, const struct context *context, lo
                   unsigned in_stack) {
     const struct filter_options *options = filter->options;
     for (enum attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++)
-        if (attribute_descriptions[attribute].kind == HOLDS_THREAD_NAME
+        if (holds_text(attribute_descriptions[attribute].kind)
                 ? !names_have(&options->names[attribute],
                               profile_text(filter->labels.profile, context->values[attribute]))
                 : !ranges_have(&options->numbers[attribute],

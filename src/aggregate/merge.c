@@ -108,6 +108,8 @@ static uint32_t import_value(struct import *import, const struct context *contex
     switch (attribute_descriptions[attribute].kind) {
     case HOLDS_THREAD_NAME:
         return import_name(import, value);
+    case HOLDS_TEXT:
+        return import_string(import, value);
     case HOLDS_TASK_ID:
         return import->rewrite->stable
                    ? value_of_number(stable_id(&import->ranks, context_number(context, attribute)))
@@ -173,7 +175,8 @@ static void import_runs(struct import *import) {
         run.cpu_model = import_string(import, run.cpu_model);
         run.kernel = import_string(import, run.kernel);
         run.labels = import_string(import, run.labels);
-        run.flags |= rewrite->filter ? RUN_FILTERED : 0;
+        run.flags |=
+            (rewrite->filter ? RUN_FILTERED : 0) | (rewrite->times.count ? RUN_PARTIAL : 0);
         import->runs[id] = profile_add_run(import->target, rewrite->pool_runs ? pooled(run) : run);
     }
 }
@@ -184,7 +187,8 @@ static void import_entries(struct import *import, const event_id *events, const 
     uint64_t quantum = import->target->time_quantum;
     vector_each (old, &source->entries) {
         const struct context *context = &source->contexts.items[old->context];
-        if (rewrite->chosen && !rewrite->chosen[old - source->entries.items])
+        if ((rewrite->chosen && !rewrite->chosen[old - source->entries.items]) ||
+            !ranges_have(&rewrite->times, old->time))
             continue;
         event_id event = rewrite->event_of_run
                              ? rewrite->event_of_run[context->values[ATTRIBUTE_RUN]]

@@ -7,6 +7,7 @@
 struct rewrite {
     const struct filter_options *filter; /* may be NULL */
     struct label_options labels;         /* how the filter reads names */
+    range_list times;                    /* of the entries that are kept */
     unsigned max_stack;                  /* keeps the innermost frames */
     bool stable;                         /* leaves out ids, CPUs, runtime addresses and folders */
     bool drop_facts, drop_accesses, pool_runs;

@@ -28,7 +28,8 @@ static struct selection select_with_halves(const struct profile *profile,
     const char *name = profile_text(profile, profile->events.items[first].name);
     struct selection selection = {.profile = profile,
                                   .chosen = allocate(profile->events.count, sizeof(bool)),
-                                  .has_counts = true};
+                                  .has_counts = true,
+                                  .unit = unit_of(profile, first)};
     size_t halves = 0;
     bool is_hybrid = hybrid_prefix(name);
     for (event_id id = is_hybrid ? 0 : first; id < (is_hybrid ? profile->events.count : first + 1);
@@ -165,9 +166,14 @@ bool is_cpu_clock(const char *event_name) {
     return is_clock;
 }
 
-bool counts_nanoseconds(const char *event_name) {
-    return is_cpu_clock(event_name) || !strcmp(event_name, WALL_EVENT) ||
-           !strcmp(event_name, "offcpu-time");
+enum unit unit_of(const struct profile *profile, event_id id) {
+    const struct event *event = &profile->events.items[id];
+    const char *name = profile_text(profile, event->name);
+    if (event->unit || event->flags & EVENT_NO_COUNTS)
+        return event->unit;
+    return is_cpu_clock(name) || !strcmp(name, WALL_EVENT) || !strcmp(name, "offcpu-time")
+               ? UNIT_NANOSECONDS
+               : UNIT_COUNT;
 }
 
 event_id find_wall(const struct profile *profile) {

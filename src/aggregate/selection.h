@@ -11,6 +11,7 @@ struct selection {
     char *name;   /* printable */
     struct weight total;
     bool has_counts; /* false if an input gave weights but no numbers of samples */
+    enum unit unit;
 };
 
 /*
@@ -33,7 +34,8 @@ struct classifier by_command(struct selection *selection);
 
 /* "cycles" for "cpu_core/cycles,period=9/u" or "cycles:ppp". Release with free(). */
 char *event_base_name(const char *name);
-bool counts_nanoseconds(const char *event_name);
+/* UNIT_NONE only for folded stacks. */
+enum unit unit_of(const struct profile *profile, event_id event);
 bool is_cpu_clock(const char *event_name);
 /* True for the clocks and for cycles. */
 bool follows_cpu_time(const char *event_name);

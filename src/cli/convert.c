@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "aggregate/merge.h"
 #include "aggregate/time_spent.h"
 #include "aggregate/trust.h"
 #include "cli/load.h"
@@ -63,6 +64,7 @@ static bool prepare(struct conversion *conversion, struct requested_output *requ
                                  (format->write_samples && !conversion->settings->quiet);
     conversion->writes_archive |= format->is_archive;
     conversion->ignores_runs &= !format->is_archive;
+    conversion->wants_times |= format->wants_times;
     conversion->wants_accesses |= format->wants_memory;
     return true;
 }
@@ -77,6 +79,17 @@ static bool write_requested(struct conversion *conversion, struct requested_outp
     return written && commit_output(&requested->output);
 }
 
+/* Among several outputs, those that need no times come out as they do alone. */
+static bool write_without_times(struct conversion *conversion, struct requested_output *requested,
+                                const struct profile *profile, const char *subject) {
+    struct profile timeless;
+    profile_init(&timeless, profile->detail, 0);
+    profile_import(&timeless, profile, &(struct rewrite){0});
+    bool written = write_requested(conversion, requested, &timeless, subject);
+    profile_deinit(&timeless);
+    return written;
+}
+
 enum exit_status convert(struct conversion *conversion, const char *const *paths, size_t count,
                          const char *subject) {
     bool is_ready = true;
@@ -89,8 +102,10 @@ enum exit_status convert(struct conversion *conversion, const char *const *paths
         status = load_inputs(conversion, paths, count, &profile);
         bool is_loaded = status != STATUS_UNUSABLE, any_written = false;
         for (size_t i = 0; i < conversion->output_count && is_loaded; i++) {
-            bool is_written =
-                write_requested(conversion, &conversion->outputs[i], &profile, subject);
+            bool drops_times = conversion->wants_times && !conversion->settings->time_quantum &&
+                               !conversion->outputs[i].format->wants_times;
+            bool is_written = (drops_times ? write_without_times : write_requested)(
+                conversion, &conversion->outputs[i], &profile, subject);
             any_written |= is_written;
             status = is_written ? status : STATUS_UNUSABLE;
         }

@@ -125,3 +125,20 @@ const struct option_spec filter_option_specs[] = {
     {"show-ref-call-graph", 0, NULL, "events without stacks borrow their callers", option_on,
      SETTING(borrow_stacks)},
     {0}};
+
+bool settle_times(const struct settings *settings, struct number_range whole, range_list *times,
+                  struct error *error) {
+    double length = (double)(whole.last - whole.first);
+    vector_each (span, &settings->times) {
+        struct number_range range = {span->first, span->last};
+        if (span->is_relative && !(length > 0 && length < 1e18))
+            return fail(error, "it does not say how long it is, so give --time in seconds");
+        if (span->is_relative)
+            range = (struct number_range){
+                whole.first + (uint64_t)(length * span->first_share),
+                span->last_share >= 1 ? UINT64_MAX
+                                      : whole.first + (uint64_t)(length * span->last_share) - 1};
+        vector_push(times, range);
+    }
+    return true;
+}

@@ -18,7 +18,7 @@ static void print_overview(void) {
     puts("\nFormats:");
     EACH_FORMAT (format)
         if (can_write(format, false))
-            printf("  %-8s%-9s%s\n", format->name, format->ending, format->summary);
+            printf("  %-12s%-18s%s\n", format->name, format->ending, format->summary);
     puts("\nOther commands, each with its own --help:");
     for (const struct command *const *command = commands + 1; *command; command++)
         printf("  %s\n", (*command)->usage);

@@ -1,7 +1,10 @@
 #include "cli/load.h"
 
+#include <iconv.h>
+
 #include "aggregate/merge.h"
 #include "aggregate/views/layout.h"
+#include "formats/xml/archive.h"
 #include "reader/capture.h"
 
 static bool needs_lines(const struct settings *settings) {
@@ -17,6 +20,11 @@ static enum detail wanted_detail(const struct settings *settings) {
     return settings->format.labels.no_inline ? DETAIL_SYMBOLS : DETAIL_INLINES;
 }
 
+static uint64_t wanted_quantum(const struct conversion *conversion) {
+    uint64_t given = conversion->settings->time_quantum;
+    return given ? given : conversion->wants_times ? EXACT_TIMES : 0;
+}
+
 static bool has_what_options_need(const struct conversion *conversion, const struct profile *stored,
                                   struct error *error) {
     const struct settings *settings = conversion->settings;
@@ -25,8 +33,8 @@ static bool has_what_options_need(const struct conversion *conversion, const str
         *(event->flags & EVENT_HAS_STACKS ? &lends : &lacks_stacks) = true;
     vector_each (context, &stored->contexts)
         has_cpus |= context_number(context, ATTRIBUTE_CPU) != NO_ID;
-    if (settings->times.count)
-        return fail(error, "--time needs sample times, which only a capture has");
+    if (settings->times.count && stored->time_quantum != EXACT_TIMES)
+        return fail(error, "--time needs the times of single samples, which it does not have");
     if (settings->time_quantum &&
         (!stored->time_quantum || settings->time_quantum % stored->time_quantum))
         return fail(
@@ -75,8 +83,10 @@ static enum exit_status read_stored(struct conversion *conversion, const struct 
             return STATUS_UNUSABLE;
         }
     }
-    profile->detail = DETAIL_INLINES;
-    profile->time_quantum = 0;
+    const struct settings *settings = conversion->settings;
+    if (conversion->writes_archive && !settings->format.labels.no_inline)
+        profile->detail = DETAIL_LINES;
+    profile->time_quantum = settings->times.count ? EXACT_TIMES : profile->time_quantum;
     bool is_whole = read(input, profile, &conversion->error);
     if (*input->damage.message)
         conversion->error = input->damage;
@@ -89,23 +99,28 @@ static enum exit_status read_stored(struct conversion *conversion, const struct 
 }
 
 /* Leaves what a capture read with the same options would have given; for an archive, all it has. */
-static void apply_options(const struct conversion *conversion, struct profile *profile) {
+static void apply_options(const struct conversion *conversion, struct profile *profile,
+                          const range_list *times) {
     const struct settings *settings = conversion->settings;
     bool keeps_all = conversion->writes_archive;
     enum detail wanted =
         keeps_all && !settings->format.labels.no_inline ? DETAIL_LINES : wanted_detail(settings);
-    uint64_t quantum =
-        keeps_all && !settings->time_quantum ? profile->time_quantum : settings->time_quantum;
+    uint64_t quantum = wanted_quantum(conversion);
+    if (!profile->time_quantum || quantum == EXACT_TIMES ||
+        (!quantum && keeps_all && !times->count))
+        quantum = profile->time_quantum;
     struct rewrite rewrite = {
         .filter = filter_is_set(&settings->format.filter) ? &settings->format.filter : NULL,
         .labels = settings->format.labels,
+        .times = *times,
         .max_stack = settings->max_stack,
         .stable = settings->format.stable,
         .drop_facts = !keeps_all && !settings->format.header && profile->facts.count,
         .drop_accesses = !conversion->wants_accesses && profile->accesses.count};
     enum detail detail = wanted < profile->detail ? wanted : profile->detail;
-    if (!rewrite.filter && !rewrite.max_stack && !rewrite.stable && !rewrite.drop_facts &&
-        !rewrite.drop_accesses && detail == profile->detail && quantum == profile->time_quantum)
+    if (!rewrite.filter && !times->count && !rewrite.max_stack && !rewrite.stable &&
+        !rewrite.drop_facts && !rewrite.drop_accesses && detail == profile->detail &&
+        quantum == profile->time_quantum)
         return;
     struct profile old = *profile;
     profile_init(profile, detail, quantum);
@@ -113,20 +128,66 @@ static void apply_options(const struct conversion *conversion, struct profile *p
     profile_deinit(&old);
 }
 
+static struct number_range span_of(const struct profile *profile) {
+    struct number_range span = {profile->entries.count ? UINT64_MAX : 0, 0};
+    for (size_t i = 0; profile->time_quantum && i < profile->entries.count; i++) {
+        uint64_t time = profile->entries.items[i].time;
+        span = (struct number_range){time < span.first ? time : span.first,
+                                     time > span.last ? time : span.last};
+    }
+    return span;
+}
+
+static bool is_utf16(struct bytes bytes) {
+    return bytes.size >= 2 &&
+           (!memcmp(bytes.data, "\xff\xfe", 2) || !memcmp(bytes.data, "\xfe\xff", 2));
+}
+
+/* Windows shells save redirected text as UTF-16. Release the result with free(). */
+static struct bytes from_utf16(struct bytes bytes) {
+    size_t room = 2 * bytes.size, left = room;
+    char *text = allocate(room, 1), *end = text, *next = (char *)bytes.data;
+    iconv_t conversion = iconv_open("UTF-8", "UTF-16");
+    while (iconv(conversion, &next, &bytes.size, &end, &left) == (size_t)-1 && bytes.size >= 2) {
+        end = stpcpy(end, "\xef\xbf\xbd"); /* for half a surrogate pair */
+        left -= 3, next += 2, bytes.size -= 2;
+    }
+    iconv_close(conversion);
+    return (struct bytes){(uint8_t *)text, room - left};
+}
+
+/* An archive says its own encoding. */
+static enum exit_status read_decoded(struct conversion *conversion, struct input input,
+                                     struct profile *profile) {
+    bool is_decoded = is_utf16(input.bytes) && !is_xml(input.bytes);
+    if (is_decoded) {
+        input.bytes = from_utf16(input.bytes);
+        input.mapped = false;
+    }
+    enum exit_status status = read_stored(conversion, &input, profile);
+    free(is_decoded ? (void *)input.bytes.data : NULL);
+    return status;
+}
+
 static enum exit_status load_input(struct conversion *conversion, const char *path,
                                    struct profile *profile) {
     struct input input;
     enum exit_status status = STATUS_UNUSABLE;
-    profile_init(profile, wanted_detail(conversion->settings), conversion->settings->time_quantum);
+    profile_init(profile, wanted_detail(conversion->settings), wanted_quantum(conversion));
     if (input_open(&input, path, &conversion->error))
         status = is_capture(input.bytes) ? run_pipeline(conversion, &input, profile)
-                                         : read_stored(conversion, &input, profile);
+                                         : read_decoded(conversion, input, profile);
+    range_list times = {0}; /* a capture's are applied as it is read */
+    if (status != STATUS_UNUSABLE && !is_capture(input.bytes) &&
+        !settle_times(conversion->settings, span_of(profile), &times, &conversion->error))
+        status = STATUS_UNUSABLE;
     if (!input_is_intact(&input, &conversion->error) || !profile_fits(profile, &conversion->error))
         status = STATUS_UNUSABLE;
     input_close(&input);
     profile->damaged = status == STATUS_DAMAGED;
     if (status != STATUS_UNUSABLE)
-        apply_options(conversion, profile);
+        apply_options(conversion, profile, &times);
+    vector_deinit(&times);
     if (!conversion->settings->quiet)
         print_notes(input.name, &conversion->notes);
     notes_deinit(&conversion->notes);

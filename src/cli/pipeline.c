@@ -44,7 +44,7 @@ static void take_sample(void *context, const struct sample *sample) {
             stream->format->write_samples->take(stream->state, &shortened);
 }
 
-static bool settle_times(struct pipeline *pipeline) {
+static bool check_options(struct pipeline *pipeline) {
     const struct capture_info *info = capture_info(pipeline->capture);
     const struct settings *settings = pipeline->conversion->settings;
     uint64_t recorded = 0;
@@ -55,21 +55,9 @@ static bool settle_times(struct pipeline *pipeline) {
     if (settings->format.filter.numbers[ATTRIBUTE_CPU].count && !(recorded & PERF_SAMPLE_CPU))
         return fail(&pipeline->conversion->error,
                     "--cpu needs samples that say their CPU; record with -a, -C or --sample-cpu");
-    double length = (double)(info->last_sample_time - info->first_sample_time);
-    vector_each (span, &settings->times) {
-        struct number_range range = {span->first, span->last};
-        if (span->is_relative && !(length > 0 && length < 1e18))
-            return fail(&pipeline->conversion->error,
-                        "it does not say how long it is, so give --time in seconds");
-        if (span->is_relative)
-            range = (struct number_range){
-                info->first_sample_time + (uint64_t)(length * span->first_share),
-                span->last_share >= 1
-                    ? UINT64_MAX
-                    : info->first_sample_time + (uint64_t)(length * span->last_share) - 1};
-        vector_push(&pipeline->times, range);
-    }
-    return true;
+    return settle_times(settings,
+                        (struct number_range){info->first_sample_time, info->last_sample_time},
+                        &pipeline->times, &pipeline->conversion->error);
 }
 
 static void *begin_stream(const struct pipeline *pipeline, const struct stream *stream,
@@ -111,7 +99,7 @@ static bool start_stages(struct pipeline *pipeline, struct profile *profile) {
         pipeline->collector = collector_create(profile, conversion->threads > 1);
     pipeline->is_filtered = filter_is_set(&settings->format.filter);
     filter_init(&pipeline->filter, &settings->format.filter, profile, &settings->format.labels);
-    if (!settle_times(pipeline))
+    if (!check_options(pipeline))
         return false;
     struct symbolizer_options options = {.search = settings->search,
                                          .detail = profile->detail,

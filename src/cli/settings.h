@@ -37,3 +37,6 @@ extern const struct option_spec common_option_specs[], name_option_specs[], filt
     row_option_specs[], graph_option_specs[], c2c_option_specs[];
 
 #define SETTING(field) offsetof(struct settings, field)
+/* Adds the ranges of --time, for an input that spans `whole`. */
+bool settle_times(const struct settings *settings, struct number_range whole, range_list *times,
+                  struct error *error);

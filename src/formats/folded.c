@@ -146,4 +146,5 @@ const struct format folded_format = {"folded",
                                      is_folded,
                                      read_folded,
                                      write_folded,
-                                     .write_diff = write_diff_folded};
+                                     .write_diff = write_diff_folded,
+                                     .other_endings = {".collapsed"}};

@@ -1,8 +1,7 @@
 #include "formats/folded_reader.h"
 
-#include <iconv.h>
-
-#include "model/runs.h"
+#include "formats/importer.h"
+#include "formats/lines.h"
 
 struct folded_reader {
     struct profile *profile;
@@ -11,18 +10,6 @@ struct folded_reader {
     uint64_t total;
     VECTOR(location_id) location_of_name; /* plus one */
 };
-
-static bool is_blank(uint8_t byte) {
-    return byte == ' ' || byte == '\t';
-}
-
-static struct bytes trimmed(struct bytes text) {
-    for (; text.size && is_blank(*text.data); text.size--)
-        text.data++;
-    while (text.size && is_blank(text.data[text.size - 1]))
-        text.size--;
-    return text;
-}
 
 /* Takes the weight off the end of a line. A fraction is rounded. */
 static bool take_weight(struct bytes *line, uint64_t *weight) {
@@ -51,42 +38,16 @@ static bool is_filler(struct bytes line) {
                                                             !memchr(line.data, ';', line.size))));
 }
 
-static bool is_utf16(struct bytes bytes) {
-    return bytes.size >= 2 &&
-           (!memcmp(bytes.data, "\xff\xfe", 2) || !memcmp(bytes.data, "\xfe\xff", 2));
-}
-
-/* Lines end in LF, CR and LF, or CR alone. */
-struct lines {
-    struct cursor text, up_to_line_feed;
-};
-
-static struct lines lines_of(struct bytes bytes) {
-    struct lines lines = {cursor_over(bytes, false)};
-    cursor_skip(&lines.text, bytes.size >= 3 && !memcmp(bytes.data, "\xef\xbb\xbf", 3) ? 3 : 0);
-    return lines;
-}
-
-static bool has_line(const struct lines *lines) {
-    return lines->text.left || lines->up_to_line_feed.left;
-}
-
-static struct bytes take_line(struct lines *lines) {
-    if (!lines->up_to_line_feed.left)
-        lines->up_to_line_feed = cursor_over(cursor_line(&lines->text), false);
-    return trimmed(cursor_until(&lines->up_to_line_feed, '\r'));
-}
-
 bool is_folded(struct bytes bytes) {
     enum { MOST_LOOKED_AT = 16 << 20 };
     bytes.size = bytes.size < MOST_LOOKED_AT ? bytes.size : MOST_LOOKED_AT;
-    for (struct lines lines = lines_of(bytes); has_line(&lines) && !is_utf16(bytes);) {
-        struct bytes line = take_line(&lines);
+    for (struct lines lines = lines_of(bytes); has_line(&lines);) {
+        struct bytes line = trimmed(take_line(&lines));
         uint64_t weight;
         if (!is_filler(line))
             return take_weight(&line, &weight);
     }
-    return is_utf16(bytes);
+    return false;
 }
 
 static location_id location_named(struct folded_reader *reader, struct bytes name) {
@@ -124,19 +85,6 @@ static bool read_line(struct folded_reader *reader, struct bytes line, struct er
     return true;
 }
 
-/* Windows shells save redirected text as UTF-16. Release the result with free(). */
-static struct bytes from_utf16(struct bytes bytes) {
-    size_t room = 2 * bytes.size, left = room;
-    char *text = allocate(room, 1), *end = text, *next = (char *)bytes.data;
-    iconv_t conversion = iconv_open("UTF-8", "UTF-16");
-    while (iconv(conversion, &next, &bytes.size, &end, &left) == (size_t)-1 && bytes.size >= 2) {
-        end = stpcpy(end, "\xef\xbf\xbd"); /* for half a surrogate pair */
-        left -= 3, next += 2, bytes.size -= 2;
-    }
-    iconv_close(conversion);
-    return (struct bytes){(uint8_t *)text, room - left};
-}
-
 bool read_folded(const struct input *input, struct profile *profile, struct error *error) {
     struct interner *strings = &profile->locations.strings;
     struct event event = {.name = intern(strings, "folded"),
@@ -146,11 +94,10 @@ bool read_folded(const struct input *input, struct profile *profile, struct erro
         .entry = {profile_add_event(profile, event),
                   profile_add_context(profile, (struct context){{0}})},
         .object = locations_add_object(&profile->locations, (struct object){.kind = OBJECT_NONE})};
-    struct bytes converted = is_utf16(input->bytes) ? from_utf16(input->bytes) : (struct bytes){0};
-    struct lines lines = lines_of(converted.data ? converted : input->bytes);
+    struct lines lines = lines_of(input->bytes);
     size_t bad_lines = 0;
     for (size_t number = 1; has_line(&lines); number++) {
-        struct bytes line = take_line(&lines);
+        struct bytes line = trimmed(take_line(&lines));
         struct error cause;
         /* The end of a broken stream may have lost digits of its weight. */
         if (is_filler(line) || (!has_line(&lines) && *input->damage.message))
@@ -160,9 +107,7 @@ bool read_folded(const struct input *input, struct profile *profile, struct erro
     }
     if (bad_lines > 1)
         error_set(error, "%s; %zu lines are skipped in all", error->message, bad_lines);
-    profile_add_run(profile, (struct run){.count = 1});
-    identify_run(profile);
-    free((void *)converted.data);
+    import_finish(&(struct importer){profile});
     vector_deinit(&reader.location_of_name);
     return !bad_lines;
 }

@@ -51,14 +51,15 @@ struct diff_job {
 
 typedef void diff_writer(const struct diff_job *job);
 
-/* On failure the profile keeps the entries that were intact. */
+/* The profile has the detail and time quantum that are wanted, and is left with those that it got.
+ * On failure it keeps the entries that were intact. */
 typedef bool profile_reader(const struct input *input, struct profile *profile,
                             struct error *error);
 
 /* What a format cannot do is NULL. */
 struct format {
     const char *name;
-    const char *ending; /* of a file name that picks it */
+    const char *ending; /* of a file name that picks it; NULL if it is only read */
     const char *summary;
     bool (*recognise)(struct bytes bytes); /* by looking at the start only */
     profile_reader *read;
@@ -67,7 +68,9 @@ struct format {
     bool is_capture;                           /* or instead of both: the records are repacked */
     diff_writer *write_diff;
     bool is_binary;
-    bool is_archive;   /* it keeps runs apart, and whatever detail its inputs have */
+    bool is_archive; /* it keeps runs apart, and whatever detail its inputs have */
+    const char *other_endings[2];
+    bool wants_times;  /* entries have EXACT_TIMES, or the user's quantum, if the input has times */
     bool wants_memory; /* memory accesses are collected for it */
 };
 

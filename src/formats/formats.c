@@ -1,11 +1,21 @@
 #include "formats/format.h"
 
 /* Each row NAME stands for NAME_format. */
-#define FORMATS(ROW)                                                                               \
-    ROW(stdio)                                                                                     \
-    ROW(xml)                                                                                       \
-    ROW(folded)                                                                                    \
-    ROW(c2c) ROW(svg) ROW(html) ROW(pprof) ROW(script) ROW(perf) ROW(markdown) ROW(json) ROW(junit)
+// clang-format off
+#define FORMATS(ROW) \
+    ROW(stdio) \
+    ROW(xml) \
+    ROW(folded) \
+    ROW(c2c) \
+    ROW(svg) \
+    ROW(html) \
+    ROW(pprof) \
+    ROW(script) \
+    ROW(perf) \
+    ROW(markdown) \
+    ROW(json) \
+    ROW(junit)
+// clang-format on
 
 #define DECLARATION(name) extern const struct format name##_format;
 #define ADDRESS(name) &name##_format,
@@ -31,9 +41,20 @@ const struct format *format_named(const char *name, size_t length, bool of_compa
     return NULL;
 }
 
+/* The longest ending wins. */
 const struct format *format_by_ending(const char *path, bool of_comparison) {
-    EACH_FORMAT (format)
-        if (can_write(format, of_comparison) && has_ending(path, format->ending))
-            return format;
-    return NULL;
+    const struct format *found = NULL;
+    size_t longest = 0;
+    EACH_FORMAT (format) {
+        const char *endings[] = {format->ending, format->other_endings[0],
+                                 format->other_endings[1]};
+        for (size_t i = 0; can_write(format, of_comparison) && i < COUNT_OF(endings) && endings[i];
+             i++) {
+            if (strlen(endings[i]) > longest && has_ending(path, endings[i])) {
+                found = format;
+                longest = strlen(endings[i]);
+            }
+        }
+    }
+    return found;
 }

@@ -87,19 +87,19 @@ static string_id number_raw(struct pprof *pprof, string_id raw) {
     return intern_printable(&pprof->strings, profile_text(pprof->profile, raw));
 }
 
-static void write_type(struct pprof *pprof, unsigned field, const char *name) {
-    bool is_time = !pprof->job->options->weigh_by_samples && counts_nanoseconds(name);
-    put_number(&pprof->message, TYPE_NAME, intern(&pprof->strings, name));
-    put_number(&pprof->message, TYPE_UNIT,
-               intern(&pprof->strings, is_time ? "nanoseconds" : "count"));
+static void write_type(struct pprof *pprof, unsigned field, const struct selection *event) {
+    enum unit unit =
+        pprof->job->options->weigh_by_samples || !event->unit ? UNIT_COUNT : event->unit;
+    put_number(&pprof->message, TYPE_NAME, intern(&pprof->strings, event->name));
+    put_number(&pprof->message, TYPE_UNIT, intern(&pprof->strings, unit_words[unit]));
     write_message(pprof, field);
 }
 
 static void write_sample_types(struct pprof *pprof) {
     for (size_t i = 0; i < pprof->event_count; i++)
-        write_type(pprof, PROFILE_SAMPLE_TYPE, pprof->events[i].name);
+        write_type(pprof, PROFILE_SAMPLE_TYPE, &pprof->events[i]);
     if (pprof->event_count)
-        write_type(pprof, PROFILE_PERIOD_TYPE, pprof->events->name);
+        write_type(pprof, PROFILE_PERIOD_TYPE, pprof->events);
     /* Without this, pprof shows the last. */
     put_number(&pprof->framed, PROFILE_DEFAULT_TYPE,
                pprof->event_count ? intern(&pprof->strings, pprof->events->name) : 0);
@@ -314,5 +314,9 @@ static bool write_pprof(const struct profile *profile, const struct format_job *
     return true;
 }
 
-const struct format pprof_format = {"pprof", ".pprof", "profile.proto, for go tool pprof",
-                                    .write = write_pprof, .is_binary = true};
+const struct format pprof_format = {"pprof",
+                                    ".pprof",
+                                    "profile.proto, for go tool pprof",
+                                    .write = write_pprof,
+                                    .is_binary = true,
+                                    .other_endings = {".pb"}};

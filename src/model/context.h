@@ -10,6 +10,7 @@ enum { MARKED = 2 }; /* the number 1 */
 
 enum attribute_kind {
     HOLDS_THREAD_NAME, /* a string id */
+    HOLDS_TEXT,        /* any other string id */
     HOLDS_TASK_ID,     /* a pid or tid, plus one */
     HOLDS_NUMBER,      /* any other number that differs between runs, plus one */
     HOLDS_MARK,        /* MARKED or 0 */
@@ -24,8 +25,9 @@ enum attribute_kind {
     ROW(PID, "pid", HOLDS_TASK_ID)                                                                 \
     ROW(TID, "tid", HOLDS_TASK_ID)                                                                 \
     ROW(CPU, "cpu", HOLDS_NUMBER)                                                                  \
-    ROW(CUT, "cut", HOLDS_MARK)   /* its stack does not reach the start of the thread */           \
-    ROW(IDLE, "idle", HOLDS_MARK) /* its thread hardly did anything but wait */                    \
+    ROW(CUT, "cut", HOLDS_MARK)       /* its stack does not reach the start of the thread */       \
+    ROW(IDLE, "idle", HOLDS_MARK)     /* its thread hardly did anything but wait */                \
+    ROW(LABELS, "labels", HOLDS_TEXT) /* a line "KEY=VALUE" for each, in order */                  \
     ROW(RUN, "run", HOLDS_RUN)
 
 #define ATTRIBUTE_CONSTANT(id, name, kind) ATTRIBUTE_##id,
@@ -37,6 +39,10 @@ struct attribute_description {
 };
 
 extern const struct attribute_description attribute_descriptions[ATTRIBUTE_COUNT];
+
+static inline bool holds_text(enum attribute_kind kind) {
+    return kind <= HOLDS_TEXT;
+}
 
 /* 0 is an absent value, or the first run. */
 struct context {

@@ -1,5 +1,7 @@
 #include "model/profile.h"
 
+const char *const unit_words[] = {"", "count", "nanoseconds", "bytes", NULL};
+
 void profile_init(struct profile *profile, enum detail detail, uint64_t time_quantum) {
     *profile = (struct profile){.detail = detail, .time_quantum = time_quantum};
     locations_init(&profile->locations);
@@ -129,6 +131,8 @@ static int compare_events(const void *a, const void *b, void *context) {
         order = compare_strings(&profile->locations.strings, x->name, y->name);
     if (!order)
         order = compare_strings(&profile->locations.strings, x->definition, y->definition);
+    if (!order)
+        order = COMPARE(x->unit, y->unit);
     return order ? order : COMPARE(x->repeat, y->repeat);
 }
 

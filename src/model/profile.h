@@ -36,10 +36,18 @@ enum event_flag {
     EVENT_HAS_STACKS = 1, /* recorded with stacks, or given borrowed ones */
     EVENT_NO_COUNTS = 2,  /* an input gave weights only, so `samples` repeats `period` */
     EVENT_IS_READ = 4,    /* its samples come with those of its group's leader */
-    EVENT_IS_DERIVED = 8  /* from another tool's events, so it is shown only when asked for */
+    EVENT_IS_DERIVED = 8, /* from another tool's events, so it is shown only when asked for */
+    EVENT_IS_EXACT = 16   /* its weights were counted, not sampled */
 };
 
 enum { MAX_EVENTS = 4096 };
+enum { EXACT_TIMES = 1 }; /* as a time quantum: each sample is an entry of its own */
+
+/* Of an event's period. */
+enum unit { UNIT_NONE, UNIT_COUNT, UNIT_NANOSECONDS, UNIT_BYTES };
+
+/* By unit, ending with NULL. The first is empty. */
+extern const char *const unit_words[];
 
 /* What single samples of an event have. Archives, which have no samples, do not keep this. */
 enum event_trait { EVENT_HAS_TIMES = 1, EVENT_HAS_CPUS = 2, EVENT_IS_TRACEPOINT = 4 };
@@ -49,6 +57,7 @@ struct event {
     string_id name;
     string_id definition; /* what was counted, such as "1:0:ukh"; guards against like names */
     uint32_t repeat;      /* 0, unless one input has the same event several times */
+    uint32_t unit;        /* enum unit, where the input says it; see unit_of */
     /* The least non-empty string wins a merge. */
     string_id group;    /* the same for all members of a group, such as "anon group { a, b }" */
     string_id lender;   /* the event that its stacks were borrowed from */

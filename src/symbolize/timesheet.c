@@ -25,7 +25,9 @@ void timed_stack_set(struct timed_stack *stack, const struct timesheet *sheet,
 static void give_in_pieces(struct timesheet *sheet, const struct early_context *where,
                            struct sample sample, struct stretch stretch) {
     uint64_t quantum = sheet->profile->time_quantum,
-             step = quantum ? quantum * (1 + length_of(stretch) / MOST_PIECES / quantum) : 0;
+             step = quantum > EXACT_TIMES
+                        ? quantum * (1 + length_of(stretch) / MOST_PIECES / quantum)
+                        : 0;
     for (sample.time = stretch.start; sample.time < stretch.end; sample.time += sample.period) {
         sample.period = stretch.end - sample.time;
         if (step && step - sample.time % step < sample.period)

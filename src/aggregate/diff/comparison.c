@@ -19,7 +19,7 @@ static double nanoseconds_in_a_cycle(const struct trial *trial) {
 
 static void settle_units(struct comparison *comparison, struct sides *sides) {
     struct trial *trial = &sides->trial;
-    bool is_clock = sides->event && counts_nanoseconds(sides->event);
+    bool is_clock = sides->unit == UNIT_NANOSECONDS;
     trial->by_shares = comparison->options.by_shares;
     comparison->has_usage = !trial->by_shares && sides->event && follows_cpu_time(sides->event);
     for (enum side side = 0; side < SIDES; side++)

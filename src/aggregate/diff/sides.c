@@ -23,7 +23,7 @@ void sides_deinit(struct sides *sides) {
 }
 
 static bool is_from_folded(const struct profile *profile) {
-    return profile->events.count == 1 && profile->events.items->flags & EVENT_NO_COUNTS;
+    return profile->events.count == 1 && unit_of(profile, 0) == UNIT_NONE;
 }
 
 /*
@@ -87,6 +87,7 @@ static bool select_compared(struct sides *sides, struct selection *selection,
     if (!select_event(selection, profile, wanted, notes, error))
         return false;
     sides->event = copy_text(selection->name);
+    sides->unit = selection->unit;
     return true;
 }
 

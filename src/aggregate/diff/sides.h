@@ -24,6 +24,7 @@ struct sides {
     struct profile profile; /* event i is trial run i */
     struct trial trial;
     char *event; /* printable; NULL for folded stacks */
+    enum unit unit;
     struct side_faults faults[SIDES];
     TABLE(struct machine) machines;
     /* The blocked time of the same runs, if they are compared by CPU time and all have `wall`. */

@@ -14,6 +14,15 @@ static string_id shown_name(struct labels *labels, string_id name) {
     return labels_show(labels, name ? profile_text(labels->profile, name) : "[unknown]");
 }
 
+static string_id shown_labels(struct labels *labels, const struct context *context) {
+    char *text = copy_text(profile_text(labels->profile, context->values[ATTRIBUTE_LABELS]));
+    for (char *end = text; (end = strchr(end, '\n'));)
+        *end = end[1] ? ' ' : 0;
+    string_id id = labels_show(labels, *text ? text : "[none]");
+    free(text);
+    return id;
+}
+
 #define NAME(attribute) shown_name(labels, context->values[ATTRIBUTE_##attribute])
 #define NUMBER(attribute) (uint32_t) context_number(context, ATTRIBUTE_##attribute)
 #define PAIR(number, name) ((uint64_t)(number) << 32 | (name))

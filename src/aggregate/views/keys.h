@@ -23,6 +23,7 @@ enum key_kind {
     ROW(PID, "pid", "tid", "Pid:Command", KEY_NUMBERED_NAME, PAIR(NUMBER(TID), NAME(THREAD)))      \
     ROW(TGID, "tgid", "", "Tgid:Command", KEY_NUMBERED_NAME, PAIR(NUMBER(PID), NAME(PROCESS)))     \
     ROW(CPU, "cpu", "", "CPU", KEY_CPU, NUMBER(CPU))                                               \
+    ROW(LABELS, "labels", "label", "Labels", KEY_NAME, shown_labels(labels, context))              \
     ROW(TIME, "time", "", "Time", KEY_TIME, entry->time)                                           \
     ROW(PARENT, "parent", "", "Parent symbol", KEY_NAME, parent_of_stack[entry->stack])
 

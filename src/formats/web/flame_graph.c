@@ -31,7 +31,8 @@ void flame_graph_of_event(struct flame_graph *graph, const struct call_tree *tre
     *graph =
         (struct flame_graph){labels, tree, .weights = allocate(tree->count, sizeof *graph->weights),
                              .unit = options->weigh_by_samples             ? "samples"
-                                     : counts_nanoseconds(selection->name) ? "ns"
+                                     : selection->unit == UNIT_NANOSECONDS ? "ns"
+                                     : selection->unit == UNIT_BYTES       ? "bytes"
                                                                            : ""};
     for (uint32_t node = 0; node < tree->count; node++)
         graph->weights[node] = format_weight(options, node_total(tree, node));

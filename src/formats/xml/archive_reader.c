@@ -104,6 +104,9 @@ static void read_event(struct archive_reader *reader) {
     struct event event = {.name = text(reader, "name"),
                           .definition = text(reader, "definition"),
                           .repeat = (uint32_t)number(reader, "twin", UINT32_MAX),
+                          .unit = attribute_bytes(&reader->attributes, "unit").size
+                                      ? attribute_choice(&reader->attributes, "unit", unit_words)
+                                      : UNIT_NONE,
                           .group = text(reader, "group"),
                           .lender = text(reader, "lender"),
                           .position = (uint32_t)number(reader, "position", UINT32_MAX),
@@ -169,7 +172,7 @@ static void read_context(struct archive_reader *reader) {
     for (enum attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++) {
         const char *name = attribute_descriptions[attribute].name;
         enum attribute_kind kind = attribute_descriptions[attribute].kind;
-        if (kind == HOLDS_THREAD_NAME)
+        if (holds_text(kind))
             context.values[attribute] = text(reader, name);
         else if (kind == HOLDS_RUN)
             context.values[attribute] =

@@ -67,6 +67,8 @@ static void put_event(struct archive *archive, uint32_t id) {
     put_text(archive, "name", event->name);
     put_text(archive, "definition", event->definition);
     put_number(archive, "twin", event->repeat);
+    if (event->unit)
+        markup_attribute(&archive->markup, "unit", unit_words[event->unit]);
     put_text(archive, "group", event->group);
     put_text(archive, "lender", event->lender);
     put_number(archive, "position", event->position);
@@ -107,7 +109,7 @@ static void put_context(struct archive *archive, uint32_t id) {
     for (enum attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++) {
         const struct attribute_description *description = &attribute_descriptions[attribute];
         uint32_t value = archive->profile->contexts.items[id].values[attribute];
-        if (description->kind == HOLDS_THREAD_NAME)
+        if (holds_text(description->kind))
             put_text(archive, description->name, value);
         else if (description->kind == HOLDS_RUN)
             put_number(archive, description->name, archive->canonical.runs.number[value]);

@@ -6,7 +6,8 @@ const char *const object_kind_words[] = {
     "guest-kernel", "guest-user", "hypervisor", "none",   NULL};
 const char *const problem_words[] = {"missing", "mismatch",   "unverified", "stripped",
                                      "damaged", "restricted", NULL};
-const char *const event_flag_words[] = {"stacks", "no-counts", "read-by-leader", "derived", NULL};
+const char *const event_flag_words[] = {"stacks",  "no-counts", "read-by-leader",
+                                        "derived", "exact",     NULL};
 const char *const run_flag_words[] = {"measured", "partial",   "filtered",    "uncounted",
                                       "pooled",   "lost-maps", "multiplexed", NULL};
 const char *const cut_words[] = {"whole",
