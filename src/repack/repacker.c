@@ -170,7 +170,10 @@ struct symbolizer *repacker_symbolizer(struct repacker *repacker) {
 }
 
 void repacker_take(struct repacker *repacker, const struct record *record) {
-    if (record->event < repacker->event_count)
+    /* A live symbolizer holds nothing back, so the many switches can go past it. */
+    if (record->type == PERF_RECORD_SWITCH && repacker->options.symbolizer.live)
+        put_record(repacker, &(struct resolved_record){record});
+    else if (record->event < repacker->event_count)
         symbolizer_feed(repacker->symbolizer, record);
     else
         repacker->container.failure = ENOTSUP;
