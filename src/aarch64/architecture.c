@@ -32,6 +32,8 @@ static bool find_flow(uint32_t word, uint64_t address, struct instruction_step *
                      : operation                    ? STEP_STOP
                      : source == 16 || source == 17 ? STEP_LEAVE
                                                     : STEP_JUMP;
+        if (step->kind == STEP_RETURN && source < LINK) /* as in glibc's rawmemchr */
+            add_move(step, (struct move){MOVE_COPY, LINK, (uint8_t)source});
     } else if (word >> 16 == 0 || word >> 21 == 0x6a1) { /* udf, brk */
         step->kind = STEP_STOP;
     }

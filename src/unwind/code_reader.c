@@ -172,12 +172,15 @@ static bool row_at_goal(const struct architecture *cpu, const struct path *path,
             .kind = is_sum_of(path->registers[number], number) && !path->registers[number].offset
                         ? UNCHANGED
                         : UNDEFINED};
+    /* What this path left alone, another may have changed, so a copy in the frame goes first. */
     for (const struct stored *stored = path->stored; stored < path->stored + path->stored_count;
          stored++)
         if (stored->place.base == cpu->sp && stored->place.offset < 0 &&
             stored->value.kind == VALUE_SUM && !stored->value.offset &&
             stored->value.base < cpu->register_count &&
-            row->registers[stored->value.base].kind == UNDEFINED)
+            (row->registers[stored->value.base].kind == UNDEFINED ||
+             (row->registers[stored->value.base].kind == UNCHANGED &&
+              stored->place.offset >= depth)))
             row->registers[stored->value.base] =
                 (struct restore){stored->place.offset - pushed, .kind = AT_OFFSET};
     row->registers[cpu->ip] = pushed ? (struct restore){-pushed, .kind = AT_OFFSET}
@@ -217,7 +220,7 @@ static bool follow(struct walk walk, struct path path, struct forks *forks, stru
             path.address = step.target;
         } else if (step.kind == STEP_JUMP && walk.is_bold) {
             if (path.has_popped) /* a tail call */
-                return row_at_return(cpu, &path, row);
+                return !walk.goal && row_at_return(cpu, &path, row);
             forks->has_switch = true; /* and one of its cases comes next */
         } else if (step.kind != STEP_ON) {
             return !walk.goal && (step.kind == STEP_RETURN || step.kind == STEP_LEAVE) &&
@@ -279,13 +282,15 @@ bool rule_from_code(struct unwind_rule *rule, const struct architecture *cpu,
     }
     struct rule_row row = {0};
     struct walk surely_out = {cpu, code}, out = {cpu, code, 0, true},
-                boldly_out = {cpu, code, 0, true, true}, in = {cpu, code, address, true};
+                boldly_out = {cpu, code, 0, true, true}, in = {cpu, code, address, true},
+                boldly_in = {cpu, code, address, true, true};
     bool is_found =
         (!is_return && find_way_out(surely_out, address, false, &row)) ||
         (landmarks.function && find_row(in, path_from(landmarks.function), &row)) ||
         (is_return && find_way_out(surely_out, address, true, &row)) ||
         find_way_out(out, address, is_return, &row) ||
         find_way_out(boldly_out, address, is_return, &row) ||
+        (landmarks.function && find_row(boldly_in, path_from(landmarks.function), &row)) ||
         (is_return &&
          guess_entry(in, landmarks.earlier > code.address ? landmarks.earlier : code.address,
                      &row));

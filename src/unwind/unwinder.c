@@ -20,7 +20,7 @@ static enum stack_cut find_frame_address(const struct unwinder *unwinder,
                : result == EVALUATION_LEFT_STACK ? unreadable(unwinder, *address)
                                                  : CUT_NONE;
     }
-    if (unwinder->is_sp_a_bound && rule->base == cpu->sp) {
+    if (unwinder->is_sp_a_bound && rule->base == cpu->sp && cpu->link != OTHER_REGISTER) {
         const struct restore *saved = &rule->restores[rule->pointer_count - 1];
         *address = registers->value[cpu->fp] - (uint64_t)saved->value;
         return saved->number == cpu->fp && saved->kind == AT_OFFSET ? CUT_NONE : CUT_BAD_FRAME;
@@ -133,6 +133,19 @@ static enum call_verdict judge(const struct unwinder *unwinder, uint64_t return_
                                unwinder->address - unwinder->is_return);
 }
 
+/* A function that was stopped before or after its frame record has its caller only there. */
+static bool step_by_link(const struct unwinder *unwinder, struct registers *caller) {
+    const struct architecture *cpu = unwinder->architecture;
+    const struct registers *registers = &unwinder->registers;
+    if (!has_register(registers, cpu->link) ||
+        judge(unwinder, registers->value[cpu->link]) != CALL_LEADS_HERE)
+        return false;
+    *caller = *registers;
+    caller->value[cpu->ip] = registers->value[cpu->link];
+    caller->known &= 1ULL << cpu->ip | 1ULL << cpu->sp | 1ULL << cpu->fp;
+    return true;
+}
+
 /* Stacks are full of old return addresses, so only one whose call is sure to lead here will do. */
 static bool step_by_search(const struct unwinder *unwinder, const struct unwind_rule *rule,
                            struct registers *caller) {
@@ -174,10 +187,17 @@ static enum stack_cut find_caller(struct unwinder *unwinder, struct code_site si
     const struct unwind_rule *rule = site.rule;
     enum stack_cut failure = unwinder->cut,
                    cut = rule ? step_by_rule(unwinder, rule, caller) : failure;
+    bool is_in_doubt = unwinder->is_sp_a_bound && cpu->link == OTHER_REGISTER;
     unwinder->is_sp_a_bound = false;
-    if (rule && !rule->is_guess)
-        return cut && rule->is_expression && step_by_search(unwinder, rule, caller) ? CUT_NONE
-                                                                                    : cut;
+    if (rule && !rule->is_guess) {
+        /* Where gcc realigns the stack, the frame record has only a copy of the return address. */
+        if (is_in_doubt && !cut && !rule->is_signal_frame &&
+            !judge(unwinder, caller->value[cpu->ip]))
+            cut = CUT_BAD_FRAME;
+        return cut && (rule->is_expression || is_in_doubt) && step_by_search(unwinder, rule, caller)
+                   ? CUT_NONE
+                   : cut;
+    }
     if (rule && (cut == CUT_COPY_TOO_SMALL || cut == CUT_NOT_COPIED ||
                  (!cut && judge(unwinder, caller->value[cpu->ip]))))
         return cut;
@@ -186,13 +206,18 @@ static enum stack_cut find_caller(struct unwinder *unwinder, struct code_site si
     enum call_verdict verdict = cut                       ? CALL_CANNOT_LEAD_HERE
                                 : site.kind == CODE_KNOWN ? judge(unwinder, above.value[cpu->ip])
                                                           : CALL_LEADS_HERE;
+    if (verdict != CALL_LEADS_HERE && site.kind == CODE_KNOWN && step_by_link(unwinder, caller) &&
+        (cut || (caller->value[cpu->ip] ^ above.value[cpu->ip]) & unwinder->thread.address_mask)) {
+        unwinder->is_sp_a_bound = true;
+        return CUT_NONE;
+    }
     if (verdict != CALL_LEADS_HERE && site.kind == CODE_KNOWN &&
         step_by_search(unwinder, rule, caller))
         return CUT_NONE;
     if (verdict == CALL_MAY_LEAD_HERE && may_return_from_below(unwinder))
         return failure;
     *caller = above;
-    unwinder->is_sp_a_bound = cpu->link != OTHER_REGISTER;
+    unwinder->is_sp_a_bound = cpu->link != OTHER_REGISTER || site.kind == CODE_KNOWN;
     return cut || verdict ? cut : failure;
 }
 
