@@ -152,6 +152,6 @@ class KernelSymbols(OtherKernel):
         self.wait_until(lambda: "/program\n" in files.read_text())
         self.release(recorder)
         self.wait_until(lambda: not (self.folder / "program").exists())
-        symbols.write_text("")
+        os.close(os.open(symbols, os.O_WRONLY | os.O_NONBLOCK))  # fails unless the recorder waits there
         self.assertEqual(recorder.wait(), 0)
         self.assertEqual(under(self.folded(), "run"), TREE)

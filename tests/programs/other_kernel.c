@@ -39,7 +39,7 @@ static long open_event(struct perf_event_attr attr, int pid, int cpu, int group,
     attr.config = was_hardware ? PERF_COUNT_SW_PAGE_FAULTS : attr.config;
     attr.type = PERF_TYPE_SOFTWARE;
     attr.precise_ip = 0;
-    attr.exclude_kernel = 1;
+    attr.exclude_kernel = attr.exclude_callchain_kernel = 1;
     long descriptor = REAL(syscall)(SYS_perf_event_open, &attr, pid, cpu, group, flags);
     if (descriptor >= 0)
         is_hardware[descriptor] = was_hardware;
