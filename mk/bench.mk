@@ -2,7 +2,7 @@
 PERF ?= perf
 BENCH = PROFCONV=$(abspath $(BUILD)/profconv) PERF='$(PERF)' python3 bench/$(1).py
 
-.PHONY: bench bench-scale bench-gate bench-gate-real bench-sharing
+.PHONY: bench bench-scale bench-gate bench-gate-real bench-sharing bench-stacks
 
 # BASELINE is a commit to build and to time beside this one.
 BASELINE_PROGRAM := $(BASELINE:%=$(BUILD)/baseline-%/build/profconv)
@@ -18,3 +18,10 @@ bench: $(BUILD)/profconv $(BASELINE_PROGRAM)
 
 bench-scale bench-gate bench-gate-real bench-sharing: bench-%: $(BUILD)/profconv
 	@$(call BENCH,$(subst -,_,$*))
+
+STACKS_PACKAGES := linux-perf gdb sqlite3 redis-tools openssl ffmpeg git xz-utils perl mksh ripgrep \
+	liblapack-test pari-gp
+
+bench-stacks: $(BUILD)/profconv
+	@$(INSTALL_PACKAGES) $(STACKS_PACKAGES)
+	@$(call BENCH,stacks) $(ONLY) $(SAMPLY:%=--samply %)
