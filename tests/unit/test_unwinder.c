@@ -31,7 +31,8 @@ static struct code_site site_at(uint64_t address) {
 /* Only calls from code that has tables lead anywhere, and the one at STALE leads elsewhere. */
 static enum call_verdict judge(void *context, uint64_t return_address, uint64_t callee) {
     (void)context, (void)callee;
-    return return_address > RULED && return_address < BARE && return_address != STALE
+    return (return_address > RULED && return_address < BARE && return_address != STALE) ||
+                   return_address == ENTRY + 9
                ? CALL_LEADS_HERE
                : CALL_CANNOT_LEAD_HERE;
 }
