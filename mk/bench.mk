@@ -2,7 +2,7 @@
 PERF ?= perf
 BENCH = PROFCONV=$(abspath $(BUILD)/profconv) PERF='$(PERF)' python3 bench/$(1).py
 
-.PHONY: bench bench-scale bench-gate bench-gate-real bench-sharing bench-waits
+.PHONY: bench bench-scale bench-gate bench-gate-real bench-sharing bench-stacks bench-waits bench-runtimes
 
 # BASELINE is a commit to build and to time beside this one.
 BASELINE_PROGRAM := $(BASELINE:%=$(BUILD)/baseline-%/build/profconv)
@@ -18,3 +18,13 @@ bench: $(BUILD)/profconv $(BASELINE_PROGRAM)
 
 bench-scale bench-gate bench-gate-real bench-sharing bench-waits: bench-%: $(BUILD)/profconv
 	@$(call BENCH,$(subst -,_,$*))
+
+STACKS_PACKAGES := linux-perf gdb sqlite3 redis-tools openssl ffmpeg git xz-utils perl mksh ripgrep \
+	liblapack-test pari-gp
+
+bench-stacks: $(BUILD)/profconv
+	@$(INSTALL_PACKAGES) $(STACKS_PACKAGES)
+	@$(call BENCH,stacks) $(ONLY) $(SAMPLY:%=--samply %)
+
+bench-runtimes: $(BUILD)/profconv $(NODE_MODULES)/.installed
+	@TSC=$(NODE_MODULES)/typescript/bin/tsc $(call BENCH,runtimes) $(ONLY)
