@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "binary/debug_info.h"
 #include "binary/elf_symbols.h"
+#include "binary/go_table.h"
 #include "binary/inlines.h"
 #include "binary/variables.h"
 #include "model/locations.h"
@@ -31,6 +32,8 @@ struct binary {
     struct debug_info debug_info;
     struct inlines *inlines;
     struct variables *variables;
+    bool sought_go_table;
+    struct go_table *go_table;
 };
 
 static void read_segments(struct binary *binary) {
@@ -108,6 +111,7 @@ void binary_close(struct binary *binary) {
     if (!binary)
         return;
     variables_close(binary->variables);
+    go_table_close(binary->go_table);
     inlines_close(binary->inlines);
     debug_info_close(&binary->debug_info);
     frame_table_deinit(&binary->eh_frame);
@@ -268,8 +272,17 @@ static bool open_debug_info(struct binary *binary) {
     return binary->debug_info.file;
 }
 
+struct go_table *binary_go_table(struct binary *binary) {
+    if (!binary->sought_go_table)
+        binary->go_table = go_table_open(binary);
+    binary->sought_go_table = true;
+    return binary->go_table;
+}
+
 void binary_frames(struct binary *binary, uint64_t address, uint64_t offset, enum detail detail,
                    source_frames *frames) {
+    if (go_table_frames(binary_go_table(binary), address, offset, detail, frames))
+        return;
     frames_of_symbol(binary_symbol(binary, address), address, offset, frames);
     if (!frames->count) {
         uint64_t start = binary_function(binary, address).start;

@@ -40,6 +40,8 @@ struct loaded_bytes binary_segment(const struct binary *binary, uint64_t address
 /* Each lasts as long as the binary. Once it has been had, any thread may read it. */
 const struct frame_table *binary_eh_frame(struct binary *binary);
 const struct frame_table *binary_debug_frame(struct binary *binary);
+/* NULL unless it has Go code. */
+struct go_table *binary_go_table(struct binary *binary);
 /* Of the function at a virtual address, by either table. */
 struct function_bounds binary_function(struct binary *binary, uint64_t address);
 /* Whether there is a symbol table, and whether there is DWARF, in the file or a debug file. */

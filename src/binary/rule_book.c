@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "binary/elf_symbols.h"
+#include "binary/go_rules.h"
 #include "unwind/code_reader.h"
 
 struct rule_book {
@@ -77,7 +78,8 @@ bool rule_book_find_elsewhere(struct rule_book *book, struct rule_query query,
     if (!binary_address(binary, query.offset, &address))
         return false;
     struct loaded_bytes code = binary_segment(binary, address);
-    if ((query.is_return && find_uncalled(binary, cpu, address + 1, rule)) ||
+    if (rule_of_go(rule, cpu, binary, address, query.is_return) ||
+        (query.is_return && find_uncalled(binary, cpu, address + 1, rule)) ||
         frame_table_find(book->eh_frame, cpu, address, rule).start ||
         frame_table_find(binary_debug_frame(binary), cpu, address, rule).start ||
         rule_of_trampoline(rule, cpu, code, address))

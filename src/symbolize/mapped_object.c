@@ -117,7 +117,7 @@ static bool has_gained_names(struct mapped_object *mapped, const struct name_sou
         !mapped_object_binary(mapped, sources))
         return false;
     pthread_mutex_lock(&mapped->lock);
-    bool has_gained = binary_has_debug_info(mapped->binary) ||
+    bool has_gained = binary_has_debug_info(mapped->binary) || binary_go_table(mapped->binary) ||
                       (mapped->problems & PROBLEM_STRIPPED && binary_has_symbols(mapped->binary));
     pthread_mutex_unlock(&mapped->lock);
     return has_gained;

@@ -35,7 +35,9 @@ struct unwind_rule {
     uint8_t pointer_count; /* the first restores: the return address, then any frame pointer */
     bool is_plain;         /* those are all that it needs, and they are on the stack */
     uint8_t restore_count;
-    uint8_t unused[6];
+    bool changes_stack; /* the frame pointer may lead to another stack, which was not copied */
+    bool sets_fp;       /* to its frame record, although the frame address is not based on it */
+    uint8_t unused[4];
     struct restore restores[MOST_REGISTERS];
 };
 

@@ -168,6 +168,8 @@ static enum stack_cut find_caller(struct unwinder *unwinder, struct code_site si
     enum stack_cut failure = unwinder->cut,
                    cut = rule ? step_by_rule(unwinder, rule, caller) : failure;
     unwinder->is_sp_a_bound = false;
+    if (rule && rule->changes_stack)
+        return cut ? CUT_NOT_COPIED : CUT_NONE;
     if (rule && !rule->is_guess) {
         bool lacks_base = rule->is_expression || !has_register(&unwinder->registers, rule->base);
         return cut && lacks_base && step_without_base(unwinder, rule, caller) ? CUT_NONE : cut;
@@ -195,7 +197,7 @@ static bool keeps_frame_pointer(const struct architecture *cpu, struct code_site
     return !rule->is_expression && rule->pointer_count == 2 &&
            rule->restores[1].kind == AT_OFFSET &&
            rule->restores[1].value + (int64_t)cpu->word_size == rule->restores[0].value &&
-           (cpu->link != OTHER_REGISTER || rule->base == cpu->fp);
+           (cpu->link != OTHER_REGISTER || rule->base == cpu->fp || rule->sets_fp);
 }
 
 static bool propose(struct unwinder *unwinder, uint64_t address, bool is_return) {
