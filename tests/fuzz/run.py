@@ -50,7 +50,8 @@ def embedded():
 
 
 def binaries():
-    for flags in ["-gdwarf-4"], ["-gdwarf-5", "-gz", "-fno-asynchronous-unwind-tables"], ["-s"]:
+    without_tables = "-fno-asynchronous-unwind-tables"
+    for flags in ["-gdwarf-4"], ["-gdwarf-5", "-gz", without_tables], ["-s"], ["-s", without_tables, TESTS / "fuzz/seed_go.c"]:
         with tempfile.NamedTemporaryFile() as binary:
             subprocess.run(["gcc", "-O2", "-shared", "-fPIC", "-nostdlib", "-Wl,-z,noseparate-code,-z,max-page-size=64,-z,norelro", *flags,
                             TESTS / "fuzz/seed_binary.c", "-o", binary.name], check=True)
