@@ -274,7 +274,7 @@ static bool open_debug_info(struct binary *binary) {
 
 struct go_table *binary_go_table(struct binary *binary) {
     if (!binary->sought_go_table)
-        binary->go_table = go_table_open(binary);
+        binary->go_table = go_table_open(binary->code.elf);
     binary->sought_go_table = true;
     return binary->go_table;
 }

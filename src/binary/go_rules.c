@@ -4,8 +4,6 @@
 #include "unwind/code_reader.h"
 #include "unwind/code_walk.h"
 
-enum { WORD = 8, RECORD = 2 * WORD };
-
 static bool is_named(const struct go_frame *frame, const char *name) {
     return !strcmp(frame->name, name);
 }
@@ -58,12 +56,14 @@ static void rule_of_frame(struct unwind_rule *rule, const struct architecture *c
     struct instruction_step next;
     bool is_yet_to_save =
         !is_return && decode_at(cpu, code, address, &next) && has_move(&next, MOVE_STORE, cpu);
-    struct rule_row row = {changes_stack
-                               ? (struct restore){RECORD, cpu->fp, IS_OFFSET}
-                               : (struct restore){frame->size + WORD, cpu->sp, IS_OFFSET}};
-    row.registers[cpu->ip] = (struct restore){-WORD, .kind = AT_OFFSET};
-    if (changes_stack || (frame->size && !is_yet_to_save))
-        row.registers[cpu->fp] = (struct restore){-RECORD, .kind = AT_OFFSET};
+    int32_t word = cpu->word_size;
+    bool has_fp = cpu->elf_machine == EM_X86_64; /* without, no way leads to the other stack */
+    struct rule_row row = {{frame->size + word, cpu->sp, IS_OFFSET}};
+    if (changes_stack)
+        row.frame = (struct restore){2 * word, has_fp ? cpu->fp : OTHER_REGISTER, IS_OFFSET};
+    row.registers[cpu->ip] = (struct restore){-word, .kind = AT_OFFSET};
+    if (has_fp && (changes_stack || (frame->size && !is_yet_to_save)))
+        row.registers[cpu->fp] = (struct restore){-2 * word, .kind = AT_OFFSET};
     rule_of_row(rule, cpu, &row, cpu->ip, is_injected(frame));
     rule->changes_stack = changes_stack;
     rule->sets_fp = is_in_body;
@@ -76,12 +76,12 @@ bool rule_of_go(struct unwind_rule *rule, const struct architecture *cpu, struct
     const struct go_table *table = binary_go_table(binary);
     struct go_frame frame;
     uint64_t target;
-    if (!table || cpu->elf_machine != EM_X86_64)
+    if (!table || cpu->link != OTHER_REGISTER)
         return false;
     struct loaded_bytes code = binary_segment(binary, address);
     bool has_no_call = is_return && go_table_frame(table, address + 1, &frame) &&
                        frame.entry == address + 1 && !follows_call(cpu, code, frame.entry, &target);
-    if ((!has_no_call && !go_table_frame(table, address, &frame)) || frame.size > INT32_MAX - WORD)
+    if ((!has_no_call && !go_table_frame(table, address, &frame)) || frame.size > INT32_MAX / 2)
         return false;
     if (is_start(&frame))
         rule_of_outermost(rule);

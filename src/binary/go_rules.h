@@ -1,4 +1,4 @@
-/* Unwind rules for Go on x86-64, from its own table. Its DWARF misses the changes of stack. */
+/* Unwind rules for Go on x86, from its own table. Its DWARF misses the changes of stack. */
 #pragma once
 
 #include "binary/binary.h"

@@ -5,14 +5,15 @@
  */
 #include "binary/go_table.h"
 
+#include "base/memory.h"
 #include "base/text.h"
-#include "unwind/code_walk.h"
 
 static const uint32_t MAGIC_OF_1_18 = 0xfffffff0, MAGIC_OF_1_20 = 0xfffffff1;
 
 /* Words of the module. Go 1.20 put two more before the types. */
 enum { MODULE_HEADER, MODULE_NAMES, MODULE_LOWEST = 20, MODULE_HIGHEST, MODULE_TEXT };
 enum { MODULE_TYPES = 35, MODULE_END_OF_TYPES, MODULE_FUNCTION_DATA = 38, ADDED_IN_1_20 = 2 };
+enum { FARTHEST_NAMES = 4096 }; /* from the header; it spares most words a look-up */
 enum { FLAG_TOP = 1, FLAG_SETS_SP = 2, FLAG_ASSEMBLY = 4 };
 enum { SERIES_OF_INLINED_CALLS = 2, DATA_OF_INLINED_CALLS = 3, DEEPEST_NESTING = 512 };
 
@@ -52,8 +53,15 @@ static const char *text_at(struct cursor texts, uint64_t offset) {
     return cursor_text(&texts);
 }
 
-static struct cursor loaded_at(const struct binary *binary, uint64_t address) {
-    return cursor_over(code_at(binary_segment(binary, address), address), false);
+static struct cursor loaded_at(Elf *elf, uint64_t address) {
+    struct bytes file = {0};
+    GElf_Phdr segment;
+    file.data = (const uint8_t *)elf_rawfile(elf, &file.size);
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+        if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz)
+            return from(cursor_at(cursor_over(file, false), segment.p_offset, segment.p_filesz),
+                        address - segment.p_vaddr);
+    return (struct cursor){0};
 }
 
 static uint64_t entry_of(const struct go_table *table, uint64_t index) {
@@ -62,10 +70,11 @@ static uint64_t entry_of(const struct go_table *table, uint64_t index) {
 
 /* Whether these words describe a module. Each layout that is known repeats itself in three places.
  */
-static bool read_module(struct go_table *table, const struct binary *binary, struct cursor module,
-                        size_t word) {
+static bool read_module(struct go_table *table, Elf *elf, struct cursor module, size_t word) {
     uint64_t address = word_at(module, MODULE_HEADER, word);
-    struct cursor header = loaded_at(binary, address), fields = header;
+    if (word_at(module, MODULE_NAMES, word) - address > FARTHEST_NAMES)
+        return false;
+    struct cursor header = loaded_at(elf, address), fields = header;
     uint32_t magic = cursor_u32(&fields);
     if ((magic != MAGIC_OF_1_18 && magic != MAGIC_OF_1_20) || cursor_u16(&fields))
         return false;
@@ -81,7 +90,7 @@ static bool read_module(struct go_table *table, const struct binary *binary, str
         *parts[i] = from(header, word_at(fields, 3 + i, word));
     struct cursor later = from(module, table->is_1_20 ? ADDED_IN_1_20 * word : 0);
     if (word_at(later, MODULE_TYPES, word) <= word_at(later, MODULE_END_OF_TYPES, word))
-        table->function_data = loaded_at(binary, word_at(later, MODULE_FUNCTION_DATA, word));
+        table->function_data = loaded_at(elf, word_at(later, MODULE_FUNCTION_DATA, word));
     return table->function_count < table->functions.left / 8 &&
            entry_of(table, 0) == word_at(module, MODULE_LOWEST, word) &&
            entry_of(table, table->function_count) == word_at(module, MODULE_HIGHEST, word);
@@ -96,12 +105,11 @@ static void relocate(Elf *elf, uint8_t *data, uint64_t address, size_t size) {
             memcpy(data + (item.r_offset - address), &item.r_addend, 8);
 }
 
-struct go_table *go_table_open(const struct binary *binary) {
-    Elf *elf = binary_elf(binary);
+struct go_table *go_table_open(Elf *elf) {
     GElf_Shdr section;
     if (!elf_section(elf, ".go.module", &section) && !elf_section(elf, ".noptrdata", &section))
         return NULL;
-    struct cursor stored = cursor_at(loaded_at(binary, section.sh_addr), 0, section.sh_size);
+    struct cursor stored = cursor_at(loaded_at(elf, section.sh_addr), 0, section.sh_size);
     size_t size = stored.left, word = gelf_getclass(elf) == ELFCLASS32 ? 4 : 8;
     uint8_t *data = allocate(size + 1, 1);
     cursor_copy(&stored, data, size);
@@ -109,7 +117,7 @@ struct go_table *go_table_open(const struct binary *binary) {
         relocate(elf, data, section.sh_addr, size);
     struct go_table *table = allocate(1, sizeof *table);
     struct cursor rest = cursor_over((struct bytes){data, size}, false);
-    while (rest.left && !read_module(table, binary, rest, word))
+    while (rest.left && !read_module(table, elf, rest, word))
         cursor_skip(&rest, word);
     free(data);
     if (rest.left)

@@ -4,10 +4,11 @@
  */
 #pragma once
 
-#include "binary/binary.h"
+#include "binary/elf_file.h"
+#include "model/source_frame.h"
 
-/* NULL unless the binary has a table in a known layout. It must not outlive the binary. */
-struct go_table *go_table_open(const struct binary *binary);
+/* NULL unless the file has a table in a known layout. It must not outlive the file. */
+struct go_table *go_table_open(Elf *elf);
 void go_table_close(struct go_table *table);
 
 /* As binary_frames. False, with no frames, if the address is not in Go's code. */
