@@ -26,5 +26,5 @@ bench-stacks: $(BUILD)/profconv
 	@$(INSTALL_PACKAGES) $(STACKS_PACKAGES)
 	@$(call BENCH,stacks) $(ONLY) $(SAMPLY:%=--samply %)
 
-bench-runtimes: $(BUILD)/profconv $(NODE_MODULES)/.installed
+bench-runtimes: $(BUILD)/profconv lint-page
 	@TSC=$(NODE_MODULES)/typescript/bin/tsc $(call BENCH,runtimes) $(ONLY)
