@@ -10,6 +10,14 @@
 #include "perfdata/event_names.h"
 #include "record/pmu.h"
 
+long kernel_setting(const char *name, long otherwise) {
+    char *path = format_text("/proc/sys/kernel/%s", name), *text = read_text_file(path, 64);
+    long value = text ? strtol(text, NULL, 10) : otherwise;
+    free(text);
+    free(path);
+    return value;
+}
+
 int open_event(const struct perf_event_attr *attr, struct event_place place) {
     return (int)syscall(SYS_perf_event_open, attr, place.tid, place.cpu, place.group,
                         PERF_FLAG_FD_CLOEXEC);

@@ -22,3 +22,6 @@ bool may_sample_kernel(void);
 void explain_denied_snapshots(struct notes *notes);
 /* It counts cycles, and this machine cannot. */
 bool becomes_a_clock(const struct perf_event_attr *attr);
+
+/* A number from /proc/sys/kernel, or `otherwise`. */
+long kernel_setting(const char *name, long otherwise);

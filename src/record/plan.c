@@ -29,14 +29,6 @@ static const struct architecture *const native = &i386_architecture;
 static const struct architecture *const native = NULL;
 #endif
 
-long kernel_setting(const char *name, long otherwise) {
-    char *path = format_text("/proc/sys/kernel/%s", name), *text = read_text_file(path, 64);
-    long value = text ? strtol(text, NULL, 10) : otherwise;
-    free(text);
-    free(path);
-    return value;
-}
-
 bool follows_workload(const struct record_options *options) {
     return !options->system_wide && !options->cpus.count && !options->pids.count &&
            !options->tids.count;

@@ -51,6 +51,3 @@ bool follows_workload(const struct record_options *options);
 bool plan_init(struct plan *plan, const struct record_options *options, struct notes *notes,
                struct error *error);
 void plan_deinit(struct plan *plan);
-
-/* A number from /proc/sys/kernel, or `otherwise`. */
-long kernel_setting(const char *name, long otherwise);

@@ -121,6 +121,7 @@ static void put_sample(struct repacker *repacker, const struct resolved_record *
         record->sample.data.source & (PERF_MEM_OP_LOAD | PERF_MEM_OP_STORE))
         registry_variable(symbolizer_registry(repacker->symbolizer), resolved->space,
                           record->sample.data.address);
+    repacker->result.cut[resolved->cut]++;
     if (!repacker->result.samples++)
         repacker->first_time = record->time;
     repacker->last_time = record->time;
@@ -132,6 +133,7 @@ static void put_record(void *context, const struct resolved_record *resolved) {
     struct resolved_record sample = *resolved;
     if (record->type == PERF_RECORD_SAMPLE && repacker->options.rewrite)
         repacker->options.rewrite(repacker->options.rewrite_context, &sample,
+                                  symbolizer_registry(repacker->symbolizer),
                                   &repacker->container.records);
     if (record->type == PERF_RECORD_SAMPLE)
         put_sample(repacker, &sample);
@@ -179,10 +181,8 @@ void repacker_take(struct repacker *repacker, const struct record *record) {
         repacker->container.failure = ENOTSUP;
 }
 
-static cut_counts cuts_to_store(struct repacker *repacker, const struct embedded *embedded) {
+static cut_counts cuts_to_store(const struct embedded *embedded) {
     cut_counts cuts = {0};
-    vector_each (cut, symbolizer_cuts(repacker->symbolizer))
-        repacker->result.cut[cut->cause] += cut->samples;
     vector_each (cut, &embedded->cuts)
         table_intern(&cuts, cut, offsetof(struct cut_count, samples));
     return cuts;
@@ -197,7 +197,7 @@ bool repacker_finish(struct repacker *repacker, const struct recorded_run *run,
                      struct repack_result *result) {
     struct registry *registry = symbolizer_registry(repacker->symbolizer);
     symbolizer_flush(repacker->symbolizer);
-    cut_counts cuts = cuts_to_store(repacker, &registry->sources.embedded);
+    cut_counts cuts = cuts_to_store(&registry->sources.embedded);
     if (repacker_flush(repacker) && !repacker->options.pipe_mode)
         sections_out_complete(&repacker->sections, registry, &cuts, repacker->first_time,
                               repacker->last_time);

@@ -14,7 +14,8 @@ struct repack_options {
     const bool *keeps_stack_copy; /* by event; may be NULL */
     struct symbolizer_options symbolizer;
     /* May change a sample's stack, and add records before it. May be NULL. */
-    void (*rewrite)(void *context, struct resolved_record *sample, byte_list *records);
+    void (*rewrite)(void *context, struct resolved_record *sample, struct registry *registry,
+                    byte_list *records);
     void *rewrite_context;
 };
 

@@ -65,7 +65,7 @@ static const uint8_t *frame_at(const struct python_codes *codes, struct window *
 }
 
 static bool add_frame(struct python *python, const uint8_t *frame, uint64_t time,
-                      python_reading *reading) {
+                      runtime_reading *reading) {
     struct python_codes *codes = &python->codes;
     const struct python_layout *layout = &codes->layout;
     const struct python_code *code = find_python_code(
@@ -82,13 +82,14 @@ static bool add_frame(struct python *python, const uint8_t *frame, uint64_t time
     return code;
 }
 
-static void end_loop(python_reading *reading, uint64_t place) {
+static void end_loop(runtime_reading *reading, uint64_t place) {
     if (reading->count && is_listed_address(vector_last(reading)))
         vector_push(reading, place);
 }
 
 /* In 3.11 a flag marks a loop's first frame. Later a frame on the native stack comes before it. */
-bool read_python_stack(struct python *python, int32_t tid, uint64_t time, python_reading *reading) {
+bool read_python_stack(struct python *python, int32_t tid, uint64_t time,
+                       runtime_reading *reading) {
     struct python_codes *codes = &python->codes;
     const struct python_layout *layout = &codes->layout;
     struct python_thread *thread =
@@ -132,7 +133,7 @@ static bool points_into(struct function_bounds bounds, struct cursor words) {
 }
 
 /* The loop keeps its next instruction in a register, which a callee may have saved. */
-bool ran_same_code(const struct python *python, const python_reading *reading,
+bool ran_same_code(const struct python *python, const runtime_reading *reading,
                    struct cursor registers, struct bytes stack) {
     enum { NEAREST_BYTES = 2048 };
     stack.size = stack.size < NEAREST_BYTES ? stack.size : NEAREST_BYTES;
@@ -145,7 +146,7 @@ static bool is_within(struct function_bounds bounds, struct frame_address frame)
 }
 
 /* Adds the frames from `*next` up to the place of their loop. */
-static void add_loop(const python_reading *reading, size_t *next, frame_list *joined) {
+static void add_loop(const runtime_reading *reading, size_t *next, frame_list *joined) {
     for (; is_listed_address(reading->items[*next]); ++*next) {
         struct frame_address frame = {reading->items[*next], joined->count > 0};
         vector_push(joined, frame);
@@ -153,14 +154,14 @@ static void add_loop(const python_reading *reading, size_t *next, frame_list *jo
     ++*next;
 }
 
-static uint64_t place_of_loop(const python_reading *reading, size_t next) {
+static uint64_t place_of_loop(const runtime_reading *reading, size_t next) {
     while (next < reading->count && is_listed_address(reading->items[next]))
         next++;
     return next < reading->count ? reading->items[next] : UINT64_MAX;
 }
 
 /* Each call of the loop must have its frames, but the innermost may be starting or ending. */
-static enum splice_result fit(const struct python_layout *layout, const python_reading *reading,
+static enum splice_result fit(const struct python_layout *layout, const runtime_reading *reading,
                               struct native_stack native, frame_list *joined) {
     size_t next = 0;
     unsigned loops = 0;
@@ -194,7 +195,7 @@ static enum splice_result fit(const struct python_layout *layout, const python_r
     return next ? SPLICED : SPLICED_NOTHING;
 }
 
-enum splice_result splice_python(struct python *python, const python_reading *reading,
+enum splice_result splice_python(struct python *python, const runtime_reading *reading,
                                  struct native_stack native, frame_list *joined) {
     const struct python_layout *layout = &python->codes.layout;
     joined->count = 0;

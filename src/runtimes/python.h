@@ -1,8 +1,8 @@
 /* The frames of CPython's threads, read from outside and joined to their native stacks. */
 #pragma once
 
-#include "model/sample.h"
 #include "runtimes/python_code.h"
+#include "runtimes/reading.h"
 
 struct python_thread {
     int32_t tid, own_id;
@@ -22,28 +22,16 @@ void python_deinit(struct python *python);
 /*
  * Innermost first: the listed addresses of some frames, then the place on the native stack of the
  * call of the evaluation loop that runs them, and so on. It is empty for a thread that runs none.
+ * False if it was torn.
  */
-typedef VECTOR(uint64_t) python_reading;
-
-/* False if it was torn. */
-bool read_python_stack(struct python *python, int32_t tid, uint64_t time, python_reading *reading);
+bool read_python_stack(struct python *python, int32_t tid, uint64_t time, runtime_reading *reading);
 
 /* For the last reading, if it was late: whether a sample points into its innermost function. */
-bool ran_same_code(const struct python *python, const python_reading *reading,
+bool ran_same_code(const struct python *python, const runtime_reading *reading,
                    struct cursor registers, struct bytes stack);
-
-/* The frames that a stack copy gave, innermost first. */
-struct native_stack {
-    const struct frame_address *frames;
-    uint32_t depth;
-    uint64_t sp;
-    bool is_cut;
-};
-
-typedef VECTOR(struct frame_address) frame_list;
 
 enum splice_result { SPLICED_NOTHING, SPLICED, SPLICED_PART, SPLICE_MISFIT };
 
 /* Replaces `joined`. `reading` may be NULL, if there is none. */
-enum splice_result splice_python(struct python *python, const python_reading *reading,
+enum splice_result splice_python(struct python *python, const runtime_reading *reading,
                                  struct native_stack native, frame_list *joined);

@@ -1,6 +1,7 @@
 /*
- * Puts the functions of CPython and the JVM into the stacks of a recording. Threads that empty the
- * kernel's buffers show it their samples at once; the one that writes the capture does the rest.
+ * Puts the functions of CPython, the JVM and cgo's callers into the stacks of a recording. Threads
+ * that empty the kernel's buffers show it their samples at once; the one that writes the capture
+ * does the rest.
  */
 #pragma once
 
@@ -27,6 +28,7 @@ void runtimes_look(struct runtimes *runtimes, byte_list *records, size_t start);
 void runtimes_follow(struct runtimes *runtimes, const struct record *record);
 /* These two go in time order. The second adds records that must come before the sample. */
 void runtimes_take(struct runtimes *runtimes, const struct record *record);
-void runtimes_rewrite(void *runtimes, struct resolved_record *sample, byte_list *records);
+void runtimes_rewrite(void *runtimes, struct resolved_record *sample, struct registry *registry,
+                      byte_list *records);
 /* Has those that could not be read write their perf maps. */
 void runtimes_ask_jvms(const struct runtimes *runtimes);

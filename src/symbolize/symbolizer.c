@@ -329,7 +329,3 @@ struct registry *symbolizer_registry(struct symbolizer *symbolizer) {
 const struct address_space *symbolizer_space(struct symbolizer *symbolizer, int32_t pid) {
     return &threads_process(&symbolizer->threads, pid)->space;
 }
-
-const cut_counts *symbolizer_cuts(const struct symbolizer *symbolizer) {
-    return &symbolizer->maker.description.cuts;
-}

@@ -45,5 +45,3 @@ void symbolizer_finish(struct symbolizer *symbolizer);
 struct registry *symbolizer_registry(struct symbolizer *symbolizer);
 /* What a process has mapped after the last record that was fed. */
 const struct address_space *symbolizer_space(struct symbolizer *symbolizer, int32_t pid);
-/* Of the samples that were handed on, in the order of each cause's first. */
-const cut_counts *symbolizer_cuts(const struct symbolizer *symbolizer);

@@ -108,6 +108,14 @@ class Go(Recording):
                 self.assertIn(";main.serve;main.hash;main._Cfunc_library_hash;", stack)
 
     @needs_recording
+    def test_c_that_has_no_frame_pointers_reaches_its_goroutine(self):
+        self.record(self.build("known", STRIPPED, PROGRAMS / "known.go"), 80, 1)
+        whole = [stack for stack in self.folded() if ";compress2;deflate;" in stack and ";[cut];" not in stack]
+        self.assertGreater(len(whole), 1)
+        for stack in whole:
+            self.assertIn(";main.work;main.pack;main._Cfunc_packed_size;runtime.cgocall;runtime.asmcgocall;", stack)
+
+    @needs_recording
     def test_a_blocked_system_call_has_its_goroutine(self):
         self.record("--wall", self.build("service", STRIPPED, SOURCES / "service.go"), 0)
         self.assertIn(";runtime.goexit;runtime.main;main.main;main.doze;syscall.Nanosleep;", str(self.folded("--event", "wall")))

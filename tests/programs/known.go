@@ -13,7 +13,7 @@ static long thread_time(void) {
 }
 
 static long packed_size(const Bytef *text, long size) {
-    Bytef packed[1 << 16];
+    static __thread Bytef packed[1 << 16];
     uLongf length = sizeof packed;
     compress2(packed, &length, text, size, 9);
     return length;

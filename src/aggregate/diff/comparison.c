@@ -91,6 +91,15 @@ static int compare_moves(const void *left, const void *right, void *labels) {
     return order ? order : compare_functions(labels, a->from, b->from);
 }
 
+static void compare_waits(struct comparison *comparison, struct sides *waits) {
+    if (!has_grown(comparison->waiting, comparison->lax))
+        return;
+    struct comparison_options options = comparison->options;
+    options.known_growth = comparison->waiting.change;
+    comparison_init(comparison->of_waits = allocate(1, sizeof *comparison), waits, &options);
+    excuse_accepted_waits(comparison);
+}
+
 void comparison_init(struct comparison *comparison, struct sides *sides,
                      const struct comparison_options *options) {
     *comparison = (struct comparison){*options};

@@ -12,8 +12,8 @@
 void find_moves(struct comparison *comparison, const struct account *accounts);
 /* Sets `is_judged`, the measures, `kernel` and `waiting`. */
 void measure_costs(struct comparison *comparison);
-/* Sets `of_waits`, and takes accepted waits out of the elapsed time. */
-void compare_waits(struct comparison *comparison, struct sides *waits);
+/* Takes them out of the elapsed time. There must be `of_waits`. */
+void excuse_accepted_waits(struct comparison *comparison);
 /* Sets the verdict. A comparison of shares must have its causes. */
 void reach_verdict(struct comparison *comparison);
 void find_causes(struct comparison *comparison);

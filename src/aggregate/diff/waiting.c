@@ -52,14 +52,9 @@ static void lower(struct estimate *estimate, double amount) {
     estimate->mean[SIDE_NEW] -= amount;
 }
 
-void compare_waits(struct comparison *comparison, struct sides *waits) {
+void excuse_accepted_waits(struct comparison *comparison) {
+    const struct comparison *of_waits = comparison->of_waits;
     double growth = comparison->waiting.change;
-    if (!has_grown(comparison->waiting, comparison->lax))
-        return;
-    struct comparison_options options = comparison->options;
-    options.known_growth = growth;
-    struct comparison *of_waits = comparison->of_waits = allocate(1, sizeof *of_waits);
-    comparison_init(of_waits, waits, &options);
     /* Many threads' waits can add up to more than they delay the run. */
     double excused = fmin(sum_of(&of_waits->accepted, REMOTE_JOINING),
                           growth - sum_of(&of_waits->causes, REMOTE_NOT));

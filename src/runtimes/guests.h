@@ -1,0 +1,40 @@
+/* Which of a recording's processes run a runtime that can be read, through fork, exec and exit. */
+#pragma once
+
+#include "perfdata/record.h"
+#include "runtimes/goroutine.h"
+#include "runtimes/hotspot.h"
+#include "runtimes/python.h"
+
+/* It has one runtime at most. */
+struct guest {
+    int32_t pid;
+    uint64_t born, since; /* its fork or exec, and its last record */
+    struct python *python;
+    struct hotspot *jvm;
+    struct go_program *go;
+    bool is_mapped; /* its listed functions are, in the capture */
+};
+
+/* Zeroed is empty. It must not move. */
+struct guests {
+    TABLE(struct guest) all;
+    struct catalog catalog;
+    bool has_any, has_python;
+    VECTOR(int32_t) closed_jvms; /* that may not be read */
+    struct notes notes;
+};
+
+void guests_deinit(struct guests *guests, struct notes *notes);
+
+/* NULL unless the process has a runtime. */
+struct guest *find_guest(struct guests *guests, int32_t pid);
+
+/* The file of a mapping that may be a runtime's; else NULL. */
+struct binary *open_if_runtime(const struct record *record);
+/* Takes records as they come, which is not quite in time order. Takes over that file. */
+void guests_follow(struct guests *guests, const struct record *record, struct binary *binary);
+/* Takes an exit, once all the samples before it are written. */
+void guests_take_exit(struct guests *guests, const struct record *record);
+/* Has the JVMs that could not be read write their perf maps. */
+void guests_ask_jvms(const struct guests *guests);
