@@ -1,5 +1,7 @@
 #include "model/locations.h"
 
+#include "base/text.h"
+
 void locations_init(struct locations *locations) {
     *locations = (struct locations){0};
     locations_add_frame(locations, (struct frame){0});
@@ -41,6 +43,15 @@ bool has_runtime_addresses(enum object_kind kind) {
 
 bool is_kernel_code(enum object_kind kind) {
     return kind == OBJECT_KERNEL || kind == OBJECT_MODULE;
+}
+
+bool is_language_name(const char *name) {
+    return !starts_with(name, JIT_NAME);
+}
+
+bool is_of_language(const struct locations *locations, const struct object *object) {
+    return object->kind == OBJECT_JIT &&
+           is_language_name(text_of(&locations->strings, object->name));
 }
 
 int compare_objects(const struct locations *locations, object_id a, object_id b) {

@@ -8,6 +8,9 @@
 
 typedef uint32_t object_id, frame_id, location_id;
 
+/* The name of a process's generated code starts with this. */
+#define JIT_NAME "[JIT]"
+
 enum object_kind {
     OBJECT_USER,         /* a file or the vDSO; offsets are file offsets */
     OBJECT_JIT,          /* anonymous executable memory; offsets are runtime addresses */
@@ -77,6 +80,12 @@ const struct frame *outermost_frame(const struct locations *locations, frame_id 
 /* True if the kind's offsets differ from run to run. */
 bool has_runtime_addresses(enum object_kind kind);
 bool is_kernel_code(enum object_kind kind);
+/*
+ * Of a JIT object: it is a language's, such as "[python]", and not one process's memory. Its frames
+ * have their file at every detail, since that tells like-named functions apart.
+ */
+bool is_language_name(const char *name);
+bool is_of_language(const struct locations *locations, const struct object *object);
 
 /* Orders by content. */
 int compare_objects(const struct locations *locations, object_id a, object_id b);

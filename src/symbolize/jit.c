@@ -2,10 +2,16 @@
 
 #include <ctype.h>
 
+#include "base/jit_name.h"
 #include "base/sort.h"
+#include "base/text.h"
 
 /* User addresses leave the top bits free for a size class. */
 enum { CLASS_SHIFT = 58, LARGEST_CODE = 1 << 30, LONGEST_NAME = 64 << 10 };
+
+/* V8 signs the padding of its header, and expects an ELF header before each function's code. */
+#define V8_PADDING 0xdeadbeef
+enum { V8_LINE_SHIFT = 64 };
 
 void jit_deinit(struct jit *jit) {
     vector_deinit(&jit->codes);
@@ -43,8 +49,9 @@ void jit_read_map(struct jit *jit, struct bytes map) {
         struct cursor line = cursor_over(cursor_line(&rest), false);
         struct jit_code code = {.start = take_hex(&line)};
         code.size = take_hex(&line);
-        code.name =
-            cursor_bytes(&line, line.left - (line.left && line.next[line.left - 1] == '\r'));
+        code.name = cursor_bytes(&line, line.left);
+        while (code.name.size && isspace(code.name.data[code.name.size - 1]))
+            code.name.size--;
         add_code(jit, code);
     }
     vector_sort_by_key(&jit->codes);
@@ -72,7 +79,8 @@ static void read_dump_record(struct dump_reader *reader, uint32_t type, uint64_t
         reader->lines = body;
     } else if (type == CODE_LOAD) {
         cursor_skip(&body, 16); /* pid, tid, and the start again */
-        load.code.start = load.code.line_base = cursor_u64(&body);
+        load.code.start = cursor_u64(&body);
+        load.code.line_base = load.code.start + (reader->jit->is_of_v8 ? V8_LINE_SHIFT : 0);
         load.code.size = cursor_u64(&body);
         load.index = cursor_u64(&body);
         const char *name = cursor_text(&body);
@@ -103,7 +111,9 @@ bool jit_read_dump(struct jit *jit, struct bytes dump, bool has_same_clock, stru
         return false;
     cursor_skip(&rest, 4);
     uint64_t header_size = cursor_u32(&rest);
-    cursor_skip(&rest, 20); /* machine, padding, pid, time */
+    cursor_skip(&rest, 4); /* machine */
+    jit->is_of_v8 = cursor_u32(&rest) == V8_PADDING;
+    cursor_skip(&rest, 12); /* pid, time */
     bool by_time = !(cursor_u64(&rest) & USES_CYCLE_COUNTER) && has_same_clock;
     cursor_skip(&rest, header_size - HEADER_SIZE);
     if (!by_time)
@@ -121,16 +131,51 @@ bool jit_read_dump(struct jit *jit, struct bytes dump, bool has_same_clock, stru
     return true;
 }
 
-static void place_in_source(const struct jit_code *code, uint64_t address,
+/* Whether a file name of this length would end where an entry or the record's padding begins. */
+static bool ends_entry(const struct jit_code *code, struct cursor entries, size_t length) {
+    cursor_skip(&entries, length);
+    if (cursor_u8(&entries) || entries.failed)
+        return false;
+    return entries.left < 8 || cursor_u64(&entries) - code->line_base <= code->size;
+}
+
+/*
+ * For most scripts node 20 writes stray memory, zeros included, but as much of it as the name has
+ * bytes. NULL for such a name unless that is the length of the function's own script.
+ */
+static const char *take_v8_file(const struct jit_code *code, struct cursor *entries) {
+    struct cursor ahead = *entries;
+    const char *file = cursor_text(&ahead);
+    size_t length = strlen(file);
+    if (!length || printable_span(file, length) < length || !ends_entry(code, *entries, length)) {
+        file = code->script;
+        length = strlen(file);
+    }
+    if (!ends_entry(code, *entries, length)) {
+        file = NULL;
+        for (length = 0; length < entries->left && !ends_entry(code, *entries, length);)
+            length++;
+    }
+    cursor_skip(entries, length + 1);
+    return file && *file ? file : NULL;
+}
+
+static void place_in_source(struct jit *jit, struct jit_code *code, uint64_t address,
                             struct source_frame *frame) {
+    if (jit->is_of_v8 && !code->script) {
+        struct name_part script = jit_name_parse(code->text).file;
+        code->script =
+            script.length ? arena_text(&jit->names, script.text, (size_t)script.length) : "";
+    }
     const char *file = NULL;
-    for (struct cursor entries = code->lines; entries.left;) {
+    bool is_first = true;
+    for (struct cursor entries = code->lines; entries.left; is_first = false) {
         uint64_t start = cursor_u64(&entries);
         uint32_t line = cursor_u32(&entries);
         cursor_skip(&entries, 4); /* column */
-        const char *name = cursor_text(&entries);
-        file = strcmp(name, "\xff") ? name : file; /* "the same again" */
-        if (entries.failed || (frame->file && start - code->line_base > address - code->start))
+        const char *name = jit->is_of_v8 ? take_v8_file(code, &entries) : cursor_text(&entries);
+        file = name && !strcmp(name, "\xff") ? file : name; /* "the same again" */
+        if (entries.failed || (!is_first && start - code->line_base > address - code->start))
             break;
         frame->file = file;
         frame->line = line;
@@ -166,6 +211,6 @@ uint64_t jit_frames(struct jit *jit, uint64_t address, uint64_t time, enum detai
         found->text = arena_text(&jit->names, found->name.data, found->name.size);
     vector_push(frames, (struct source_frame){.name = found->text, .start = found->start});
     if (detail == DETAIL_LINES)
-        place_in_source(found, address, frames->items);
+        place_in_source(jit, found, address, frames->items);
     return until;
 }

@@ -13,6 +13,7 @@ struct jit_code {
     uint32_t order; /* in the source; the last of overlapping ones wins */
     struct bytes name;
     const char *text;    /* the name, terminated, once it has been asked for */
+    const char *script;  /* likewise: the file in a name of V8's */
     uint64_t line_base;  /* the start that the addresses of `lines` go by */
     struct cursor lines; /* jitdump's debug entries */
 };
@@ -21,6 +22,7 @@ struct jit_code {
 struct jit {
     VECTOR(struct jit_code) codes;
     uint64_t size_classes; /* a bit for each in use */
+    bool is_of_v8;
     struct arena names;
 };
 

@@ -1,13 +1,9 @@
 #include "symbolize/mapped_object.h"
 
 #include <stdio.h>
-#include <time.h>
-#include <unistd.h>
 
-#include "base/file.h"
+#include "base/jit_name.h"
 #include "base/text.h"
-
-enum { JIT_DUMP, JIT_MAP };
 
 static void load_simpleperf_symbols(struct mapped_object *mapped, const struct capture_info *info) {
     vector_each (file, &info->simpleperf_files) {
@@ -134,7 +130,7 @@ void mapped_object_open(struct mapped_object *mapped, const struct name_sources 
     } else {
         load_simpleperf_symbols(mapped, sources->info);
     }
-    mapped->has_timeless_names = !mapped->embedded && !mapped->dump_path;
+    mapped->has_timeless_names = !mapped->embedded && !mapped->jit.dump.path && !mapped->parent;
     if (!mapped->embedded && !mapped->simpleperf)
         mapped_object_binary(mapped, sources);
 }
@@ -167,11 +163,8 @@ void mapped_object_deinit(struct mapped_object *mapped) {
     rule_book_close(mapped->rules);
     binary_close(mapped->binary);
     symbol_table_deinit(&mapped->simpleperf_symbols);
-    jit_deinit(&mapped->jit);
-    unmap_file(mapped->jit_file);
-    for (size_t i = 0; i < COUNT_OF(mapped->jit_descriptors); i++)
-        if (mapped->jit_descriptors[i] >= 0)
-            close(mapped->jit_descriptors[i]);
+    jit_files_deinit(&mapped->jit);
+    vector_deinit(&mapped->inherited);
     notes_deinit(&mapped->notes);
     vector_deinit(&mapped->sites);
 }
@@ -187,92 +180,14 @@ struct build_id_text mapped_object_build_id(const struct mapped_object *mapped) 
 }
 
 uint32_t mapped_object_problems(const struct mapped_object *mapped) {
-    return mapped->problems |
+    bool lacks_map = mapped->jit.is_missing && !mapped->embedded && !mapped->parent;
+    return mapped->problems | (lacks_map ? PROBLEM_MISSING : 0) |
            (mapped->embedded || mapped->simpleperf ? 0 : mapped->search_problems) |
            (mapped->binary && !mapped->embedded ? binary_problems(mapped->binary) : 0);
 }
 
-/* Frees `path`. */
-static void hold(int *descriptor, char *path) {
-    struct stat status;
-    if (*descriptor < 0)
-        *descriptor = open_regular_file(path, &status);
-    free(path);
-}
-
-/* A process names its map after the pid that it has in its own namespace. */
-static long own_pid(int32_t pid) {
-    char *path = format_text("/proc/%d/status", pid), *status = read_text_file(path, 1 << 16);
-    char *next = status ? strstr(status, "\nNSpid:") : NULL;
-    long innermost = pid;
-    for (next = next ? next + strlen("\nNSpid:") : NULL; next && *next == '\t';)
-        innermost = strtol(next + 1, &next, 10);
-    free(status);
-    free(path);
-    return innermost;
-}
-
-void mapped_object_hold_jit_files(struct mapped_object *mapped,
-                                  const struct name_sources *sources) {
-    const struct search *search = &sources->search;
-    const char *root = search->options.symfs ? search->options.symfs : "";
-    int32_t pid = mapped->request.pid;
-    int *held = mapped->jit_descriptors;
-    if (search->other_host && !*root)
-        return;
-    if (search->live && mapped->dump_path && held[JIT_DUMP] < 0)
-        hold(&held[JIT_DUMP], format_text("/proc/%d/root%s", pid, mapped->dump_path));
-    if (search->live && held[JIT_MAP] < 0)
-        hold(&held[JIT_MAP], format_text("/proc/%d/root/tmp/perf-%ld.map", pid, own_pid(pid)));
-    if (mapped->dump_path)
-        hold(&held[JIT_DUMP], format_text("%s%s", root, mapped->dump_path));
-    hold(&held[JIT_MAP], format_text("%s%s", root, mapped->map.path));
-}
-
-static bool map_jit_file(struct mapped_object *mapped, int descriptor) {
-    struct stat status;
-    unmap_file(mapped->jit_file);
-    mapped->jit_file = (struct bytes){0};
-    return descriptor >= 0 && !fstat(descriptor, &status) &&
-           map_file(descriptor, (size_t)status.st_size, &mapped->jit_file);
-}
-
-/*
- * Pids are reused, and maps are never removed. A capture that was copied seems later than it is,
- * but if it is of this boot, its times count from then.
- */
-static bool is_left_over(const struct mapped_object *mapped, const struct name_sources *sources,
-                         int descriptor) {
-    const uint64_t slack = 2000000000;
-    struct stat status;
-    struct timespec now, awake;
-    if (descriptor < 0 || sources->search.options.symfs || fstat(descriptor, &status))
-        return false;
-    clock_gettime(CLOCK_REALTIME, &now);
-    clock_gettime(CLOCK_BOOTTIME, &awake);
-    uint64_t booted = nanoseconds_of(now) - nanoseconds_of(awake),
-             modified = nanoseconds_of(status.st_mtim) + slack;
-    uint64_t began = sources->search.live ? UINT64_MAX : booted + sources->info->first_sample_time;
-    return modified < sources->search.began &&
-           (mapped->is_of_new_process ? modified < began
-                                      : modified < booted && sources->search.began > booted);
-}
-
-static void read_jit(struct mapped_object *mapped, const struct name_sources *sources) {
-    const struct perf_event_attr *attr = &sources->info->events.items[0].attr;
-    bool has_same_clock = attr->use_clockid && attr->clockid == CLOCK_MONOTONIC;
-    mapped->has_read_jit = true;
-    mapped_object_hold_jit_files(mapped, sources);
-    if (map_jit_file(mapped, mapped->jit_descriptors[JIT_DUMP]) &&
-        jit_read_dump(&mapped->jit, mapped->jit_file, has_same_clock, &mapped->notes))
-        return;
-    if (is_left_over(mapped, sources, mapped->jit_descriptors[JIT_MAP]))
-        note(&mapped->notes, "%s is older than the process, so it is another's and is not used",
-             mapped->map.path);
-    else if (map_jit_file(mapped, mapped->jit_descriptors[JIT_MAP]))
-        jit_read_map(&mapped->jit, mapped->jit_file);
-    else if (!mapped->embedded)
-        mapped->problems |= PROBLEM_MISSING;
+static bool has_name(const source_frames *frames) {
+    return frames->count && frames->items->name;
 }
 
 static void binary_frames_at(struct mapped_object *mapped, uint64_t offset, enum detail detail,
@@ -281,6 +196,10 @@ static void binary_frames_at(struct mapped_object *mapped, uint64_t offset, enum
     if (!(offset & DATA_OFFSET_FLAG)) {
         if (binary_address(mapped->binary, offset, &address))
             binary_frames(mapped->binary, address, offset, detail, frames);
+        /* `perf inject` copies V8's lines with their faults; see jit.c. */
+        if (mapped->is_injected && has_name(frames) &&
+            jit_name_parse(frames->items->name).dialect == JIT_V8)
+            frames->items->file = NULL;
         return;
     }
     /* Data has no file offset; it is placed by its distance from the end of the mapped code. */
@@ -295,15 +214,9 @@ static void binary_frames_at(struct mapped_object *mapped, uint64_t offset, enum
         vector_push(frames, (struct source_frame){.name = name, .start = offset});
 }
 
-static uint64_t frames_from_files(struct mapped_object *mapped, const struct name_sources *sources,
-                                  uint64_t offset, uint64_t time, enum detail detail,
-                                  source_frames *frames) {
+static void frames_from_files(struct mapped_object *mapped, const struct name_sources *sources,
+                              uint64_t offset, enum detail detail, source_frames *frames) {
     uint32_t problems = 0;
-    if (mapped->kind == OBJECT_JIT) {
-        if (!mapped->has_read_jit)
-            read_jit(mapped, sources);
-        return jit_frames(&mapped->jit, offset, time, detail, frames);
-    }
     if (mapped->sole_symbol) {
         vector_push(frames, (struct source_frame){.name = mapped->sole_symbol});
     } else if (mapped->kind == OBJECT_USER && mapped_object_binary(mapped, sources)) {
@@ -321,11 +234,6 @@ static uint64_t frames_from_files(struct mapped_object *mapped, const struct nam
     }
     if (!mapped->embedded)
         mapped->problems |= problems;
-    return UINT64_MAX;
-}
-
-static bool has_name(const source_frames *frames) {
-    return frames->count && frames->items->name;
 }
 
 /* Stored names stand alone, unless there are files that may know more. */
@@ -335,6 +243,36 @@ static bool may_improve_on(const struct mapped_object *mapped, const source_fram
                    (detail != DETAIL_SYMBOLS && stored->count == 1 && !stored->items->file);
     return is_poor && (mapped->knows_more || options->symfs || options->debug_dirs.count ||
                        options->kallsyms || options->vmlinux || options->debuginfod);
+}
+
+/* A map may be written after the recording, so the files are asked for what is not stored. */
+static uint64_t own_jit_frames(struct mapped_object *mapped, const struct name_sources *sources,
+                               uint64_t address, uint64_t time, enum detail detail,
+                               source_frames *frames) {
+    uint64_t until = UINT64_MAX;
+    if (mapped->embedded)
+        until = embedded_frames(&sources->embedded, mapped->embedded, address, time,
+                                is_language_name(mapped->name) ? DETAIL_LINES : detail, frames);
+    if (has_name(frames)) {
+        vector_each (frame, frames)
+            frame->line = detail == DETAIL_LINES ? frame->line : 0;
+        return until;
+    }
+    pthread_mutex_lock(&mapped->lock); /* its children ask too */
+    jit_files_read(&mapped->jit, &sources->search, sources->info, &mapped->notes);
+    uint64_t file_until = jit_files_frames(&mapped->jit, address, time, detail, frames);
+    pthread_mutex_unlock(&mapped->lock);
+    return file_until < until ? file_until : until;
+}
+
+static uint64_t jit_frames_at(struct mapped_object *mapped, const struct name_sources *sources,
+                              uint64_t address, uint64_t time, enum detail detail,
+                              source_frames *frames) {
+    uint64_t until = own_jit_frames(mapped, sources, address, time, detail, frames);
+    for (; !frames->count && mapped->parent && ranges_have(&mapped->inherited, address);
+         mapped = mapped->parent)
+        own_jit_frames(mapped->parent, sources, address, mapped->forked_at, detail, frames);
+    return until;
 }
 
 uint64_t mapped_object_frames(struct mapped_object *mapped, const struct name_sources *sources,
@@ -348,15 +286,16 @@ uint64_t mapped_object_frames(struct mapped_object *mapped, const struct name_so
                          frames);
         return UINT64_MAX;
     }
-    if (!mapped->embedded)
-        return frames_from_files(mapped, sources, offset, time, detail, frames);
-    uint64_t until =
+    if (mapped->kind == OBJECT_JIT)
+        return jit_frames_at(mapped, sources, offset, time, detail, frames);
+    if (mapped->embedded) {
         embedded_frames(&sources->embedded, mapped->embedded, offset, time, detail, frames);
-    if (!may_improve_on(mapped, frames, detail, &sources->search.options))
-        return until;
-    frames->count = 0;
-    uint64_t file_until = frames_from_files(mapped, sources, offset, time, detail, frames);
-    return has_name(frames) ? file_until
-                            : embedded_frames(&sources->embedded, mapped->embedded, offset, time,
-                                              detail, frames);
+        if (!may_improve_on(mapped, frames, detail, &sources->search.options))
+            return UINT64_MAX;
+        frames->count = 0;
+    }
+    frames_from_files(mapped, sources, offset, detail, frames);
+    if (mapped->embedded && !has_name(frames))
+        embedded_frames(&sources->embedded, mapped->embedded, offset, time, detail, frames);
+    return UINT64_MAX;
 }

@@ -7,10 +7,11 @@
 #include <pthread.h>
 
 #include "base/parallel.h"
+#include "base/ranges.h"
 #include "binary/rule_book.h"
 #include "perfdata/capture_info.h"
 #include "symbolize/embedded.h"
-#include "symbolize/jit.h"
+#include "symbolize/jit_files.h"
 #include "symbolize/kernel.h"
 
 /* Set in an offset to ask for the variable there instead of the function. */
@@ -30,7 +31,6 @@ struct mapped_object {
     struct map_record map; /* its first mapping, or its first executable one */
     struct binary_request request;
     const char *sole_symbol; /* of a BPF program */
-    const char *dump_path;   /* the jitdump of a JIT's process, if it mapped one */
 
     object_id object; /* NOT_FOUND until an address in it is met */
     uint32_t problems;
@@ -40,14 +40,15 @@ struct mapped_object {
     const struct embedded_object *embedded;
     const struct simpleperf_file *simpleperf;
     struct symbol_table simpleperf_symbols;
-    bool is_open, has_read_jit;
+    bool is_open;
     bool knows_more;         /* than is embedded, since a debug file has come */
     bool is_program;         /* a process began with it, so it was never unmapped */
-    bool is_of_new_process;  /* which began during the recording */
+    bool is_injected;        /* a file that `perf inject --jit` made of one generated function */
     bool has_timeless_names; /* it is a JIT that had only a perf map when it was first sampled */
-    struct jit jit;
-    struct bytes jit_file;
-    int jit_descriptors[2]; /* of its jitdump and its map, held from when the process lived */
+    struct jit_files jit;
+    struct mapped_object *parent; /* the JIT whose code a forked process began with */
+    range_list inherited;         /* where that code is */
+    uint64_t forked_at;
 
     struct task loading;
     pthread_mutex_t lock; /* for these, and all use of the binary */
@@ -87,8 +88,6 @@ bool mapped_object_is_stubbed(struct mapped_object *mapped, const struct name_so
                               uint64_t offset, const char *stub);
 struct build_id_text mapped_object_build_id(const struct mapped_object *mapped);
 uint32_t mapped_object_problems(const struct mapped_object *mapped);
-/* Opens the files of a live process's JIT, so that they can be read after it is gone. */
-void mapped_object_hold_jit_files(struct mapped_object *mapped, const struct name_sources *sources);
 
 /* Replaces `frames`. Returns the first later time at which they may differ, or UINT64_MAX. */
 uint64_t mapped_object_frames(struct mapped_object *mapped, const struct name_sources *sources,

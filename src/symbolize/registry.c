@@ -1,5 +1,6 @@
 #include "symbolize/registry.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -123,7 +124,6 @@ static struct mapped_object *find_object(struct registry *registry, enum object_
             .request.header_build_id = listed_build_id(registry, map->path),
             .request.mapped_by = wall_time_by(registry->sources.info, record ? record->time : 0),
             .object = NOT_FOUND,
-            .jit_descriptors = {-1, -1},
             .lock = PTHREAD_MUTEX_INITIALIZER};
     }
     if (!(mapped->map.protection & PROT_EXEC)) {
@@ -141,11 +141,26 @@ static struct mapped_object *object_for_unmapped(struct registry *registry, enum
     return find_object(registry, kind, name, &(struct map_record){.path = ""}, NULL);
 }
 
-static struct mapped_object *jit_of(struct registry *registry, const struct record *record) {
+struct mapped_object *registry_jit(struct registry *registry, const struct record *record) {
     char name[32], path[32];
-    snprintf(name, sizeof name, "[JIT] tid %d", record->pid);
+    snprintf(name, sizeof name, JIT_NAME " tid %d", record->pid);
     snprintf(path, sizeof path, "/tmp/perf-%d.map", record->pid);
-    return find_object(registry, OBJECT_JIT, name, &(struct map_record){.path = path}, record);
+    struct mapped_object *mapped =
+        find_object(registry, OBJECT_JIT, name, &(struct map_record){.path = path}, record);
+    mapped->jit.pid = record->pid;
+    mapped->jit.map.path = mapped->map.path;
+    return mapped;
+}
+
+/* `perf inject --jit` writes these after the recording, and makes up their generation. */
+static struct mapped_object *injected_file(struct registry *registry, const struct record *record) {
+    struct map_record map = record->map;
+    map.generation = 0;
+    struct mapped_object *mapped =
+        find_object(registry, OBJECT_USER, registry_jit(registry, record)->name, &map, record);
+    mapped->request.mapped_by = registry->sources.info->ended;
+    mapped->is_injected = true;
+    return mapped;
 }
 
 static bool is_anonymous(const char *path) {
@@ -177,12 +192,14 @@ static void map_user(struct registry *registry, const struct record *record,
         mapping->is_executable && is_anonymous(map.path) && !is_binary_in_memory(registry, record);
     if (is_jit || map.protection & SIMPLEPERF_JIT_FILE)
         map.file_offset = mapping->file_offset = map.start;
-    mapping->mapped = is_jit || is_dump ? jit_of(registry, record)
-                                        : find_object(registry, OBJECT_USER, name, &map, record);
+    mapping->mapped = is_jit || is_dump ? registry_jit(registry, record)
+                      : !fnmatch("jitted-[0-9]*-[0-9]*.so", name, 0)
+                          ? injected_file(registry, record)
+                          : find_object(registry, OBJECT_USER, name, &map, record);
     if (is_dump)
-        mapping->mapped->dump_path = keep_text(registry, map.path);
+        mapping->mapped->jit.dump.path = keep_text(registry, map.path);
     if (registry->options->live && mapping->mapped->kind == OBJECT_JIT)
-        mapped_object_hold_jit_files(mapping->mapped, &registry->sources);
+        jit_files_hold(&mapping->mapped->jit, &registry->sources.search);
     else if (registry->options->live && mapping->is_executable)
         mapped_object_open(mapping->mapped, &registry->sources);
     if (is_dump)
@@ -257,7 +274,8 @@ static object_id registry_object(struct registry *registry, struct mapped_object
     if (mapped->object == NOT_FOUND) {
         struct interner *strings = &registry->locations->strings;
         mapped_object_open(mapped, &registry->sources);
-        struct object object = {.name = intern(strings, mapped->name), .kind = mapped->kind};
+        struct object object = {.name = intern(strings, mapped->name),
+                                .kind = mapped->is_injected ? OBJECT_JIT : mapped->kind};
         object.path = intern(strings, mapped->map.path);
         object.build_id = intern(strings, mapped_object_build_id(mapped).hex);
         mapped->object = locations_add_object(registry->locations, object);
@@ -318,7 +336,7 @@ struct site *registry_site(struct registry *registry, struct mapped_object *mapp
             intern_frames(registry->locations, registry->frames.items, registry->frames.count);
     } else if (options->live && mapped->kind == OBJECT_JIT &&
                !(mapped->sites.count & (mapped->sites.count - 1))) {
-        mapped_object_hold_jit_files(mapped, &registry->sources); /* they may have appeared since */
+        jit_files_hold(&mapped->jit, &registry->sources.search); /* they may have appeared since */
     }
     site->location = locations_add(registry->locations, location);
     return site;

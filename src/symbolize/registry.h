@@ -60,6 +60,8 @@ void registry_deinit(struct registry *registry, struct notes *notes);
 
 /* What an MMAP, MMAP2 or KSYMBOL record maps; without an object if it only unmaps. */
 struct mapping registry_map(struct registry *registry, const struct record *record);
+/* The generated code of a record's process. */
+struct mapped_object *registry_jit(struct registry *registry, const struct record *record);
 /* The location of an address that lies in no mapping. */
 location_id registry_unmapped(struct registry *registry, enum object_kind kind, uint64_t address);
 

@@ -202,6 +202,35 @@ static const struct thread *find_thread(struct symbolizer *symbolizer, struct st
     return thread;
 }
 
+/*
+ * A forked process adds code of its own to what it inherits, and lists that in its own files. Most
+ * only exec, so this waits until one is sampled or maps something.
+ */
+static void inherit_jit(struct symbolizer *symbolizer, struct process *process,
+                        const struct record *record) {
+    struct mapped_object *parent = process->jit;
+    if (!parent || parent->jit.pid == record->pid || record->pid == NO_ID)
+        return;
+    size_t known = symbolizer->registry.all.count;
+    struct mapped_object *own = process->jit = registry_jit(&symbolizer->registry, record);
+    mapped_object_open(parent, &symbolizer->registry.sources);
+    own->jit.is_of_new_process = true;
+    for (const struct mapping *found = address_space_below(&process->space, UINT64_MAX); found;) {
+        struct mapping mapping = *found;
+        if (mapping.mapped == parent) {
+            mapping.mapped = own;
+            address_space_map(&process->space, mapping, &symbolizer->last_generation);
+            vector_push(&own->inherited, (struct number_range){mapping.start, mapping.end - 1});
+        }
+        found = mapping.start ? address_space_below(&process->space, mapping.start - 1) : NULL;
+    }
+    /* A pid that is used again could close a ring of parents. */
+    if (known < symbolizer->registry.all.count && own->inherited.count) {
+        own->parent = parent;
+        own->forked_at = process->forked_at;
+    }
+}
+
 static void aim_job(struct symbolizer *symbolizer, struct stack_job *job) {
     const struct record *record = &job->record;
     const struct capture_info *info = symbolizer->info;
@@ -218,6 +247,7 @@ static void aim_job(struct symbolizer *symbolizer, struct stack_job *job) {
         mode_of_record(record) == OBJECT_USER &&
         address_space_find(&process->space, record->sample.address))
         address_space_release(&process->before_exec);
+    inherit_jit(symbolizer, process, &job->record);
     job->shape = symbolizer->shapes.items[record->event];
     job->space = address_space_copy(&process->space);
     job->before_exec = address_space_copy(&process->before_exec);
@@ -260,7 +290,8 @@ static void map_in_process(struct symbolizer *symbolizer, struct process *proces
     if (mapping.mapped) {
         mapping.mapped->is_program |=
             !process->has_code && mapping.is_executable && mapping.mapped->kind == OBJECT_USER;
-        mapping.mapped->is_of_new_process |= process->is_new;
+        mapping.mapped->jit.is_of_new_process |= process->is_new;
+        process->jit = mapping.mapped->kind == OBJECT_JIT ? mapping.mapped : process->jit;
         process->has_code |= mapping.is_executable;
     }
     address_space_map(&process->space, mapping, &symbolizer->last_generation);
@@ -274,6 +305,8 @@ static void take_mapping(struct symbolizer *symbolizer, const struct record *rec
         return;
     if (is_kernel)
         give_batch(symbolizer);
+    else
+        inherit_jit(symbolizer, threads_process(&symbolizer->threads, record->pid), record);
     struct mapping mapping = registry_map(&symbolizer->registry, record);
     if (mapping.mapped && mapping.mapped->kind == OBJECT_KERNEL)
         symbolizer->kernel.image = mapping;

@@ -74,8 +74,11 @@ static void fork_process(struct threads *threads, const struct record *record) {
     bool is_made_up = record->misc & PERF_RECORD_MISC_FORK_EXEC;
     child->has_lived = true;
     child->live_threads = child->is_new = child->has_code = !is_made_up;
-    if (!child->space.root && !is_made_up)
+    if (!child->space.root && !is_made_up) {
         child->space = address_space_fork(&threads->processes.items[parent].space);
+        child->jit = threads->processes.items[parent].jit;
+        child->forked_at = record->time;
+    }
 }
 
 static void end_process(struct threads *threads, uint32_t place) {
@@ -127,6 +130,7 @@ void threads_follow(struct threads *threads, const struct record *record) {
         address_space_release(&process->before_exec);
         process->before_exec = process->space;
         process->space = (struct address_space){0};
+        process->jit = NULL;
         process->is_new = true;
         process->has_code = false;
     }

@@ -10,6 +10,8 @@ struct process {
     struct address_space space;
     /* Until an exec returns to user mode, the kernel still sees the old program's stack. */
     struct address_space before_exec;
+    struct mapped_object *jit; /* in `space`, if any; after a fork it is still the parent's */
+    uint64_t forked_at;
     uint32_t main_thread;
     uint32_t live_threads; /* counted only if it was seen to be forked; else 0 */
     bool has_lived; /* was forked or has exited, so another fork of this pid is a new process */

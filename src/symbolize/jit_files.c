@@ -1,0 +1,105 @@
+#include "symbolize/jit_files.h"
+
+#include <unistd.h>
+
+#include "base/file.h"
+
+static void close_file(struct jit_file *file) {
+    jit_deinit(&file->jit);
+    unmap_file(file->bytes);
+    if (file->is_held)
+        close(file->descriptor);
+}
+
+void jit_files_deinit(struct jit_files *files) {
+    close_file(&files->dump);
+    close_file(&files->map);
+}
+
+/* Frees `path`. */
+static void hold(struct jit_file *file, char *path) {
+    struct stat status;
+    if (!file->is_held)
+        file->is_held = (file->descriptor = open_regular_file(path, &status)) >= 0;
+    free(path);
+}
+
+/* A process names its map after the pid that it has in its own namespace. */
+static long own_pid(int32_t pid) {
+    char *path = format_text("/proc/%d/status", pid), *status = read_text_file(path, 1 << 16);
+    char *next = status ? strstr(status, "\nNSpid:") : NULL;
+    long innermost = pid;
+    for (next = next ? next + strlen("\nNSpid:") : NULL; next && *next == '\t';)
+        innermost = strtol(next + 1, &next, 10);
+    free(status);
+    free(path);
+    return innermost;
+}
+
+void jit_files_hold(struct jit_files *files, const struct search *search) {
+    const char *root = search->options.symfs ? search->options.symfs : "";
+    struct jit_file *dump = &files->dump, *map = &files->map;
+    if (!map->path || (search->other_host && !*root))
+        return;
+    if (search->live && dump->path && !dump->is_held)
+        hold(dump, format_text("/proc/%d/root%s", files->pid, dump->path));
+    if (search->live && !map->is_held)
+        hold(map, format_text("/proc/%d/root/tmp/perf-%ld.map", files->pid, own_pid(files->pid)));
+    if (dump->path)
+        hold(dump, format_text("%s%s", root, dump->path));
+    hold(map, format_text("%s%s", root, map->path));
+}
+
+static bool load(struct jit_file *file) {
+    struct stat status;
+    return file->is_held && !fstat(file->descriptor, &status) &&
+           map_file(file->descriptor, (size_t)status.st_size, &file->bytes);
+}
+
+/*
+ * Pids are reused, and maps are never removed. A capture that was copied seems later than it is,
+ * but if it is of this boot, its times count from then.
+ */
+static bool is_left_over(const struct jit_files *files, const struct search *search,
+                         const struct capture_info *info) {
+    const uint64_t slack = 2000000000;
+    struct stat status;
+    struct timespec now, awake;
+    if (!files->map.is_held || search->options.symfs || fstat(files->map.descriptor, &status))
+        return false;
+    clock_gettime(CLOCK_REALTIME, &now);
+    clock_gettime(CLOCK_BOOTTIME, &awake);
+    uint64_t booted = nanoseconds_of(now) - nanoseconds_of(awake),
+             modified = nanoseconds_of(status.st_mtim) + slack;
+    uint64_t began = search->live ? UINT64_MAX : booted + info->first_sample_time;
+    return modified < search->began &&
+           (files->is_of_new_process ? modified < began
+                                     : modified < booted && search->began > booted);
+}
+
+void jit_files_read(struct jit_files *files, const struct search *search,
+                    const struct capture_info *info, struct notes *notes) {
+    const struct perf_event_attr *attr = &info->events.items[0].attr;
+    bool has_same_clock = attr->use_clockid && attr->clockid == CLOCK_MONOTONIC;
+    struct jit_file *dump = &files->dump, *map = &files->map;
+    if (map->is_read && (dump->is_read || !dump->path))
+        return;
+    jit_files_hold(files, search);
+    if (!dump->is_read && load(dump))
+        jit_read_dump(&dump->jit, dump->bytes, has_same_clock, notes);
+    if (!map->is_read && is_left_over(files, search, info))
+        note(notes, "%s is older than the process, so it is another's and is not used", map->path);
+    else if (!map->is_read && load(map))
+        jit_read_map(&map->jit, map->bytes);
+    dump->is_read = dump->path != NULL;
+    map->is_read = true;
+    files->is_missing = !dump->is_held && !map->is_held;
+}
+
+uint64_t jit_files_frames(struct jit_files *files, uint64_t address, uint64_t time,
+                          enum detail detail, source_frames *frames) {
+    uint64_t until = jit_frames(&files->dump.jit, address, time, detail, frames);
+    if (!frames->count)
+        jit_frames(&files->map.jit, address, time, detail, frames);
+    return until;
+}
