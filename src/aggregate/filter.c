@@ -99,6 +99,7 @@ static void catch_up(struct filter *filter) {
             &locations->objects.items[locations->all.items[filter->by_location.count].object];
         if (!names_have(&filter->options->objects,
                         labels_text(labels, function_of(labels, span.items[0])->object)) &&
+            !names_have(&filter->options->objects, profile_text(labels->profile, object->name)) &&
             !names_have(&filter->options->objects, profile_text(labels->profile, object->path)))
             marks &= ~MAY_BE_SAMPLED;
         vector_push(&filter->by_location, marks);

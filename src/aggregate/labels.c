@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "base/jit_name.h"
 #include "base/text.h"
 
 string_id labels_show(struct labels *labels, const char *text) {
@@ -62,7 +63,7 @@ static string_id name_of_address(struct labels *labels, const struct function *f
     const char *version = strstr(object, ".so.");
     int unversioned = (int)(version ? (size_t)(version - object) + strlen(".so") : strlen(object));
     if (labels->options.grouping == GROUP_ACROSS_BUILDS)
-        return function->kind == OBJECT_JIT ? labels_show(labels, "[JIT]")
+        return function->kind == OBJECT_JIT ? labels_show(labels, JIT_NAME)
                : *object == '['             ? function->object
                                 : show_owned(labels, format_text("[%.*s]", unversioned, object));
     if (!function->start && has_runtime_addresses(function->kind))
@@ -80,7 +81,41 @@ static string_id name_of_address(struct labels *labels, const struct function *f
         &labels->strings, labels->scratch.items, labels->scratch.count);
 }
 
+static struct generated_name read_generated(struct labels *labels, string_id raw) {
+    vector_extend(&labels->generated_of_raw, raw + 1);
+    struct generated_name *known = &labels->generated_of_raw.items[raw];
+    if (known->name)
+        return *known;
+    struct jit_name name = jit_name_parse(profile_text(labels->profile, raw));
+    known->name = name.dialect == JIT_PLAIN ? name_of_raw(labels, raw)
+                                            : show_owned(labels, jit_name_text(&name));
+    if (name.file.length)
+        known->file = show_owned(labels, format_text("%.*s", name.file.length, name.file.text));
+    known->line = name.line;
+    return *known;
+}
+
+/* Generated code is known by its source, and not by its tier, address or process. */
+static struct function as_written(struct labels *labels, struct function function,
+                                  const struct object *object, const struct frame *frame) {
+    if (function.kind != OBJECT_JIT || !function.is_named ||
+        labels->options.demangling == DEMANGLE_NONE)
+        return function;
+    struct generated_name generated = read_generated(labels, function.raw);
+    if (!is_of_language(&labels->profile->locations, object))
+        function.object = labels_show(labels, JIT_NAME);
+    else if (frame->file)
+        generated.file = labels_show(labels, profile_text(labels->profile, frame->file));
+    function.raw = 0;
+    function.written = generated.name;
+    function.file = generated.file;
+    function.start = generated.line;
+    return function;
+}
+
 static string_id name_of(struct labels *labels, const struct function *function) {
+    if (function->written)
+        return function->written;
     return function->is_named ? name_of_raw(labels, function->raw)
                               : name_of_address(labels, function);
 }
@@ -97,7 +132,7 @@ static function_id add_function(struct labels *labels, struct function function)
     }
     function.name = name_of(labels, &function);
     if (grouping == GROUP_BY_NAME_AND_OBJECT)
-        function.start = function.raw = 0;
+        function.start = function.raw = function.written = function.file = 0;
     else
         function = (struct function){.name = function.name, .is_named = function.is_named};
     return table_intern(&labels->functions, &function, sizeof function);
@@ -118,15 +153,16 @@ static label_id add_label(struct labels *labels, struct function function,
                           const struct frame *frame) {
     struct label label = {.function = add_function(labels, function)};
     label.text = labels->functions.items[label.function].name;
-    if (!labels->options.lines || !frame->file)
+    if (!labels->options.lines || !(frame->file || function.file))
         return plain_label(labels, label.function);
-    const char *file = profile_text(labels->profile, frame->file);
+    const char *file = frame->file ? profile_text(labels->profile, frame->file)
+                                   : labels_text(labels, function.file);
     label.file =
         labels_show(labels, labels->options.grouping == GROUP_BY_SYMBOL ? file : base_name(file));
     label.line = frame->line;
     size_t known = labels->all.count;
     label_id id = table_intern(&labels->all, &label, offsetof(struct label, text));
-    if (id == known)
+    if (id == known && (label.line || function.kind != OBJECT_JIT))
         labels->all.items[id].text =
             show_owned(labels, format_text("%s %s:%u", labels_text(labels, label.text),
                                            base_name(labels_text(labels, label.file)), label.line));
@@ -171,7 +207,8 @@ static void label_location(struct labels *labels, const struct location *locatio
         function.is_named = frame->name != 0;
         function.inlined = frame->inlined_into != 0;
         function.start = location->frame ? frame->start : location->offset;
-        label_id label = add_label(labels, function, labels->options.no_inline ? innermost : frame);
+        label_id label = add_label(labels, as_written(labels, function, object, frame),
+                                   labels->options.no_inline ? innermost : frame);
         vector_push(&labels->of_locations, label);
         if (!frame->inlined_into)
             break;
@@ -219,6 +256,7 @@ void labels_deinit(struct labels *labels) {
     table_deinit(&labels->functions);
     table_deinit(&labels->all);
     vector_deinit(&labels->name_of_raw);
+    vector_deinit(&labels->generated_of_raw);
     vector_deinit(&labels->name_of_object);
     vector_deinit(&labels->name_of_command);
     vector_deinit(&labels->label_of_function);
@@ -237,6 +275,8 @@ int compare_functions(const struct labels *labels, function_id a, function_id b)
         order = COMPARE(x->start, y->start);
     if (!order)
         order = compare_strings(&labels->strings, x->object, y->object);
+    if (!order)
+        order = compare_strings(&labels->strings, x->file, y->file);
     if (!order)
         order = compare_strings(&labels->profile->locations.strings, x->raw, y->raw);
     return order ? order : COMPARE(x->kind * 2 + x->inlined, y->kind * 2 + y->inlined);

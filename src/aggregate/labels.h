@@ -12,7 +12,7 @@
 /* What makes two frames the same function. */
 enum grouping {
     GROUP_BY_SYMBOL,
-    GROUP_BY_NAME_AND_OBJECT, /* overloads and recompiled JIT code join; inlined copies do not */
+    GROUP_BY_NAME_AND_OBJECT, /* overloads join; inlined copies do not */
     GROUP_BY_NAME,
     GROUP_ACROSS_BUILDS /* by name, less what compilers add; unresolved code by its object */
 };
@@ -33,7 +33,9 @@ struct function {
     uint64_t start;   /* the symbol's; the offset itself if no function is known */
     string_id raw;    /* in the profile's strings */
     string_id object; /* the object's printable name, in labels.strings */
-    uint16_t kind;    /* enum object_kind */
+    /* Generated code has these, in labels.strings, for `raw`; `start` is its first line. */
+    string_id written, file;
+    uint16_t kind; /* enum object_kind */
     bool inlined, is_named;
     string_id name; /* in labels.strings: "ns::f", or "libc.so.6+0x1f2e" if unresolved */
 };                  /* what the grouping ignores is 0 */
@@ -46,6 +48,12 @@ struct label {
     string_id text; /* in labels.strings: the name, then " file.c:12" if there is a line */
 };
 
+/* What the raw name of generated code says. The strings are in labels.strings. */
+struct generated_name {
+    string_id name, file;
+    uint32_t line;
+};
+
 struct labels {
     const struct profile *profile;
     struct label_options options;
@@ -53,6 +61,7 @@ struct labels {
     TABLE(struct function) functions;
     TABLE(struct label) all;
     VECTOR(string_id) name_of_raw;
+    VECTOR(struct generated_name) generated_of_raw;
     VECTOR(string_id) name_of_object;
     VECTOR(string_id) name_of_command;
     /* Each is one more than an id, or 0: the label without a line, and a location seen with it. */

@@ -36,14 +36,16 @@ static object_id import_object(struct import *import, object_id id) {
         object.name = import_string(import, object.name);
         object.path = import_path(import, object.path);
         object.build_id = import->rewrite->stable ? 0 : import_string(import, object.build_id);
-        if (import->rewrite->stable && object.kind == OBJECT_JIT)
-            object.name = object.path = intern(&import->target->locations.strings, "[JIT]");
+        if (import->rewrite->stable && object.kind == OBJECT_JIT &&
+            !is_of_language(&import->target->locations, &object))
+            object.name = object.path = intern(&import->target->locations.strings, JIT_NAME);
         import->objects[id] = locations_add_object(&import->target->locations, object) + 1;
     }
     return import->objects[id] - 1;
 }
 
-static frame_id import_frames(struct import *import, frame_id innermost, bool drop_addresses) {
+static frame_id import_frames(struct import *import, frame_id innermost, bool drop_addresses,
+                              bool keep_files) {
     const struct frame *frames = import->source->locations.frames.items;
     enum detail detail = import->target->detail;
     for (frame_id id = innermost; id; id = frames[id].inlined_into)
@@ -56,10 +58,10 @@ static frame_id import_frames(struct import *import, frame_id innermost, bool dr
         struct frame frame = {.start = drop_addresses ? 0 : old->start,
                               .name = import_string(import, old->name),
                               .inlined_into = outer};
-        if (detail == DETAIL_LINES) {
+        if (detail == DETAIL_LINES || keep_files)
             frame.file = import_path(import, old->file);
+        if (detail == DETAIL_LINES)
             frame.line = old->line;
-        }
         outer = locations_add_frame(&import->target->locations, frame);
     }
     return outer;
@@ -68,12 +70,12 @@ static frame_id import_frames(struct import *import, frame_id innermost, bool dr
 static location_id import_location(struct import *import, location_id id) {
     if (!import->locations[id]) {
         struct location location = import->source->locations.all.items[id];
-        bool drop_addresses =
-            import->rewrite->stable &&
-            has_runtime_addresses(import->source->locations.objects.items[location.object].kind);
+        const struct object *object = &import->source->locations.objects.items[location.object];
+        bool drop_addresses = import->rewrite->stable && has_runtime_addresses(object->kind);
         location.offset = drop_addresses ? 0 : location.offset;
         location.object = import_object(import, location.object);
-        location.frame = import_frames(import, location.frame, drop_addresses);
+        location.frame = import_frames(import, location.frame, drop_addresses,
+                                       is_of_language(&import->source->locations, object));
         import->locations[id] = locations_add(&import->target->locations, location) + 1;
     }
     return import->locations[id] - 1;

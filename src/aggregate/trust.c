@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "aggregate/runtime_frames.h"
 #include "aggregate/selection.h"
 #include "aggregate/time_spent.h"
 
@@ -110,6 +111,28 @@ static void remark_on_names(struct trust *trust, const struct profile *profile, 
     free(shares);
 }
 
+static void remark_on_interpreter(struct trust *trust, const struct profile *profile,
+                                  event_id wall) {
+    uint8_t *roles = find_code_roles(&profile->locations);
+    if (!roles)
+        return;
+    uint64_t samples = 0, interpreted = 0;
+    vector_each (entry, &profile->entries) {
+        uint64_t count = entry->event == wall ? 0 : entry->weight.samples;
+        samples += count;
+        if (roles[profile->stacks.nodes.items[entry->stack].label] == CODE_INTERPRETED)
+            interpreted += count;
+    }
+    free(roles);
+    if (percent_of(interpreted, samples) < 1)
+        return;
+    trust->has_gaps = true;
+    note(&trust->remarks,
+         "%s of the samples (%" PRIu64 ") are in the JVM's interpreter, which has no method names; "
+         "a longer run has more of its code compiled",
+         share_of(interpreted, samples).text, interpreted);
+}
+
 static void remark_on_losses(struct trust *trust, const struct profile *profile, uint64_t records) {
     uint64_t lost = 0, throttled = 0;
     uint32_t flags = 0;
@@ -161,6 +184,7 @@ void trust_init(struct trust *trust, const struct profile *profile) {
     trust->has_gaps |= hidden != NULL;
     free(hidden);
     remark_on_names(trust, profile, wall);
+    remark_on_interpreter(trust, profile, wall);
     for (size_t cause = 1; cause < CUT_CAUSES; cause++) {
         trust->cut_percent += percent_of(cut[cause], samples);
         if (cut[cause] && samples)

@@ -172,6 +172,7 @@ static bool compare_so_far(const struct contest *contest, struct sides *sides,
     bool done = true;
     *comparison = (struct comparison){0};
     sides_init(sides);
+    sides->keeps_runtime_frames = contest->settings->gate.common.format.runtime_frames;
     for (enum side side = 0; side < SIDES && done; side++)
         done = sides_add(sides, side, &contest->profiles[side], wall_if_wanted(contest->settings),
                          &notes, &error);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "aggregate/runtime_frames.h"
 #include "aggregate/time_spent.h"
 #include "aggregate/trust.h"
 #include "cli/load.h"
@@ -71,7 +72,13 @@ static bool write_requested(struct conversion *conversion, struct requested_outp
                             const struct profile *profile, const char *subject) {
     struct format_job job = {&requested->options, &requested->output, &conversion->notes,
                              &conversion->error};
-    bool written = needs_a_capture(requested->format) || requested->format->write(profile, &job);
+    const struct format *format = requested->format;
+    struct shown_profile shown;
+    shown_profile_init(&shown, profile,
+                       requested->options.runtime_frames || format->is_archive ||
+                           needs_a_capture(format));
+    bool written = needs_a_capture(format) || format->write(&shown.profile, &job);
+    shown_profile_deinit(&shown);
     if (!written)
         complain("%s%s%s", subject ? subject : "", subject ? ": " : "", conversion->error.message);
     return written && commit_output(&requested->output);

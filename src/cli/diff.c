@@ -65,6 +65,7 @@ static enum exit_status diff(struct diff_settings *settings) {
     struct sides sides;
     enum exit_status status = STATUS_DONE;
     sides_init(&sides);
+    sides.keeps_runtime_frames = settings->gate.common.format.runtime_frames;
     for (size_t i = 0; i < inputs->count && status != STATUS_UNUSABLE; i++) {
         enum side side = i < settings->runs[SIDE_BASE].count ? SIDE_BASE : SIDE_NEW;
         status = worse_status(status, add_input(&gate->common, &sides, side, inputs->items[i]));

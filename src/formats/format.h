@@ -19,6 +19,7 @@ struct format_options {
     const char *event;     /* --event, or NULL */
     bool weigh_by_samples; /* instead of by period */
     bool stable;           /* leave out what differs between runs of the same work */
+    bool runtime_frames;   /* show an interpreter's frames between two of the user's */
     bool color;
     unsigned threads;
 };

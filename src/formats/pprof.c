@@ -253,7 +253,7 @@ static void put_line_of_label(struct pprof *pprof, label_id id) {
     struct pprof_function key;
     key.name = number_label(pprof, function->name);
     key.raw = number_raw(pprof, function->raw);
-    key.file = number_label(pprof, label->file);
+    key.file = number_label(pprof, label->file ? label->file : function->file);
     put_line(pprof, key, label->line);
 }
 

@@ -85,7 +85,7 @@ static void write_place(struct script *script, const struct shown_frame *frame, 
     else
         output_text(output, "[unknown]");
     if (script->job->options->stable)
-        path = object->kind == OBJECT_JIT ? "[JIT]" : base_name(path);
+        path = object->kind == OBJECT_JIT ? JIT_NAME : base_name(path);
     output_format(output, " (%s)\n",
                   function->inlined ? "inlined"
                   : *path ? labels_text(&script->labels, labels_show(&script->labels, path))

@@ -144,7 +144,7 @@ class Jit(Case):
                    f"{self.CODE:x} 300 old\n{self.CODE + 0x100:x} 100 Lcom/x/Y;::run (a b)\n")
         capture = self.jit_capture()
         capture.sample([self.CODE + 0x10, self.CODE + 0x110], pid=self.PID)
-        self.assertEqual(self.folded(self.save(capture), "--symfs", "root"), {"vm;old;Lcom/x/Y:::run (a b)": 1})
+        self.assertEqual(self.folded(self.save(capture), "--symfs", "root"), {"vm;old;com.x.Y.run": 1})
 
     def test_a_jitdump_of_50000_functions_is_read_by_time(self):
         def load(time, address, name):

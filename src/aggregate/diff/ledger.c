@@ -1,5 +1,6 @@
 #include "aggregate/diff/ledger.h"
 
+#include "aggregate/runtime_frames.h"
 #include "base/sort.h"
 #include "base/text.h"
 
@@ -105,6 +106,34 @@ static void find_kinds(struct ledger *ledger) {
     }
 }
 
+static void set_blameless(struct ledger *ledger, location_id location, bool is_blameless) {
+    struct label_span span = labels_of(&ledger->labels, location);
+    for (uint32_t i = 0; i < span.count; i++)
+        ledger->places[ledger->labels.all.items[span.items[i]].function].is_blameless =
+            is_blameless;
+}
+
+/* A runtime works for the user's function above it, which is to blame even if it is called `clone`.
+ */
+static void excuse_runtimes(struct ledger *ledger) {
+    const struct profile *profile = &ledger->sides->profile;
+    uint8_t *roles = find_code_roles(&profile->locations);
+    if (!roles)
+        return;
+    bool *is_under = find_stacks_under_user(profile, roles);
+    for (stack_id stack = 1; stack < profile->stacks.nodes.count; stack++) {
+        location_id location = profile->stacks.nodes.items[stack].label;
+        if (is_under[stack] &&
+            (roles[location] == CODE_OF_RUNTIME || roles[location] == CODE_INTERPRETED))
+            set_blameless(ledger, location, true);
+    }
+    for (location_id location = 0; location < profile->locations.all.count; location++)
+        if (roles[location] == CODE_OF_USER)
+            set_blameless(ledger, location, false);
+    free(is_under);
+    free(roles);
+}
+
 struct call {
     function_id callee, caller;
     uint64_t period;
@@ -161,6 +190,7 @@ void ledger_init(struct ledger *ledger, const struct sides *sides, struct label_
     ledger->places = allocate(ledger->rest, sizeof *ledger->places);
     build_tree(ledger);
     find_kinds(ledger);
+    excuse_runtimes(ledger);
     find_main_callers(ledger);
 }
 

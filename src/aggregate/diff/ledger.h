@@ -18,8 +18,8 @@ struct function_place {
     function_id caller;  /* the heaviest one that can be blamed; or NOT_FOUND */
     bool has_one_caller; /* nearly all of its cost comes through that one */
     bool is_plumbing;  /* of the kernel or a standard library, so chains of callers leave it out */
-    bool is_blameless; /* it has no name, only starts a thread, or is an inlined part of a standard
-                          library */
+    bool is_blameless; /* it has no name, only starts a thread, is a runtime's, or is an inlined
+                          part of a standard library */
     uint32_t depth;    /* the least */
 };
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "aggregate/merge.h"
+#include "aggregate/runtime_frames.h"
 #include "aggregate/selection.h"
 #include "base/sort.h"
 #include "base/text.h"
@@ -239,8 +240,8 @@ static bool add_runs(struct sides *sides, enum side side, const struct profile *
     return all_have_it;
 }
 
-bool sides_add(struct sides *sides, enum side side, const struct profile *profile,
-               const char *wanted, struct notes *notes, struct error *error) {
+static bool add_runs_and_waits(struct sides *sides, enum side side, const struct profile *profile,
+                               const char *wanted, struct notes *notes, struct error *error) {
     if (!add_runs(sides, side, profile, wanted, notes, error))
         return false;
     sides->lacks_waits |=
@@ -253,4 +254,13 @@ bool sides_add(struct sides *sides, enum side side, const struct profile *profil
     sides->lacks_waits =
         sides->lacks_waits || !add_runs(sides->waits, side, profile, WALL_EVENT, notes, &ignored);
     return true;
+}
+
+bool sides_add(struct sides *sides, enum side side, const struct profile *profile,
+               const char *wanted, struct notes *notes, struct error *error) {
+    struct shown_profile shown;
+    shown_profile_init(&shown, profile, sides->keeps_runtime_frames);
+    bool is_added = add_runs_and_waits(sides, side, &shown.profile, wanted, notes, error);
+    shown_profile_deinit(&shown);
+    return is_added;
 }

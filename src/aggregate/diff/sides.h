@@ -30,7 +30,8 @@ struct sides {
     struct sides *waits;
     bool is_of_waits, lacks_waits;
     bool has_folded;
-    bool lacks_inlines; /* an input does not know what was inlined */
+    bool keeps_runtime_frames; /* set it before adding runs */
+    bool lacks_inlines;        /* an input does not know what was inlined */
 };
 
 void sides_init(struct sides *sides);
