@@ -1,6 +1,7 @@
 #include "symbolize/symbolizer.h"
 
 #include "base/ordered_work.h"
+#include "perfdata/listed.h"
 #include "reader/block.h"
 #include "symbolize/borrower.h"
 #include "symbolize/sample_maker.h"
@@ -216,6 +217,7 @@ static void inherit_jit(struct symbolizer *symbolizer, struct process *process,
     struct mapped_object *own = process->jit = registry_jit(&symbolizer->registry, record);
     mapped_object_open(parent, &symbolizer->registry.sources);
     own->jit.is_of_new_process = true;
+    own->has_trampolines = process->runs_python;
     for (const struct mapping *found = address_space_below(&process->space, UINT64_MAX); found;) {
         struct mapping mapping = *found;
         if (mapping.mapped == parent) {
@@ -292,7 +294,8 @@ static void map_in_process(struct symbolizer *symbolizer, struct process *proces
         mapping.mapped->is_program |=
             !process->has_code && mapping.is_executable && mapping.mapped->kind == OBJECT_USER;
         mapping.mapped->jit.is_of_new_process |= process->is_new;
-        process->jit = mapping.mapped->kind == OBJECT_JIT ? mapping.mapped : process->jit;
+        if (mapping.mapped->kind == OBJECT_JIT && !is_listed_address(mapping.start))
+            process->jit = mapping.mapped;
         process->has_code |= mapping.is_executable;
         process->runs_python |= strstr(mapping.mapped->name, "python3") != NULL;
         if (process->runs_python && mapping.mapped->kind == OBJECT_JIT)
