@@ -19,6 +19,13 @@ void wait_catcher_deinit(struct wait_catcher *catcher) {
     snapshot_taker_deinit(&catcher->taker);
 }
 
+static void want_if_blocked(struct wait_catcher *catcher, struct watched_thread *thread) {
+    thread->is_wanted = thread->is_blocked;
+    if (thread->is_wanted && !thread->is_listed)
+        vector_push(&catcher->wanted, (uint32_t)(thread - catcher->threads.items));
+    thread->is_listed |= thread->is_wanted;
+}
+
 static void follow_switch(struct wait_catcher *catcher, const struct record *record) {
     uint32_t place =
         table_intern(&catcher->threads, &(struct watched_thread){record->tid}, sizeof record->tid);
@@ -28,10 +35,8 @@ static void follow_switch(struct wait_catcher *catcher, const struct record *rec
     thread->pid = record->pid;
     thread->cpu = record->cpu;
     thread->since = record->time;
-    thread->is_wanted = state_after(record) == THREAD_BLOCKED;
-    if (thread->is_wanted && !thread->is_listed)
-        vector_push(&catcher->wanted, place);
-    thread->is_listed |= thread->is_wanted;
+    thread->is_blocked = state_after(record) == THREAD_BLOCKED;
+    want_if_blocked(catcher, thread);
     catcher->last_blocking = thread->is_wanted ? record->time : catcher->last_blocking;
 }
 
@@ -110,7 +115,19 @@ static void catch_thread(struct wait_catcher *catcher, uint32_t place) {
         put_bytes(catcher->source.records, catcher->caught.items, catcher->caught.count);
 }
 
+/* Threads that were caught before their runtime was known lack its frames. */
+static void catch_up_with_runtimes(struct wait_catcher *catcher) {
+    unsigned met = runtimes_met(catcher->runtimes);
+    if (met == catcher->runtimes_met)
+        return;
+    catcher->runtimes_met = met;
+    vector_each (thread, &catcher->threads)
+        if (thread->is_blocked && runtimes_have(catcher->runtimes, thread->pid))
+            want_if_blocked(catcher, thread);
+}
+
 static void look(struct wait_catcher *catcher) {
+    catch_up_with_runtimes(catcher);
     catcher->source.collect(catcher->source.context);
     catcher->spent -= catcher->spent < CATCHES_IN_A_LOOK ? catcher->spent : CATCHES_IN_A_LOOK;
     unsigned allowed = CATCHES_IN_A_LOOK + (MOST_SAVED - catcher->spent) / LOOKS_TO_SPEND;

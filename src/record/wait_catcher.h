@@ -11,6 +11,7 @@
 struct watched_thread {
     int32_t tid, pid, cpu;
     uint64_t since; /* the time of its last switch */
+    bool is_blocked;
     bool is_wanted; /* it is blocked, and has not been caught since */
     bool is_listed; /* in wait_catcher.wanted */
 };
@@ -34,6 +35,7 @@ struct wait_catcher {
     uint64_t began, last_blocking, due;
     unsigned spent; /* of its budget */
     uint64_t denials;
+    unsigned runtimes_met;
 };
 
 void wait_catcher_deinit(struct wait_catcher *catcher);

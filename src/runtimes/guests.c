@@ -107,7 +107,7 @@ static bool follow_mapping(struct guests *guests, struct guest *guest, const str
     if ((search != PYTHON_KNOWN && !is_jvm && !is_go) || !may_read(guests, guest, map))
         return false;
     evict(guest);
-    guests->has_any = true;
+    guests->met++;
     layout.text = text;
     if (is_jvm)
         *(guest->jvm = allocate(1, sizeof *guest->jvm)) =

@@ -20,7 +20,8 @@ struct guest {
 struct guests {
     TABLE(struct guest) all;
     struct catalog catalog;
-    bool has_any, has_python;
+    unsigned met;
+    bool has_python;
     VECTOR(int32_t) closed_jvms; /* that may not be read */
     struct notes notes;
 };

@@ -14,7 +14,7 @@ enum { PROMPT = 150 * 1000 };
 struct runtimes {
     const struct capture_info *info;
     struct haste haste;
-    atomic_bool has_guests;
+    atomic_uint met;
     pthread_mutex_t lock; /* for the rest */
     struct guests guests;
     uint32_t listed[LANGUAGES];
@@ -56,10 +56,21 @@ void runtimes_follow(struct runtimes *runtimes, const struct record *record) {
     struct binary *binary = open_if_runtime(record);
     pthread_mutex_lock(&runtimes->lock);
     guests_follow(&runtimes->guests, record, binary);
-    runtimes->has_guests = runtimes->guests.has_any;
+    runtimes->met = runtimes->guests.met;
     if (runtimes->guests.has_python)
         hasten(runtimes);
     pthread_mutex_unlock(&runtimes->lock);
+}
+
+unsigned runtimes_met(const struct runtimes *runtimes) {
+    return runtimes ? runtimes->met : 0;
+}
+
+bool runtimes_have(struct runtimes *runtimes, int32_t pid) {
+    pthread_mutex_lock(&runtimes->lock);
+    bool has = find_guest(&runtimes->guests, pid);
+    pthread_mutex_unlock(&runtimes->lock);
+    return has;
 }
 
 void runtimes_ask_jvms(const struct runtimes *runtimes) {
@@ -102,7 +113,7 @@ static bool read_guest(struct runtimes *runtimes, struct guest *guest, const str
 }
 
 void runtimes_look(struct runtimes *runtimes, byte_list *records, size_t start) {
-    if (!runtimes || !runtimes->has_guests)
+    if (!runtimes || !runtimes->met)
         return;
     uint64_t now = time_on(runtimes->info->events.items[0].attr.clockid);
     pthread_mutex_lock(&runtimes->lock);
@@ -276,7 +287,7 @@ static bool rewrite(struct runtimes *runtimes, struct guest *guest, struct resol
 void runtimes_rewrite(void *context, struct resolved_record *sample, struct registry *registry,
                       byte_list *records) {
     struct runtimes *runtimes = context;
-    if (!runtimes->has_guests || sample->first_unwound >= sample->depth)
+    if (!runtimes->met || sample->first_unwound >= sample->depth)
         return;
     pthread_mutex_lock(&runtimes->lock);
     struct guest *guest = find_guest(&runtimes->guests, sample->record->pid);

@@ -24,6 +24,10 @@ void runtimes_destroy(struct runtimes *runtimes, struct notes *notes);
 /* For any thread. Adds readings for the samples in `records` from `start` on. */
 void runtimes_look(struct runtimes *runtimes, byte_list *records, size_t start);
 
+/* For any thread: how many programs have had a runtime so far, and whether a process has one. */
+unsigned runtimes_met(const struct runtimes *runtimes);
+bool runtimes_have(struct runtimes *runtimes, int32_t pid);
+
 /* Takes mappings, forks and execs as they come. */
 void runtimes_follow(struct runtimes *runtimes, const struct record *record);
 /* These two go in time order. The second adds records that must come before the sample. */
