@@ -24,6 +24,17 @@ static inline char *format_digits(char *end, uint64_t value, unsigned base) {
     return end;
 }
 
+/* Likewise `value` / 10^decimals, with no zeros at the end of a fraction. It may add a point. */
+static inline char *format_scaled(char *end, uint64_t value, unsigned decimals) {
+    char *first = end;
+    for (; decimals; decimals--, value /= 10)
+        if (value % 10 || first != end)
+            *--first = (char)('0' + value % 10);
+    if (first != end)
+        *--first = '.';
+    return format_digits(first, value, 10);
+}
+
 /* Reads up to 16 hex digits, several times as fast as strtoull, and returns how many. */
 size_t read_hex(const char *text, const char *end, uint64_t *value);
 

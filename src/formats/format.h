@@ -72,6 +72,7 @@ struct format {
     const char *other_endings[2];
     bool wants_times;  /* entries have EXACT_TIMES, or the user's quantum, if the input has times */
     bool wants_memory; /* memory accesses are collected for it */
+    bool has_rows;     /* the options for rows change it */
 };
 
 /* Ends with NULL. The first is the default. An input is of the first that recognises it. */

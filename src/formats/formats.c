@@ -10,6 +10,8 @@
     ROW(svg) \
     ROW(html) \
     ROW(pprof) \
+    ROW(speedscope) \
+    ROW(firefox) \
     ROW(script) \
     ROW(perf) \
     ROW(markdown) \

@@ -80,6 +80,26 @@ void json_number(struct json *json, const char *key, uint64_t number) {
     yajl_gen_number(after_key(json, key), first, (size_t)(digits + sizeof digits - first));
 }
 
+void json_signed(struct json *json, const char *key, int64_t number) {
+    if (number < 0)
+        yajl_gen_integer(after_key(json, key), number);
+    else
+        json_number(json, key, (uint64_t)number);
+}
+
+void json_scaled(struct json *json, const char *key, uint64_t number, unsigned decimals) {
+    char text[MOST_DIGITS + 1], *first = format_scaled(text + sizeof text, number, decimals);
+    yajl_gen_number(after_key(json, key), first, (size_t)(text + sizeof text - first));
+}
+
+void json_bool(struct json *json, const char *key, bool value) {
+    yajl_gen_bool(after_key(json, key), value);
+}
+
+void json_null(struct json *json, const char *key) {
+    yajl_gen_null(after_key(json, key));
+}
+
 void json_real(struct json *json, const char *key, double number) {
     char text[32];
     double steps = fabs(number) < 1e6 ? 1000 : 1;
