@@ -4,6 +4,8 @@ FUZZ_SECONDS ?= 20
 EXTRA_PACKAGES := linux-perf clang lld mold llvm dwz zsh libclang-rt-dev libc6-dbg chromium \
 	fonts-dejavu-core golang-go parallel dpkg-dev libdebuginfod1 git time \
 	musl-tools libc6-dev-i386 lib32gcc-12-dev gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user nodejs default-jdk-headless
+EXTRA_PACKAGES += sqlite3
+VIEWER_PACKAGES := speedscope@1.25.0 @firefox-devtools/profiler-cli@0.10.0
 RUN_TESTS = python3 tests/run.py --build $(BUILD) --only '$(ONLY)'
 CHECKED_FLAGS := -O1 -g -fno-sanitize-recover=all -Werror
 FUZZ_TARGETS := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
@@ -15,6 +17,13 @@ deps-all:
 
 check-pictures check-corpus check-install: check-%: $(BUILD)/profconv
 	@SHARED='$(SHARED)' $(RUN_TESTS) tests/$*
+
+check-pictures: export VIEWERS := $(abspath $(BUILD)/viewers/node_modules)
+check-pictures: $(BUILD)/viewers/.installed
+
+$(BUILD)/viewers/.installed: mk/checks.mk
+	@npm install --silent --no-audit --no-fund --ignore-scripts --prefix $(@D) $(VIEWER_PACKAGES)
+	@touch $@
 
 check-memory:
 	@INSTRUMENTED=1 $(MAKE) BUILD=$(BUILD)/memory CFLAGS='$(CHECKED_FLAGS) -fsanitize=address,undefined' check

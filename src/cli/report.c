@@ -47,8 +47,7 @@ static const struct format *choose_format(const struct report_settings *settings
     bool shapes_rows = view->sort || view->fields || view->hierarchy || view->children ||
                        view->percent_limit || view->graph.show_object || view->graph.order ||
                        view->graph.mode || view->graph.was_asked;
-    if (chosen && chosen != *formats && strcmp(chosen->name, "c2c") != 0 && shapes_rows &&
-        !settings->common.quiet)
+    if (chosen && !chosen->has_rows && shapes_rows && !settings->common.quiet)
         complain("the options for rows and call graphs do not change format %s", chosen->name);
     return chosen ? chosen : *formats;
 }

@@ -12,6 +12,8 @@
     ROW(pprof) \
     ROW(speedscope) \
     ROW(firefox) \
+    ROW(trace) \
+    ROW(csv) \
     ROW(script) \
     ROW(perf) \
     ROW(markdown) \

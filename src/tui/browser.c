@@ -80,6 +80,7 @@ static void draw_outline(struct browser *browser) {
     write_event_names(&outline->table, &browser->text);
     output_text(&browser->text, ", ");
     write_event_counts(&outline->table, &browser->text);
+    write_event_units(&outline->table, " ", &browser->text);
     draw_line(browser, 0, 0, A_REVERSE);
     output_text(&browser->text, "  ");
     write_titles(&outline->table, false, &browser->text);

@@ -223,8 +223,8 @@ class Trust(Case):
         self.assertIn("do not change format svg", self.profconv("-o", "out.svg", "-G").stderr)
 
     def test_an_unknown_ending_is_refused(self):
-        self.assertIn("picks no format", self.refusal("-o", "out.json"))
-        self.assertFalse((self.folder / "out.json").exists())
+        self.assertIn("picks no format", self.refusal("-o", "out.yaml"))
+        self.assertFalse((self.folder / "out.yaml").exists())
 
     def test_bad_usage_lists_what_is_valid(self):
         self.assertIn("srcline", self.refusal("-s", "nope"))

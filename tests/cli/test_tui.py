@@ -6,6 +6,7 @@ import time
 import unittest
 
 from capture import Event, capture_of
+from exports import archive_in
 from harness import PROFCONV, Case, needs
 
 STACKS = {"main;parse;lookup": 50, "main;emit;lookup": 20, "main;näme\033[2J": 10, **{f"main;f{i:02}": 1 for i in range(20)}}
@@ -17,10 +18,10 @@ class Browser(Case):
     def tmux(self, *words):
         return self.command("tmux", "-u", "-f", "/dev/null", "-S", self.folder / "socket", *words, env=dict(LC_ALL="C.UTF-8")).stdout
 
-    def start(self, *options):
+    def start(self, *options, source=None):
         capture = capture_of(STACKS, Event(), Event("faults", config=1))
         capture.sample("main;emit", event=1)
-        command = shlex.join(["sh", "-c", 'echo $$ >pid; exec "$@"', "sh", *PROFCONV, self.save(capture), "--tui", "--no-children", *options])
+        command = shlex.join(["sh", "-c", 'echo $$ >pid; exec "$@"', "sh", *PROFCONV, source or self.save(capture), "--tui", "--no-children", *options])
         self.tmux("new-session", "-d", "-x", "90", "-y", "16", "sh", "-c",
                   f'before=$(stty -g); {command}; echo "status $?"; [ "$before" = "$(stty -g)" ] && echo restored; read -r line')
         self.addCleanup(self.tmux, "kill-server")
@@ -35,6 +36,9 @@ class Browser(Case):
             self.assertLess(time.monotonic(), deadline, f"no {text!r} in\n{screen}")
             time.sleep(0.02)
         return screen.splitlines()
+
+    def test_the_unit_is_shown(self):
+        self.assertIn("(approx.): 4096 bytes", self.start(source=archive_in(self, "bytes", {"main": 1}, 4096))[0])
 
     def printed(self, number, *keys):
         self.expect(f"perf.hist.{number} written", *keys, "P")

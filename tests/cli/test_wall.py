@@ -3,6 +3,7 @@ import json
 
 import capture as built
 from capture import PID, Event, capture_of
+from exports import SAMPLES, exact, firefox_names, summed, trace_slices
 from gate import CLOCK, MILLISECOND as MS, Gate, causes
 from harness import ROOT, Case, needs
 
@@ -61,6 +62,35 @@ class Wall(Case):
         story.wait(40, "main;nap", SLEEP)
         self.save(story.end())
         return {"app;main;work": 15, "app;main;work;[wait: cpu]": 3, "app;main;lock;[wait: lock]": 100, "app;main;nap;[wait: sleep]": 40}
+
+    def test_exports_that_keep_time(self):
+        truth = self.simple()
+
+        def export(name, *words):
+            return exact(self.profconv(*words, "--format", name).stdout)
+
+        for name, scale in ("speedscope", MS), ("firefox", MS), ("trace", 1000):
+            self.assertEqual(summed(SAMPLES[name](export(name, "-e", "wall"))), {stack: time * scale for stack, time in truth.items()})
+        self.assertIn(("app", ["main", "lock", "[wait: lock]"], 2013000, 2113000), trace_slices(export("trace", "-e", "wall")))
+        file = export("firefox")
+        thread = file["threads"][0]
+        markers = thread["markers"]
+        self.assertEqual(summed(SAMPLES["firefox"](file)), {"app;main;work": 15 * MS})
+        self.assertEqual([(firefox_names(file, thread, data["cause"]["stack"])[1:], start, end)
+                          for data, start, end in zip(markers["data"], markers["startTime"], markers["endTime"])],
+                         [(["work", "[wait: cpu]"], 2010, 2013), (["lock", "[wait: lock]"], 2013, 2113), (["nap", "[wait: sleep]"], 2118, 2158)])
+        self.assertEqual({file["meta"]["categories"][each]["name"] for each in thread["frameTable"]["category"]}, {"User", "Wait"})
+
+    def test_a_trace_parts_a_sample_that_spans_a_wait(self):
+        story = Story()
+        story.after(0.25)
+        story.wait(5, "main;nap", SLEEP)
+        story.after(-0.25)
+        story.run("main;work", 2)
+        self.save(story.end())
+        slices = trace_slices(exact(self.profconv("-e", "wall", "--format=trace").stdout))
+        self.assertEqual([(frames[-1], start - 2000000, end - 2000000) for _, frames, start, end in slices if frames[-1] != "nap"],
+                         [("work", 0, 250), ("[wait: sleep]", 250, 5250), ("work", 5250, 7000), ("main", 0, 7000)])
 
     def test_each_part_of_a_life(self):
         truth = self.simple()

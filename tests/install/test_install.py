@@ -27,7 +27,7 @@ class Install(Case):
         self.assertEqual(self.files_under("a root/opt/p"), [
             "bin/profconv", "share/bash-completion/completions/profconv", "share/man/man1/profconv.1",
             "share/profconv/profconv-2.xsd", "share/profconv/profconv-diff-1.schema.json",
-            "share/zsh/site-functions/_profconv"])
+            "share/profconv/profconv-report-1.schema.json", "share/zsh/site-functions/_profconv"])
         self.make("clean", source="clone")
         self.check_program(self.folder / "a root/opt/p/bin/profconv")
         self.make("uninstall", *places, source="clone")

@@ -264,5 +264,9 @@ static bool write_c2c(const struct profile *profile, const struct format_job *jo
     return true;
 }
 
-const struct format c2c_format = {"c2c", ".c2c", "cache lines that threads contend for",
-                                  .write = write_c2c, .wants_memory = true};
+const struct format c2c_format = {"c2c",
+                                  ".c2c",
+                                  "cache lines that threads contend for",
+                                  .write = write_c2c,
+                                  .wants_memory = true,
+                                  .has_rows = true};

@@ -1,6 +1,7 @@
 /* A comparison for programs. schemas/profconv-diff-1.schema.json describes it. */
 #include "writer/json.h"
 #include "formats/diff/wording.h"
+#include "formats/rows/cells.h"
 
 enum { SCHEMA_VERSION = 1 };
 
@@ -167,5 +168,9 @@ static void write_diff_json(const struct diff_job *job) {
     json_end(&json);
 }
 
-const struct format json_format = {"json", ".json", "a comparison for programs",
+const struct format json_format = {"json",
+                                   ".json",
+                                   "a report's rows or a comparison, for programs",
+                                   .write = write_json_rows,
+                                   .has_rows = true,
                                    .write_diff = write_diff_json};

@@ -105,6 +105,7 @@ static void write_heading(const struct report_table *table, struct output *outpu
     write_event_names(table, output);
     output_text(output, "\n# ");
     write_event_counts(table, output);
+    write_event_units(table, "\n# Unit: ", output);
     output_char(output, '\n');
     const struct profile *profile = table->rows.labels->profile;
     if (*table->rows.events == find_wall(profile)) {
@@ -178,5 +179,9 @@ static bool write_stdio(const struct profile *profile, const struct format_job *
     return true;
 }
 
-const struct format stdio_format = {"stdio", ".txt", "perf's report, with call graphs",
-                                    .write = write_stdio, .write_diff = write_diff_stdio};
+const struct format stdio_format = {"stdio",
+                                    ".txt",
+                                    "perf's report, with call graphs",
+                                    .write = write_stdio,
+                                    .write_diff = write_diff_stdio,
+                                    .has_rows = true};

@@ -187,6 +187,19 @@ void write_event_counts(const struct report_table *table, struct output *output)
         output_format(output, "%s%" PRIu64, place ? ", " : "", table->rows.totals[place].period);
 }
 
+void write_event_units(const struct report_table *table, const char *before,
+                       struct output *output) {
+    const struct rows *rows = &table->rows;
+    const struct profile *profile = rows->labels->profile;
+    bool is_named = false;
+    for (size_t place = 0; place < rows->event_count; place++)
+        is_named |= profile->events.items[rows->events[place]].unit != UNIT_NONE;
+    for (size_t place = 0; is_named && place < rows->event_count; place++) {
+        enum unit unit = unit_of(profile, rows->events[place]);
+        output_format(output, "%s%s", place ? ", " : before, unit ? unit_words[unit] : "none");
+    }
+}
+
 static const char *separator_of(const struct report_table *table) {
     return table->options->separator ? table->options->separator : "  ";
 }

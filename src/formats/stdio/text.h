@@ -37,6 +37,8 @@ void report_table_deinit(struct report_table *table);
 /* None of these ends its line. */
 void write_event_names(const struct report_table *table, struct output *output);
 void write_event_counts(const struct report_table *table, struct output *output);
+/* `before`, then the units. Nothing unless an input named one, which captures do not. */
+void write_event_units(const struct report_table *table, const char *before, struct output *output);
 /* With `as_dots`, the line that goes under the titles. */
 void write_titles(const struct report_table *table, bool as_dots, struct output *output);
 void write_row(const struct report_table *table, uint32_t place, struct output *output);

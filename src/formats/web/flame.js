@@ -13,8 +13,15 @@ const cssColour = (value) => "#" + value.toString(16).padStart(6, "0");
 /** @param {number} part @param {number} whole */
 const percent = (part, whole) => (whole ? (100 * part) / whole : 0).toFixed(2) + "%";
 
+/** @param {number} bytes At least 1024. */
+function byteSize(bytes) {
+  const step = Math.floor(Math.log2(bytes) / 10);
+  return `${(bytes / 1024 ** step).toFixed(2)} ${"KMGTPE"[step - 1]}iB`;
+}
+
 /** @param {number} weight @param {string} unit */
 function amount(weight, unit) {
+  if (unit === "bytes" && weight >= 1024) return byteSize(weight);
   if (unit !== "ns") return `${weight.toLocaleString("en-US")} ${unit}`.trim();
   return weight >= 1e9 ? `${(weight / 1e9).toFixed(2)} s` : `${(weight / 1e6).toFixed(2)} ms`;
 }

@@ -194,7 +194,8 @@
       byId(`${other.id}-view`).hidden = other !== view;
       other.tab.ariaCurrent = String(other === view);
     }
-    byId("totals").textContent = event?.samples ? `${amount(event.samples, "samples")}, total ${amount(wholeWeight(), event.flame.unit)}` : "";
+    const samples = event?.samples ? `${amount(event.samples, "samples")}, ` : "";
+    byId("totals").textContent = samples || event?.flame.unit ? `${samples}total ${amount(wholeWeight(), event.flame.unit)}` : "";
     view?.show();
   };
 

@@ -119,6 +119,22 @@ static void write_flame_graph(const struct flame_graph *graph, const char *title
                   svg_js);
 }
 
+/* As flame.js has it. Release with free(). */
+static char *describe_total(const struct selection *selection) {
+    uint64_t total = selection->total.period;
+    if (selection->unit == UNIT_NANOSECONDS)
+        return total >= 1000000000 ? format_text(", %.2f s", (double)total / 1e9)
+                                   : format_text(", %.2f ms", (double)total / 1e6);
+    if (selection->unit != UNIT_BYTES)
+        return selection->unit && !selection->has_counts ? format_text(", count %" PRIu64, total)
+                                                         : copy_text("");
+    if (total < 1024)
+        return format_text(", %" PRIu64 " bytes", total);
+    int step = (63 - __builtin_clzll(total)) / 10;
+    return format_text(", %.2f %ciB", (double)total / (double)(1ULL << 10 * step),
+                       "KMGTPE"[step - 1]);
+}
+
 static bool write_svg(const struct profile *profile, const struct format_job *job) {
     struct selection selection;
     if (!select_for_format(&selection, profile, job))
@@ -135,9 +151,11 @@ static bool write_svg(const struct profile *profile, const struct format_job *jo
                                                      selection.total.samples)
                                        : copy_text(selection.name);
     char *hidden = follows_cpu_time(selection.name) ? describe_hidden_kernel_time(profile) : NULL,
-         *heading = format_text("%s%s%s", title, hidden ? "; " : "", hidden ? hidden : "");
+         *total = describe_total(&selection),
+         *heading = format_text("%s%s%s%s", title, total, hidden ? "; " : "", hidden ? hidden : "");
     write_flame_graph(&graph, heading, job->output);
     free(heading);
+    free(total);
     free(hidden);
     free(title);
     flame_graph_deinit(&graph);
