@@ -1,7 +1,6 @@
 /* A comparison for programs. schemas/profconv-diff-1.schema.json describes it. */
 #include "writer/json.h"
 #include "formats/diff/wording.h"
-#include "formats/rows/cells.h"
 
 enum { SCHEMA_VERSION = 1 };
 
@@ -131,7 +130,7 @@ static void write_verdict(struct json *json, const struct comparison *comparison
         json_real(json, "could_have_missed", comparison->unseen);
 }
 
-static void write_diff_json(const struct diff_job *job) {
+void write_diff_json(const struct diff_job *job) {
     const struct comparison *comparison = job->comparison;
     struct json json;
     json_begin(&json, job->output, JSON_INDENTED);
@@ -167,10 +166,3 @@ static void write_diff_json(const struct diff_job *job) {
     json_close_array(&json);
     json_end(&json);
 }
-
-const struct format json_format = {"json",
-                                   ".json",
-                                   "a report's rows or a comparison, for programs",
-                                   .write = write_json_rows,
-                                   .has_rows = true,
-                                   .write_diff = write_diff_json};

@@ -28,6 +28,7 @@ char *plain_words(const struct comparison *comparison, void (*say)(const struct 
 void write_findings(const struct comparison *comparison, struct output *output);
 
 diff_writer write_diff_stdio;
+diff_writer write_diff_json;
 
 enum { MOST_MOVES_SHOWN = 10 };
 

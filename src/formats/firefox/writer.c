@@ -91,6 +91,7 @@ static struct frame_row frame_of(struct firefox *file, struct tables *tables, la
 static void tables_init(struct tables *tables, struct firefox *file,
                         const struct timeline_thread *thread) {
     *tables = (struct tables){0};
+    vector_reserve(&tables->stacks, thread->stacks.count);
     vector_each (stack, &thread->stacks) {
         struct frame_row frame =
             frame_of(file, tables, stack->label,

@@ -41,5 +41,3 @@ void for_each_event(struct row_report *report,
 /* All rows of a report have cells of these names, in this order. */
 void name_cells(struct cells *cells, const struct row_report *report);
 void fill_cells(struct cells *cells, const struct event_rows *event, uint32_t place);
-
-bool write_json_rows(const struct profile *profile, const struct format_job *job);

@@ -1,5 +1,6 @@
 /* A report's rows for programs. schemas/profconv-report-1.schema.json describes them. */
 #include "writer/json.h"
+#include "formats/diff/wording.h"
 #include "formats/rows/cells.h"
 
 enum { SCHEMA_VERSION = 1 };
@@ -38,7 +39,7 @@ static void write_event(void *json, const struct event_rows *event) {
     json_close_object(json);
 }
 
-bool write_json_rows(const struct profile *profile, const struct format_job *job) {
+static bool write_json_rows(const struct profile *profile, const struct format_job *job) {
     struct row_report report;
     struct json json;
     if (!row_report_init(&report, profile, job))
@@ -53,3 +54,10 @@ bool write_json_rows(const struct profile *profile, const struct format_job *job
     row_report_deinit(&report);
     return true;
 }
+
+const struct format json_format = {"json",
+                                   ".json",
+                                   "a report's rows or a comparison, for programs",
+                                   .write = write_json_rows,
+                                   .has_rows = true,
+                                   .write_diff = write_diff_json};
