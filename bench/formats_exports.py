@@ -9,7 +9,7 @@ from measure import BENCH, PROFCONV, cost, print_row, print_titles, shown
 sys.path.append(str(BENCH.parent / "tests/lib"))
 from capture import PID, Event, capture_of  # noqa: E402
 
-SIZES = 30000, 300000
+SIZES = 10000, 100000
 FORMATS = "folded", "speedscope", "firefox", "trace", "json", "csv"
 PERIOD, THREADS, DEPTH = 250000, 8, 20
 
