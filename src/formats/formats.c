@@ -10,6 +10,10 @@
     ROW(svg) \
     ROW(html) \
     ROW(pprof) \
+    ROW(speedscope) \
+    ROW(firefox) \
+    ROW(trace) \
+    ROW(csv) \
     ROW(script) \
     ROW(perf) \
     ROW(markdown) \
