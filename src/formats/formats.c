@@ -5,6 +5,9 @@
 #define FORMATS(ROW) \
     ROW(stdio) \
     ROW(xml) \
+    ROW(cpuprofile) \
+    ROW(speedscope) \
+    ROW(firefox) \
     ROW(folded) \
     ROW(c2c) \
     ROW(svg) \
