@@ -268,6 +268,10 @@ object_id json_import_object(struct importer *importer, struct json_value path) 
     return known->object - 1;
 }
 
+bool json_denies_times(struct json_value title) {
+    return ends_with(json_string(title), ", without times");
+}
+
 void json_note_fraction(struct json_fractions *fractions, struct json_value weight) {
     if (!json_is_number(weight))
         return;

@@ -98,6 +98,9 @@ const char *json_string(struct json_value value);
 string_id json_import_text(struct importer *importer, struct json_value text);
 object_id json_import_object(struct importer *importer, struct json_value path);
 
+/* Our writers say so in the title, where a format made them lay samples out end to end. */
+bool json_denies_times(struct json_value title);
+
 /* Weights without a unit are multiplied by the power of ten that keeps their fractions. */
 struct json_fractions {
     int decimals;

@@ -57,8 +57,18 @@ def binaries():
             yield pathlib.Path(binary.name).read_bytes()
 
 
+def json_seeds():
+    import json
+    import json_profiles as built
+    samples = [(("main", "leaf"), 2), (("main", ""), 1.5), (("main", "0x10"), 3)]
+    documents = dict(cpuprofile=[built.cpuprofile(samples), built.nested_cpuprofile(samples)],
+                     speedscope=[built.speedscope(samples, unit, evented) for unit in ("none", "seconds") for evented in (False, True)],
+                     firefox=[built.firefox(samples, version) for version in built.FIREFOX_VERSIONS])
+    return {name: [json.dumps(each, separators=(",", ":")).encode() for each in documents[name]] for name in documents}
+
+
 def seeds():
-    return dict(capture=captures(), elf=binaries(), xml=[path.read_bytes() for path in TESTS.glob("golden/*.xml")],
+    return dict(**json_seeds(), capture=captures(), elf=binaries(), xml=[path.read_bytes() for path in TESTS.glob("golden/*.xml")],
                 folded=[b"main;a b;c 12\r\nmain 3.5\n", "a;b 1\n".encode("utf-16")], embedded=[embedded()], jitdump=[jitdump()],
                 perf_map=[b"1000 40 name one\n0x1020 0x100 two\n"],
                 events=[b"{cycles,L1-dcache-load-misses}:uS,r1a", b"cpu/loads,event=0x3c,period=9,name='a,b',call-graph=dwarf,stack-size=8/pp",

@@ -249,7 +249,6 @@ static bool read_samples(struct firefox_reader *reader, struct json_value thread
 /* Finds what all threads must agree on: whether there are times, their origin, and the scale. */
 static void survey(struct firefox_reader *reader, struct json_items threads) {
     struct json_fractions fractions = {0};
-    reader->importer->has_times = true;
     for (struct json_value thread; json_take(&threads, &thread);) {
         struct json_value samples = json_get(thread, "samples");
         struct json_column weights = json_column_of(samples, "weight");
@@ -285,6 +284,7 @@ static bool import_firefox(struct importer *importer, struct json_value root, st
     bool is_valid = json_is(list, JSON_ARRAY) || fail(error, "it has no list of threads");
     bool shares_stacks = json_is(json_get(shared, "stackTable"), JSON_OBJECT);
     read_libs(&reader, root);
+    importer->has_times = !json_denies_times(json_get(json_get(root, "meta"), "product"));
     survey(&reader, threads);
     if (shares_stacks && !read_tables(&reader, shared))
         is_valid = fail(error, "its shared tables: %s", cause.message);

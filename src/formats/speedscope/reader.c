@@ -65,7 +65,6 @@ static const struct value_unit *unit_of_profile(struct json_value profile) {
 /* Finds what all profiles must agree on: whether there are times, their origin, and the scale. */
 static void survey(struct speedscope_reader *reader, struct json_items profiles) {
     struct json_fractions fractions = {0};
-    reader->importer->has_times = true;
     for (struct json_value profile, each; json_take(&profiles, &profile);) {
         const struct value_unit *unit = unit_of_profile(profile);
         int64_t start;
@@ -202,6 +201,7 @@ static bool import_speedscope(struct importer *importer, struct json_value root,
     struct json_items profiles = json_items_of(list);
     bool is_valid = json_is(list, JSON_ARRAY) || fail(error, "it has no list of profiles");
     read_frames(&reader, root);
+    importer->has_times = !json_denies_times(json_get(root, "name"));
     survey(&reader, profiles);
     for (size_t place = 0; json_take(&profiles, &profile); place++)
         if (!read_profile(&reader, profile) && is_valid)
