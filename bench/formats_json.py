@@ -25,8 +25,10 @@ def samples_of(count):
     stacks = [tuple(names[:12])]
     while len(stacks) < 20000:
         stacks.append(rng.choice(stacks)[:rng.randint(10, 30)] + tuple(rng.choices(names, k=rng.randint(1, 3))))
-    stack = stacks[0]
-    return [(stack := stack if rng.random() < 0.5 else rng.choice(stacks), rng.randint(900, 1100)) for _ in range(count)]
+    samples = []
+    for _ in range(count):
+        samples.append((samples[-1][0] if samples and rng.random() < 0.5 else rng.choice(stacks), rng.randint(900, 1100)))
+    return samples
 
 
 def with_cpu(measured):

@@ -179,7 +179,7 @@ bool json_read(const struct input *input, struct profile *profile, json_importer
 }
 
 static struct json_items contents_of(struct json_value value, enum json_kind kind) {
-    if (!json_is(value, kind))
+    if (!value.document || !json_is(value, kind))
         return (struct json_items){json_absent, json_absent.cell};
     const struct json_cell *cells = value.document->cells.items;
     size_t end = value.cell->content ? value.cell->content : value.document->cells.count;

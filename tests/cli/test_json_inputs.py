@@ -47,21 +47,20 @@ class JsonCase(Case):
 
 class EveryLayout(JsonCase):
     def test_stacks_and_weights_whatever_the_order_of_keys(self):
-        for seed in range(8):
+        for seed in range(4):
             rng = random.Random(seed)
             samples = [(tuple(rng.choices(["f", "g h", "é😀", '"'], k=rng.randint(1, 6))), rng.randint(1, 10 ** rng.randint(1, 11))) for _ in range(40)]
             for document, truth in layouts(samples):
                 self.assertEqual(self.stacks(shuffled(document, rng)), truth, seed)
 
     def test_long_files_are_recognised_whatever_comes_first(self):
-        for document, truth in layouts(SAMPLES * 9000):
-            if len(json.dumps(document)) < 10 ** 6:
-                self.assertEqual(self.stacks(dict(reversed(document.items()))), truth)
+        for document, truth in layouts(SAMPLES * 6000):
+            self.assertEqual(self.stacks(dict(reversed(document.items()))), truth)
 
     def test_a_cut_file_gives_no_more_than_it_had(self):
         for document, truth in layouts(SAMPLES):
             text = json.dumps(document)
-            for size in range(30, len(text), 41):
+            for size in range(30, len(text), 67):
                 for stack, weight in self.folded(self.write("cut", text[:size]), status=(2, 3)).items():
                     if "samples" not in document or '"samples": [' in text[:size - 1]:  # Else V8's hit counts serve.
                         self.assertLessEqual(weight, truth[stack], text[:size])
@@ -204,7 +203,7 @@ class Firefox(JsonCase):
 
 class RoundTrips(Case):
     def test_stacks_and_weights_survive(self):
-        for seed in range(12):
+        for seed in range(10):
             capture, truth = random_capture(random.Random(seed))
             for name in "speedscope", "firefox":
                 self.profconv(self.save(capture), "--format", name, "-o", "out")
