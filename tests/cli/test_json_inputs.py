@@ -210,7 +210,9 @@ class RoundTrips(Case):
                 self.assertEqual(self.folded("out"), truth, (seed, name))
 
     def test_nanoseconds_survive(self):
-        capture = self.save(capture_of({"main;leaf": 1234567, "main": 1}, Event("cpu-clock", config=0)))
+        built = capture_of({"main;leaf": 2, "main": 1}, Event("cpu-clock", config=0))
+        built.sample("main;leaf", 1, 1234567)
+        capture = self.save(built)
         for name in "speedscope", "firefox":
             self.profconv(capture, "--format", name, "-o", "out")
             self.assertEqual(self.folded("out", "--event", "time"), self.folded(capture), name)
