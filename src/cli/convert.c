@@ -56,6 +56,8 @@ static bool prepare(struct conversion *conversion, struct requested_output *requ
         return false;
     }
     requested->options = conversion->settings->format;
+    requested->options.labels.lines |= format->wants_lines;
+    conversion->wants_lines |= format->wants_lines;
     requested->options.threads = conversion->threads;
     requested->options.color = wants_color(conversion->settings, &requested->output);
     /* Trust is judged on the profile, so a stream of samples builds one too. */

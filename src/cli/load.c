@@ -14,8 +14,9 @@ static bool needs_lines(const struct settings *settings) {
     return layout_needs_lines(&layout, &settings->format.view);
 }
 
-static enum detail wanted_detail(const struct settings *settings) {
-    if (settings->takes_lines || needs_lines(settings))
+static enum detail wanted_detail(const struct conversion *conversion) {
+    const struct settings *settings = conversion->settings;
+    if (conversion->wants_lines || settings->takes_lines || needs_lines(settings))
         return DETAIL_LINES;
     return settings->format.labels.no_inline ? DETAIL_SYMBOLS : DETAIL_INLINES;
 }
@@ -104,7 +105,7 @@ static void apply_options(const struct conversion *conversion, struct profile *p
     const struct settings *settings = conversion->settings;
     bool keeps_all = conversion->writes_archive;
     enum detail wanted =
-        keeps_all && !settings->format.labels.no_inline ? DETAIL_LINES : wanted_detail(settings);
+        keeps_all && !settings->format.labels.no_inline ? DETAIL_LINES : wanted_detail(conversion);
     uint64_t quantum = wanted_quantum(conversion);
     if (!profile->time_quantum || quantum == EXACT_TIMES ||
         (!quantum && keeps_all && !times->count))
@@ -173,7 +174,7 @@ static enum exit_status load_input(struct conversion *conversion, const char *pa
                                    struct profile *profile) {
     struct input input;
     enum exit_status status = STATUS_UNUSABLE;
-    profile_init(profile, wanted_detail(conversion->settings), wanted_quantum(conversion));
+    profile_init(profile, wanted_detail(conversion), wanted_quantum(conversion));
     if (input_open(&input, path, &conversion->error))
         status = is_capture(input.bytes) ? run_pipeline(conversion, &input, profile)
                                          : read_decoded(conversion, input, profile);

@@ -16,7 +16,7 @@ struct requested_output {
 struct conversion {
     const struct settings *settings;
     unsigned threads;
-    bool wants_profile, wants_accesses, wants_times, shows_progress;
+    bool wants_profile, wants_accesses, wants_times, wants_lines, shows_progress;
     bool writes_archive;
     bool ignores_runs;                /* it is neither merged, compared nor archived */
     struct requested_output *outputs; /* those of stream formats are fed */

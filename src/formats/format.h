@@ -72,6 +72,7 @@ struct format {
     bool is_archive; /* it keeps runs apart, and whatever detail its inputs have */
     const char *other_endings[2];
     bool wants_times;  /* entries have EXACT_TIMES, or the user's quantum, if the input has times */
+    bool wants_lines;  /* where the input has them, with or without --lines */
     bool wants_memory; /* memory accesses are collected for it */
     bool has_rows;     /* the options for rows change it */
 };

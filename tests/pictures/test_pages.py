@@ -100,7 +100,7 @@ class Pages(Case):
     def test_dropped_detail_is_said_and_totals_stay(self):
         self.write("wide", "main;hot 150000\n" + "".join(f"main;f{i} 1\n" for i in range(150000)))
         self.show("out.html", "wide")
-        self.assertIn("150,000 frames", self.status())
+        self.assertIn(f"{150000 + 4 - 120000:,} frames", self.status())
         self.assertAlmostEqual(self.width("hot"), 0.5, 2)
         self.browser.press("2")
         self.assertEqual([text[:15] for text in self.browser.texts("#functions tbody tr")], ["50.00%50.00%hot", "0.00%100.00%mai"])

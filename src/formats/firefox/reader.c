@@ -2,6 +2,8 @@
  * The Firefox Profiler's processed format. Its tables are objects of columns. They began in each
  * thread, and moved to `shared`: the strings first, and the rest in version 60.
  */
+#include "formats/firefox/reader.h"
+
 #include "formats/json_reader.h"
 
 #include "base/text.h"
@@ -312,12 +314,10 @@ static bool starts_as_firefox(struct json_value root) {
             (json_is(shared, JSON_OBJECT) && json_is(json_get(shared, "frames"), JSON_ABSENT)));
 }
 
-static bool is_firefox(struct bytes bytes) {
+bool is_firefox(struct bytes bytes) {
     return json_recognise(bytes, starts_as_firefox);
 }
 
-static bool read_firefox(const struct input *input, struct profile *profile, struct error *error) {
+bool read_firefox(const struct input *input, struct profile *profile, struct error *error) {
     return json_read(input, profile, import_firefox, error);
 }
-
-const struct format firefox_format = {"firefox", .recognise = is_firefox, .read = read_firefox};

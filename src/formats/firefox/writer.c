@@ -1,4 +1,5 @@
 /* The Firefox Profiler's processed format. A table there is an object of columns and a length. */
+#include "formats/firefox/reader.h"
 #include "formats/timeline.h"
 #include "writer/json.h"
 
@@ -361,9 +362,7 @@ static void write_library(struct json *json, const char *name) {
     json_close_object(json);
 }
 
-bool write_firefox(const struct profile *profile, const struct format_job *job);
-
-bool write_firefox(const struct profile *profile, const struct format_job *job) {
+static bool write_firefox(const struct profile *profile, const struct format_job *job) {
     struct firefox file = {job->options};
     struct json *json = &file.json;
     const struct labels *labels = &file.timeline.labels;
@@ -384,6 +383,7 @@ bool write_firefox(const struct profile *profile, const struct format_job *job) 
     return true;
 }
 
-const struct format firefox_format = {"firefox", ".firefox.json",
-                                      "threads, times and waits, for the Firefox Profiler",
-                                      .write = write_firefox, .wants_times = true};
+const struct format firefox_format = {
+    "firefox",           ".firefox.json",    "threads, times and waits, for the Firefox Profiler",
+    is_firefox,          read_firefox,       write_firefox,
+    .wants_times = true, .wants_lines = true};

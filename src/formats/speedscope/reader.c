@@ -1,4 +1,6 @@
 /* speedscope's JSON, sampled and evented. Each of its profiles is a thread. */
+#include "formats/speedscope/reader.h"
+
 #include "formats/json_reader.h"
 
 #include "base/text.h"
@@ -220,14 +222,10 @@ static bool starts_as_speedscope(struct json_value root) {
            json_is(json_get(first, "events"), JSON_ARRAY);
 }
 
-static bool is_speedscope(struct bytes bytes) {
+bool is_speedscope(struct bytes bytes) {
     return json_recognise(bytes, starts_as_speedscope);
 }
 
-static bool read_speedscope(const struct input *input, struct profile *profile,
-                            struct error *error) {
+bool read_speedscope(const struct input *input, struct profile *profile, struct error *error) {
     return json_read(input, profile, import_speedscope, error);
 }
-
-const struct format speedscope_format = {"speedscope", .recognise = is_speedscope,
-                                         .read = read_speedscope};

@@ -1,4 +1,5 @@
 /* speedscope's JSON: a sampled profile for each thread, in the order of time. */
+#include "formats/speedscope/reader.h"
 #include "formats/timeline.h"
 #include "writer/json.h"
 
@@ -88,9 +89,7 @@ static size_t heaviest_thread(const struct speedscope *file) {
     return heaviest;
 }
 
-bool write_speedscope(const struct profile *profile, const struct format_job *job);
-
-bool write_speedscope(const struct profile *profile, const struct format_job *job) {
+static bool write_speedscope(const struct profile *profile, const struct format_job *job) {
     struct speedscope file = {job->options};
     struct json *json = &file.json;
     if (!timeline_init(&file.timeline, profile, job, GROUP_BY_NAME, false))
@@ -113,6 +112,7 @@ bool write_speedscope(const struct profile *profile, const struct format_job *jo
     return true;
 }
 
-const struct format speedscope_format = {"speedscope", ".speedscope.json",
-                                         "each thread's stacks in time order, for speedscope",
-                                         .write = write_speedscope, .wants_times = true};
+const struct format speedscope_format = {
+    "speedscope",       ".speedscope.json", "each thread's stacks in time order, for speedscope",
+    is_speedscope,      read_speedscope,    write_speedscope,
+    .wants_times = true};

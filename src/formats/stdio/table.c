@@ -163,8 +163,11 @@ void write_event_names(const struct report_table *table, struct output *output) 
     const char *unit = " KMG";
     for (; samples > 1000 && unit[1]; unit++)
         samples /= 1000;
-    output_format(output, "Samples: %" PRIu64 "%c of event%s '", samples, *unit,
-                  rows->event_count > 1 ? "s" : "");
+    if (first->unit && first->flags & EVENT_NO_COUNTS)
+        output_text(output, "Samples: not counted,");
+    else
+        output_format(output, "Samples: %" PRIu64 "%c", samples, *unit);
+    output_format(output, " of event%s '", rows->event_count > 1 ? "s" : "");
     for (size_t place = 0; place < (is_recorded_group ? 1 : rows->event_count); place++) {
         output_text(output, place ? ", " : "");
         write_printable(rows,
