@@ -4,6 +4,7 @@ FUZZ_SECONDS ?= 20
 EXTRA_PACKAGES := linux-perf clang lld mold llvm dwz zsh libclang-rt-dev libc6-dbg chromium \
 	fonts-dejavu-core golang-go parallel dpkg-dev libdebuginfod1 git time \
 	musl-tools libc6-dev-i386 lib32gcc-12-dev gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user nodejs default-jdk-headless
+EXTRA_PACKAGES += valgrind
 RUN_TESTS = python3 tests/run.py --build $(BUILD) --only '$(ONLY)'
 CHECKED_FLAGS := -O1 -g -fno-sanitize-recover=all -Werror
 FUZZ_TARGETS := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))

@@ -70,6 +70,7 @@ struct format {
     bool is_binary;
     bool is_archive; /* it keeps runs apart, and whatever detail its inputs have */
     const char *other_endings[2];
+    const char *name_start; /* picks it too, if no ending picks another */
     bool wants_times;  /* entries have EXACT_TIMES, or the user's quantum, if the input has times */
     bool wants_memory; /* memory accesses are collected for it */
 };

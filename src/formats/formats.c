@@ -5,12 +5,14 @@
 #define FORMATS(ROW) \
     ROW(stdio) \
     ROW(xml) \
+    ROW(callgrind) \
+    ROW(script) \
+    ROW(stack_dump) \
     ROW(folded) \
     ROW(c2c) \
     ROW(svg) \
     ROW(html) \
     ROW(pprof) \
-    ROW(script) \
     ROW(perf) \
     ROW(markdown) \
     ROW(json) \
@@ -56,5 +58,9 @@ const struct format *format_by_ending(const char *path, bool of_comparison) {
             }
         }
     }
+    EACH_FORMAT (format)
+        if (!found && path && format->name_start && can_write(format, of_comparison) &&
+            starts_with(base_name(path), format->name_start))
+            found = format;
     return found;
 }

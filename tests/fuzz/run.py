@@ -60,6 +60,12 @@ def binaries():
 def seeds():
     return dict(capture=captures(), elf=binaries(), xml=[path.read_bytes() for path in TESTS.glob("golden/*.xml")],
                 folded=[b"main;a b;c 12\r\nmain 3.5\n", "a;b 1\n".encode("utf-16")], embedded=[embedded()], jitdump=[jitdump()],
+                script=[b"# x\na b 1/2 [003] 4.5: 6 cycles:u: \n\t 1f in+0x1\n  a.c:1 (inlined)\n\t 1f f (/bin/a)\n\t 2f [unknown] (/tmp/perf-1.map)\n\n",
+                        b"               a     1          6 cycles:      55bf13161153 f+0x2a (/bin/a)\n"],
+                stack_dump=[b"\n  app\n    a`f+0x1\n\n    a`0x2\n     3\n", b"@a[x, \n f+1\n, \n ffff1000 g+2 (/a)\n, 1]: 3\n@[]: 1\n",
+                            b"    f\n    --\n    b'g'\n    -   app (1)\n        2\n"],
+                callgrind=[b"creator: callgrind-3\npositions: instr line\nevent: B : b (bytes)\nevents: Ir B\nob=(1) a\nfl=(1) a.c\n"
+                           b"fn=(1) f'2'g\n0x10 1 2 -3\ncfn=(2) g\ncalls=1 * 2\n+1 * 4\nfn=(2)\nfi=b.h\n-1 +2 5\ntotals: 7\n"],
                 perf_map=[b"1000 40 name one\n0x1020 0x100 two\n"],
                 events=[b"{cycles,L1-dcache-load-misses}:uS,r1a", b"cpu/loads,event=0x3c,period=9,name='a,b',call-graph=dwarf,stack-size=8/pp",
                         b"sched:switch", b"mem:0x1000/8:rw"])

@@ -3,7 +3,7 @@
 
 #include "aggregate/stable.h"
 #include "base/text.h"
-#include "formats/format.h"
+#include "formats/script/reader.h"
 
 struct script {
     const struct profile *profile;
@@ -183,5 +183,6 @@ static void write_sample(void *state, const struct sample *sample) {
 
 static const struct sample_writer script_writer = {begin_script, write_sample, end_script};
 
-const struct format script_format = {"script", ".script", "each sample, as perf script prints it",
-                                     .write_samples = &script_writer};
+const struct format script_format = {
+    "script",  ".script",   "each sample, as perf script prints it",
+    is_script, read_script, .write_samples = &script_writer};
