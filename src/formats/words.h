@@ -21,7 +21,7 @@ static inline struct bytes bytes_from(struct bytes text, size_t start) {
 }
 
 static inline bool has_prefix(struct bytes text, const char *prefix) {
-    return text.size >= strlen(prefix) && !memcmp(text.data, prefix, strlen(prefix));
+    return text.size && text.size >= strlen(prefix) && !memcmp(text.data, prefix, strlen(prefix));
 }
 
 static inline bool has_suffix(struct bytes text, const char *suffix) {

@@ -24,7 +24,7 @@ class Options(Case):
     def test_bash_completes_every_option(self):
         for command in COMMANDS:
             self.assertEqual(self.complete(command, "--"), self.listed(command))
-        self.assertEqual(self.complete("--format", "s"), ["stdio", "svg", "script"])
+        self.assertEqual(self.complete("--format", "s"), ["stdio", "script", "svg"])
         self.assertEqual(self.complete("rec"), ["record"])
 
     @needs("zsh")

@@ -186,7 +186,7 @@ bool is_script(struct bytes bytes) {
             return false;
         struct heading heading = parse_heading(line);
         bool has_weight = ends_in_weight(line);
-        if (*line.data == '\t' && !has_weight &&
+        if (has_prefix(line, "\t") && !has_weight &&
             parse_number(take_word(&rest), 16, &(uint64_t){0}) &&
             line.size - rest.size == ADDRESS_WIDTH)
             return seen < 2 || !may_be_folded;
@@ -413,7 +413,7 @@ bool read_script(const struct input *input, struct profile *profile, struct erro
         if (indent_of(line) == line.size) {
             if (has_line(&lines) || !line.size)
                 end_sample(&reader);
-        } else if (*line.data == '\t')
+        } else if (has_prefix(line, "\t"))
             read_frame(&reader, line);
         else if (has_prefix(line, " insn:") || has_prefix(line, " ilen:"))
             end_sample(&reader);
