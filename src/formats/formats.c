@@ -8,19 +8,19 @@
     ROW(cpuprofile) \
     ROW(speedscope) \
     ROW(firefox) \
+    ROW(callgrind) \
+    ROW(script) \
+    ROW(stack_dump) \
     ROW(folded) \
     ROW(c2c) \
     ROW(svg) \
     ROW(html) \
     ROW(pprof) \
-    ROW(speedscope) \
-    ROW(firefox) \
     ROW(trace) \
     ROW(csv) \
-    ROW(script) \
+    ROW(json) \
     ROW(perf) \
     ROW(markdown) \
-    ROW(json) \
     ROW(junit)
 // clang-format on
 
@@ -63,5 +63,9 @@ const struct format *format_by_ending(const char *path, bool of_comparison) {
             }
         }
     }
+    EACH_FORMAT (format)
+        if (!found && path && format->name_start && can_write(format, of_comparison) &&
+            starts_with(base_name(path), format->name_start))
+            found = format;
     return found;
 }

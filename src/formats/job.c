@@ -4,7 +4,7 @@
 static bool can_weigh(const struct selection *selection, const struct format_job *job) {
     return selection->has_counts || !job->options->weigh_by_samples ||
            fail(job->error,
-                "--weight samples needs counts of samples, and folded stacks have only weights");
+                "--weight samples needs counts of samples, and this input has only weights");
 }
 
 bool select_for_format(struct selection *selection, const struct profile *profile,
