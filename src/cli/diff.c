@@ -65,6 +65,7 @@ static enum exit_status diff(struct diff_settings *settings) {
     struct sides sides;
     enum exit_status status = STATUS_DONE;
     sides_init(&sides);
+    sides.trial.by_shares = gate->comparison.by_shares;
     for (size_t i = 0; i < inputs->count && status != STATUS_UNUSABLE; i++) {
         enum side side = i < settings->runs[SIDE_BASE].count ? SIDE_BASE : SIDE_NEW;
         status = worse_status(status, add_input(&gate->common, &sides, side, inputs->items[i]));

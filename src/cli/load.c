@@ -4,6 +4,7 @@
 
 #include "aggregate/merge.h"
 #include "aggregate/views/layout.h"
+#include "base/text.h"
 #include "formats/xml/archive.h"
 #include "reader/capture.h"
 
@@ -65,6 +66,13 @@ static void say_why_unreadable(const struct input *input, struct error *error) {
             error_set(error, "%s %s", error->message, format->name);
 }
 
+static void note_negative_values(const struct profile *profile, struct notes *notes) {
+    vector_each (event, &profile->events)
+        if (ends_with(profile_text(profile, event->name), NEGATIVE_ENDING))
+            note(notes, "it has negative values, which are not subtracted: each event's are in "
+                        "another, whose name ends in " NEGATIVE_ENDING);
+}
+
 static enum exit_status read_stored(struct conversion *conversion, const struct input *input,
                                     struct profile *profile) {
     profile_reader *read = NULL;
@@ -95,6 +103,7 @@ static enum exit_status read_stored(struct conversion *conversion, const struct 
     if ((!is_whole && !profile->entries.count) ||
         !has_what_options_need(conversion, profile, &conversion->error))
         return STATUS_UNUSABLE;
+    note_negative_values(profile, &conversion->notes);
     return is_whole && !profile->damaged && !*input->damage.message ? STATUS_DONE : STATUS_DAMAGED;
 }
 

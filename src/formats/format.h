@@ -56,6 +56,10 @@ typedef void diff_writer(const struct diff_job *job);
 typedef bool profile_reader(const struct input *input, struct profile *profile,
                             struct error *error);
 
+/* Weights have no sign. The event named so, after another's name, holds that one's negative values.
+ */
+#define NEGATIVE_ENDING "-negative"
+
 /* What a format cannot do is NULL. */
 struct format {
     const char *name;

@@ -5,11 +5,12 @@
 #define FORMATS(ROW) \
     ROW(stdio) \
     ROW(xml) \
+    ROW(jfr) \
+    ROW(pprof) \
     ROW(folded) \
     ROW(c2c) \
     ROW(svg) \
     ROW(html) \
-    ROW(pprof) \
     ROW(script) \
     ROW(perf) \
     ROW(markdown) \

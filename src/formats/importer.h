@@ -13,6 +13,12 @@ struct importer {
     bool has_times, has_lines;
 };
 
+/* In bytes, for names and labels that a reader joins from parts, which a file may use many times.
+ */
+static inline uint64_t most_composed_text(const struct input *input) {
+    return (64 << 20) + 32 * (uint64_t)input->bytes.size;
+}
+
 /* Call last, also after a failure. The file becomes one run. */
 void import_finish(struct importer *importer);
 

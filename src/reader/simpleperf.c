@@ -1,5 +1,6 @@
 #include "reader/simpleperf.h"
 
+#include "base/protobuf.h"
 #include "reader/metadata.h"
 
 static struct simpleperf_file *add_file(struct capture_info *info) {
@@ -29,28 +30,7 @@ static void read_fixed_file(struct capture_info *info, struct cursor *entry) {
         file->first_offset = cursor_u64(entry);
 }
 
-/* One field of a protobuf message: a number or a nested part. */
-struct field {
-    uint64_t tag, number;
-    struct cursor part;
-};
-
-static bool next_field(struct cursor *message, struct field *field) {
-    enum { VARINT = 0, FIXED64 = 1, DELIMITED = 2, FIXED32 = 5 };
-    if (!message->left)
-        return false;
-    uint64_t key = cursor_varint(message), wire = key & 7;
-    *field = (struct field){.tag = key >> 3};
-    if (wire == VARINT)
-        field->number = cursor_varint(message);
-    else if (wire == DELIMITED)
-        field->part = cursor_take(message, cursor_varint(message));
-    else
-        cursor_skip(message, wire == FIXED64 ? 8 : wire == FIXED32 ? 4 : UINT64_MAX);
-    return !message->failed;
-}
-
-static const char *field_text(struct capture_info *info, struct field *field) {
+static const char *field_text(struct capture_info *info, struct proto_field *field) {
     return copy_field(info, cursor_bytes(&field->part, field->part.left));
 }
 
@@ -58,7 +38,7 @@ static struct simpleperf_symbol read_symbol_message(struct capture_info *info,
                                                     struct cursor message) {
     enum { ADDRESS = 1, SIZE, NAME };
     struct simpleperf_symbol symbol = {.name = ""};
-    for (struct field field; next_field(&message, &field);) {
+    for (struct proto_field field; next_proto_field(&message, &field);) {
         if (field.tag == ADDRESS)
             symbol.start = field.number;
         else if (field.tag == SIZE)
@@ -72,7 +52,7 @@ static struct simpleperf_symbol read_symbol_message(struct capture_info *info,
 static void read_file_message(struct capture_info *info, struct cursor *message) {
     enum { PATH = 1, KIND, FIRST_ADDRESS, SYMBOL, ELF_DETAILS = 6, MODULE_DETAILS };
     struct simpleperf_file *file = add_file(info);
-    for (struct field field, offset; next_field(message, &field);) {
+    for (struct proto_field field, offset; next_proto_field(message, &field);) {
         if (field.tag == PATH)
             file->path = field_text(info, &field);
         else if (field.tag == KIND)
@@ -82,7 +62,7 @@ static void read_file_message(struct capture_info *info, struct cursor *message)
         else if (field.tag == SYMBOL)
             vector_push(&file->symbols, read_symbol_message(info, field.part));
         else if (field.tag == ELF_DETAILS || field.tag == MODULE_DETAILS)
-            file->first_offset = next_field(&field.part, &offset) ? offset.number : 0;
+            file->first_offset = next_proto_field(&field.part, &offset) ? offset.number : 0;
     }
 }
 

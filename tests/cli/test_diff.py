@@ -226,8 +226,8 @@ class Doubts(Gate):
         self.assertIn("page-faults", self.refusal("diff", self.save(capture_of(BASE)), "faults.data"))
         self.assertIn("BASE and NEW", self.refusal("diff", "perf.data"))
         self.profconv("-o", "a.folded")
-        self.assertIn("only with folded", self.refusal("diff", "a.folded", "perf.data"))
-        self.assertIn("only with folded", self.refusal("diff", "perf.data", "a.folded"))
+        self.assertIn("only --shares", self.refusal("diff", "a.folded", "perf.data"))
+        self.assertIn("only --shares", self.refusal("diff", "perf.data", "a.folded"))
         self.profconv("perf.data", "faults.data", "-o", "mixed.xml")
         self.assertIn("not all of its runs recorded cycles", self.refusal("diff", "perf.data", "mixed.xml"))
 

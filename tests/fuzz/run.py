@@ -58,8 +58,10 @@ def binaries():
 
 
 def seeds():
+    import binary_profiles
     return dict(capture=captures(), elf=binaries(), xml=[path.read_bytes() for path in TESTS.glob("golden/*.xml")],
                 folded=[b"main;a b;c 12\r\nmain 3.5\n", "a;b 1\n".encode("utf-16")], embedded=[embedded()], jitdump=[jitdump()],
+                pprof=[binary_profiles.pprof_seed()], jfr=[binary_profiles.jfr_seed()],
                 perf_map=[b"1000 40 name one\n0x1020 0x100 two\n"],
                 events=[b"{cycles,L1-dcache-load-misses}:uS,r1a", b"cpu/loads,event=0x3c,period=9,name='a,b',call-graph=dwarf,stack-size=8/pp",
                         b"sched:switch", b"mem:0x1000/8:rw"])

@@ -95,6 +95,7 @@ void comparison_init(struct comparison *comparison, struct sides *sides,
                      const struct comparison_options *options) {
     *comparison = (struct comparison){*options};
     settle_units(comparison, sides);
+    align_folded(sides, options->labels);
     ledger_init(&comparison->ledger, sides, options->labels);
     function_id *selves = charge_to_selves(&comparison->ledger);
     struct account *accounts = ledger_accounts(&comparison->ledger, selves, NULL);

@@ -9,6 +9,8 @@
 #define ASSUMED_RUNS 2.0
 #define ASSUMED_NOISE 0.015
 #define MOST_FREEDOM 1000.0
+/* Of exact costs, so that rounding is never a change. */
+#define ROUNDING_NOISE 1e-12
 
 static double normal_quantile(double tail) {
     double low = 0, high = 10;
@@ -66,11 +68,15 @@ static struct cost share_of(const struct trial_run *run, struct weight part) {
 struct cost cost_of(const struct trial *trial, size_t run, struct weight weight) {
     if (trial->by_shares) {
         struct cost share = share_of(&trial->runs.items[run], weight);
-        share.variance -= share_of(&trial->runs.items[run], (struct weight){0}).variance;
+        share.variance =
+            trial->is_exact
+                ? 0
+                : share.variance - share_of(&trial->runs.items[run], (struct weight){0}).variance;
         return share;
     }
     double sum = (double)weight.period * trial->scale;
-    return (struct cost){sum, weight.samples ? sum * sum / (double)weight.samples : 0};
+    return (struct cost){
+        sum, weight.samples && !trial->is_exact ? sum * sum / (double)weight.samples : 0};
 }
 
 void trial_settle(struct trial *trial) {
@@ -80,7 +86,9 @@ void trial_settle(struct trial *trial) {
     vector_each (run, &trial->runs) {
         trial->count[run->side] += (double)run->run.count;
         trial->apart[run->side]++;
-        trial->sampling_of_none[run->side] += share_of(run, (struct weight){0}).variance;
+        trial->sampling_of_none[run->side] += trial->is_exact
+                                                  ? pow(100 * ROUNDING_NOISE, 2)
+                                                  : share_of(run, (struct weight){0}).variance;
         samples += (double)run->total.samples;
         period += (double)run->total.period;
     }
@@ -123,11 +131,13 @@ struct estimate estimate_tally(const struct trial *trial, const struct cost_tall
     }
     double pooling = (1 / trial->count[SIDE_BASE] + 1 / trial->count[SIDE_NEW]) /
                      fmax(1, trial->apart[SIDE_BASE] + trial->apart[SIDE_NEW] - SIDES);
+    double one_sample = trial->is_exact ? 0 : trial->one_sample,
+           noise = trial->is_exact ? ROUNDING_NOISE : ASSUMED_NOISE;
     for (enum side side = 0; side < SIDES; side++) {
         double count = trial->count[side], deviations = deviations_of(trial, tally, side),
-               sampling = (tally->sampling[side] + pow(trial->one_sample, 2)) / count,
+               sampling = (tally->sampling[side] + pow(one_sample, 2)) / count,
                excess = deviations - (trial->apart[side] - 1) * sampling,
-               assumed = ASSUMED_RUNS * pow(ASSUMED_NOISE * estimate.mean[side], 2),
+               assumed = ASSUMED_RUNS * pow(noise * estimate.mean[side], 2),
                divisor = freedom_of(trial, side) * count;
         estimate.sampling += sampling / count;
         estimate.excess.moderated += (assumed + fmax(0, excess)) / divisor;

@@ -11,7 +11,7 @@ struct trial_run {
     struct run run;    /* only its count, flags and usage */
     struct weight total;
     uint64_t counts_in_a_sample; /* above 1 if its entries have weights for counts */
-    bool samples_kernel;
+    bool samples_kernel, is_folded;
 };
 
 /* Standard errors in a margin, by how its variance is got; see struct estimate. */
@@ -23,6 +23,7 @@ struct trial {
     TABLE(struct trial_run) runs;
     bool by_shares; /* costs are then percentages of each run's total */
     double scale;   /* else: the cost of one unit of period */
+    bool is_exact;  /* costs were counted, so only what is seen between runs is noise */
     /* From trial_settle on. */
     double count[SIDES];            /* of recordings */
     double apart[SIDES];            /* of trial runs */

@@ -6,11 +6,14 @@
 struct commands {
     const struct profile *profile;
     string_id sole[SIDES]; /* NOT_FOUND if a side has several */
+    bool are_ignored;
 };
 
 /* Two builds of one program often differ in name, and folded stacks may have none. */
 static uint32_t matched_command(void *context, const struct entry *entry) {
     const struct commands *commands = context;
+    if (commands->are_ignored)
+        return 0;
     if (commands->sole[SIDE_BASE] != NOT_FOUND && commands->sole[SIDE_NEW] != NOT_FOUND)
         return commands->sole[SIDE_NEW];
     return commands->profile->contexts.items[entry->context].values[ATTRIBUTE_COMM];
@@ -18,7 +21,7 @@ static uint32_t matched_command(void *context, const struct entry *entry) {
 
 static void build_tree(struct ledger *ledger) {
     const struct profile *profile = &ledger->sides->profile;
-    struct commands commands = {profile, {NOT_FOUND, NOT_FOUND}};
+    struct commands commands = {profile, {NOT_FOUND, NOT_FOUND}, is_mixed(ledger->sides)};
     bool is_seen[SIDES] = {false};
     vector_each (entry, &profile->entries) {
         uint64_t side = ledger->sides->trial.runs.items[entry->event].side;
@@ -36,8 +39,8 @@ static void build_tree(struct ledger *ledger) {
     vector_each (ending, &ledger->tree.endings) {
         const struct entry *entry = &profile->entries.items[ending->entry];
         struct posting posting = {entry->event, ending->entry, ending->node, ending->node};
-        for (uint32_t frames = labels_of(&ledger->labels, ending->sampled).count; frames > 1;
-             frames--)
+        for (uint32_t frames = labels_of(&ledger->labels, ending->sampled).count;
+             frames > 1 && !is_mixed(ledger->sides); frames--)
             posting.symbol_node = nodes[posting.symbol_node].parent;
         vector_push(&ledger->postings, posting);
     }
@@ -156,6 +159,7 @@ void ledger_init(struct ledger *ledger, const struct sides *sides, struct label_
     options.lines = false; /* they move with every edit */
     /* A function must not seem new because only one side knows what was inlined. */
     options.no_inline |= sides->lacks_inlines;
+    options.no_semicolons |= is_mixed(sides);
     labels_init(&ledger->labels, &sides->profile, &options);
     ledger->rest = (function_id)ledger->labels.functions.count;
     ledger->places = allocate(ledger->rest, sizeof *ledger->places);

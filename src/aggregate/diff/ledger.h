@@ -44,7 +44,9 @@ static inline const char *ledger_name(const struct ledger *ledger, function_id f
 static inline struct weight posted_weight(const struct ledger *ledger,
                                           const struct posting *posting) {
     struct weight weight = ledger->sides->profile.entries.items[posting->entry].weight;
-    weight.samples /= ledger->sides->trial.runs.items[posting->run].counts_in_a_sample;
+    uint64_t whole =
+        weight.samples / ledger->sides->trial.runs.items[posting->run].counts_in_a_sample;
+    weight.samples = whole ? whole : weight.samples > 0; /* with none, it would have no error */
     return weight;
 }
 

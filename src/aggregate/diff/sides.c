@@ -27,25 +27,40 @@ static bool is_from_folded(const struct profile *profile) {
 }
 
 /*
- * Folded stacks have weights that may be counts or periods. Periods taken for counts would make
- * every change look certain, so this errs towards a heavy sample.
+ * Periods taken for counts would make every change look certain, so this errs towards a heavy
+ * sample. The weights of folded stacks may well be counts. Others were often scaled up from a few
+ * samples, so they are believed no finer than the usual stack, nor than profilers usually sample.
  */
-static uint64_t guess_sample_weight(const struct profile *profile, uint64_t total) {
+static uint64_t guess_sample_weight(const struct selection *selection, const bool *chosen) {
     enum { SHORTEST_PERIOD = 100 * 1000, MOST_SAMPLES = 100 * 1000 * 1000 };
+    static const uint64_t least[] = {
+        [UNIT_NONE] = 1, [UNIT_COUNT] = 1, [UNIT_NANOSECONDS] = 1000000, [UNIT_BYTES] = 512 << 10};
+    const struct profile *profile = selection->profile;
     VECTOR(uint64_t) weights = {0};
     uint64_t divisor = 0;
     vector_each (entry, &profile->entries) {
+        if (!chosen[entry - profile->entries.items])
+            continue;
         vector_push(&weights, entry->weight.period);
         for (uint64_t other = entry->weight.period, rest; other; divisor = other, other = rest)
             rest = divisor % other;
     }
     vector_sort_by_key(&weights);
-    uint64_t guess = divisor >= SHORTEST_PERIOD ? divisor : 1;
-    if (total / guess > MOST_SAMPLES * profile->runs.count && weights.count &&
-        weights.items[weights.count / 2])
-        guess = weights.items[weights.count / 2];
+    uint64_t guess = divisor >= SHORTEST_PERIOD ? divisor : least[selection->unit],
+             usual = weights.count ? weights.items[weights.count / 2] : 0;
+    if (usual > guess && ((selection->unit && divisor < SHORTEST_PERIOD) ||
+                          selection->total.period / guess > MOST_SAMPLES * profile->runs.count))
+        guess = usual;
     vector_deinit(&weights);
     return guess;
+}
+
+static bool is_exact(const struct selection *selection) {
+    bool all_are = true;
+    for (event_id id = 0; id < selection->profile->events.count; id++)
+        all_are &=
+            !selection->chosen[id] || selection->profile->events.items[id].flags & EVENT_IS_EXACT;
+    return all_are;
 }
 
 /* Privileges change an event's name, and the two clocks count the same thing. */
@@ -68,7 +83,15 @@ static bool select_like_earlier(const struct sides *sides, struct selection *sel
                   select_event(selection, profile, *plain == 'c' ? "task-clock" : "cpu-clock",
                                notes, error));
     free(plain);
-    return found || fail(error, "it cannot be compared with the base: %s", error->message);
+    if (!found)
+        return fail(error, "it cannot be compared with the base: %s", error->message);
+    if (selection->unit == sides->unit)
+        return true;
+    error_set(error, "it cannot be compared with the base: the unit of %s is %s here, and %s there",
+              selection->name, selection->unit ? unit_words[selection->unit] : "not known",
+              sides->unit ? unit_words[sides->unit] : "not known");
+    selection_deinit(selection);
+    return false;
 }
 
 static bool select_compared(struct sides *sides, struct selection *selection,
@@ -88,6 +111,7 @@ static bool select_compared(struct sides *sides, struct selection *selection,
         return false;
     sides->event = copy_text(selection->name);
     sides->unit = selection->unit;
+    sides->is_of_wall = find_wall(profile) != NOT_FOUND && selection->chosen[find_wall(profile)];
     return true;
 }
 
@@ -144,6 +168,7 @@ static bool choose_counterparts(struct selection *selection) {
         if (events[id].position != first->position || selection->chosen[id])
             continue;
         selection->chosen[id] =
+            unit_of(profile, id) == selection->unit &&
             are_alike(profile_text(profile, events[id].name), profile_text(profile, first->name));
         is_uniform &= selection->chosen[id];
     }
@@ -175,8 +200,12 @@ static void copy_runs(struct sides *sides, enum side side, const struct selectio
                       const bool *chosen, struct seen_run *seen, struct notes *notes) {
     const struct profile *profile = selection->profile;
     uint64_t unit =
-        selection->has_counts ? 1 : guess_sample_weight(profile, selection->total.period);
-    if (unit > 1)
+        selection->has_counts || is_exact(selection) ? 1 : guess_sample_weight(selection, chosen);
+    if (unit > 1 && selection->unit)
+        note(notes,
+             "it does not say how many samples it has, so a weight of %" PRIu64 " counts as one",
+             unit);
+    else if (unit > 1)
         note(notes,
              "its weights look like periods, so %" PRIu64
              " counts as one sample; captures and archives have true counts",
@@ -188,6 +217,7 @@ static void copy_runs(struct sides *sides, enum side side, const struct selectio
                             : seen[id].total.samples / unit + (seen[id].total.samples % unit > 0);
         events[id] = add_run(sides, side, profile, &profile->runs.items[id], seen[id]);
         sides->trial.runs.items[events[id]].counts_in_a_sample = unit;
+        sides->trial.runs.items[events[id]].is_folded = is_from_folded(profile);
     }
     size_t first = sides->profile.entries.count;
     profile_import(
@@ -202,6 +232,8 @@ static void copy_runs(struct sides *sides, enum side side, const struct selectio
         sides->faults[side].lost += selection->chosen[id] ? profile->events.items[id].lost : 0;
     sides->faults[side].is_damaged |= profile->damaged;
     sides->has_folded |= is_from_folded(profile);
+    sides->has_sampled |= !is_exact(selection);
+    sides->trial.is_exact = !sides->has_sampled;
     sides->lacks_inlines |= profile->detail == DETAIL_SYMBOLS;
     free(events);
 }
@@ -215,10 +247,10 @@ static bool add_runs(struct sides *sides, enum side side, const struct profile *
                 (struct seen_run){0});
         return true;
     }
-    /* Their commands and inlined functions look like any other, and their unit is unknown. */
-    if ((is_from_folded(profile) ? sides->event != NULL : sides->has_folded))
-        return fail(error, "folded stacks can be compared only with folded stacks; write the other "
-                           "inputs with --format folded");
+    if (!sides->trial.by_shares &&
+        (is_from_folded(profile) ? sides->event != NULL : sides->has_folded))
+        return fail(error, "folded stacks have no unit, so only --shares can compare them with "
+                           "another kind of input");
     if (!select_compared(sides, &selection, profile, wanted, notes, error))
         return false;
     if (__builtin_add_overflow(sides->period, selection.total.period, &sides->period)) {
@@ -244,8 +276,8 @@ bool sides_add(struct sides *sides, enum side side, const struct profile *profil
                const char *wanted, struct notes *notes, struct error *error) {
     if (!add_runs(sides, side, profile, wanted, notes, error))
         return false;
-    sides->lacks_waits |=
-        !sides->event || !follows_cpu_time(sides->event) || !profile->events.count;
+    sides->lacks_waits |= sides->has_folded || !sides->event || !follows_cpu_time(sides->event) ||
+                          !profile->events.count;
     if (!sides->waits && !sides->lacks_waits) {
         sides_init(sides->waits = allocate(1, sizeof *sides->waits));
         sides->waits->is_of_waits = true;

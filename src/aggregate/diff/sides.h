@@ -2,6 +2,7 @@
 #pragma once
 
 #include "aggregate/diff/estimate.h"
+#include "aggregate/labels.h"
 #include "base/error.h"
 #include "model/waits.h"
 
@@ -30,7 +31,7 @@ struct sides {
     /* The blocked time of the same runs, if they are compared by CPU time and all have `wall`. */
     struct sides *waits;
     bool is_of_waits, lacks_waits;
-    bool has_folded;
+    bool has_folded, has_sampled, is_of_wall;
     bool lacks_inlines; /* an input does not know what was inlined */
 };
 
@@ -38,9 +39,17 @@ void sides_init(struct sides *sides);
 void sides_deinit(struct sides *sides);
 
 static inline bool has_wall(const struct sides *sides) {
-    return sides->event && !strcmp(sides->event, WALL_EVENT);
+    return sides->is_of_wall;
 }
 
-/* Copies one event of each of the profile's runs. `wanted` may be NULL. */
+/* Folded stacks beside other inputs. They cannot say what was inlined, nor what is a command. */
+static inline bool is_mixed(const struct sides *sides) {
+    return sides->has_folded && sides->event;
+}
+
+/* Copies one event of each of the profile's runs. `wanted` may be NULL. Set trial.by_shares first.
+ */
 bool sides_add(struct sides *sides, enum side side, const struct profile *profile,
                const char *wanted, struct notes *notes, struct error *error);
+/* If the sides are mixed, makes their stacks alike. Nothing can be added after that. */
+void align_folded(struct sides *sides, struct label_options options);

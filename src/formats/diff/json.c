@@ -139,9 +139,10 @@ static void write_diff_json(const struct diff_job *job) {
     if (comparison->ledger.sides->event)
         json_text(&json, "event", comparison->ledger.sides->event);
     json_text(&json, "unit",
-              comparison->options.by_shares ? "percent"
-              : comparison->counts_time     ? "nanoseconds"
-                                            : "count");
+              comparison->options.by_shares                  ? "percent"
+              : comparison->counts_time                      ? "nanoseconds"
+              : comparison->ledger.sides->unit == UNIT_BYTES ? "bytes"
+                                                             : "count");
     write_causes(&json, "causes", comparison, &comparison->causes);
     if (comparison->unnamed.unnamed_object) {
         json_open_object(&json, "unnamed");

@@ -13,6 +13,11 @@ struct shown_unit shown_unit(const struct comparison *comparison) {
     if (comparison->counts_time)
         return comparison->base < 1e11 ? (struct shown_unit){1e6, " ms"}
                                        : (struct shown_unit){1e9, " s"};
+    if (comparison->ledger.sides->unit == UNIT_BYTES)
+        return comparison->base < 1e4    ? (struct shown_unit){1, " B"}
+               : comparison->base < 1e7  ? (struct shown_unit){1e3, " kB"}
+               : comparison->base < 1e11 ? (struct shown_unit){1e6, " MB"}
+                                         : (struct shown_unit){1e9, " GB"};
     return comparison->base < 1e8 ? (struct shown_unit){1, ""} : (struct shown_unit){1e6, " M"};
 }
 

@@ -181,9 +181,13 @@ void say_scope(const struct wording *words) {
     }
     for (enum side side = 0; side < SIDES; side++) {
         struct side_summary summary = summarise_side(comparison, side);
-        output_format(words->output, "%s: %" PRIu64 " run%s, %" PRIu64 " sample%s. ",
-                      side == SIDE_BASE ? "Base" : "New", summary.runs, plural(summary.runs),
-                      summary.samples, plural(summary.samples));
+        output_format(words->output, "%s: %" PRIu64 " run%s, ", side == SIDE_BASE ? "Base" : "New",
+                      summary.runs, plural(summary.runs));
+        if (comparison->trial->is_exact)
+            output_text(words->output, "counted exactly. ");
+        else
+            output_format(words->output, "%" PRIu64 " sample%s. ", summary.samples,
+                          plural(summary.samples));
     }
     output_text(words->output,
                 comparison->options.by_shares

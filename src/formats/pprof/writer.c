@@ -1,41 +1,14 @@
-/* profile.proto, as github.com/google/pprof/blob/main/proto/profile.proto defines it. */
+#include <errno.h>
+
 #include "aggregate/canonical.h"
 #include "base/byte_list.h"
 #include "base/sort.h"
 #include "base/text.h"
-#include "formats/format.h"
-
-enum {
-    PROFILE_SAMPLE_TYPE = 1,
-    PROFILE_SAMPLE,
-    PROFILE_MAPPING,
-    PROFILE_LOCATION,
-    PROFILE_FUNCTION,
-    PROFILE_STRING,
-    PROFILE_PERIOD_TYPE = 11,
-    PROFILE_DEFAULT_TYPE = 14
-};
-enum { TYPE_NAME = 1, TYPE_UNIT };
-enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
-enum { LABEL_KEY = 1, LABEL_TEXT, LABEL_NUMBER };
-enum {
-    MAPPING_ID = 1,
-    MAPPING_LIMIT = 3,
-    MAPPING_FILE = 5,
-    MAPPING_BUILD_ID,
-    MAPPING_HAS_FUNCTIONS,
-    MAPPING_HAS_FILES,
-    MAPPING_HAS_LINES,
-    MAPPING_HAS_INLINES
-};
-enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE };
-enum { LINE_FUNCTION = 1, LINE_NUMBER };
-enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_RAW_NAME, FUNCTION_FILE };
-enum { WIRE_NUMBER = 0, WIRE_BYTES = 2 };
+#include "formats/pprof/fields.h"
 
 struct pprof_sample {
     stack_id stack;
-    string_id comm;
+    string_id comm, labels;
     int32_t pid, tid;
     uint32_t is_cut;
 };
@@ -106,11 +79,30 @@ static void write_sample_types(struct pprof *pprof) {
 }
 
 static void put_label(struct pprof *pprof, const char *key, unsigned field, int64_t value) {
-    if (value <= 0)
+    if (!value)
         return;
     put_number(&pprof->part, LABEL_KEY, intern(&pprof->strings, key));
     put_number(&pprof->part, field, (uint64_t)value);
     put_part(&pprof->message, SAMPLE_LABEL, &pprof->part);
+}
+
+/* A value is a number if it reads back the same, but for 0, which pprof would drop. */
+static void put_own_labels(struct pprof *pprof, string_id labels) {
+    char *lines = copy_text(profile_text(pprof->profile, labels));
+    for (char *rest = lines, *value, *end; (value = strsep(&rest, "\n"));) {
+        const char *key = strsep(&value, "=");
+        if (!value)
+            continue;
+        errno = 0;
+        int64_t number = strtoll(value, &end, 10);
+        char first = value[*value == '-'], *shown = printable_copy(key);
+        if (first > '0' && first <= '9' && !*end && !errno)
+            put_label(pprof, shown, LABEL_NUMBER, number);
+        else
+            put_label(pprof, shown, LABEL_TEXT, intern_printable(&pprof->strings, value));
+        free(shown);
+    }
+    free(lines);
 }
 
 /* What one entry adds to a sample. */
@@ -149,8 +141,9 @@ static void write_sample(struct pprof *pprof, const struct pprof_sample *sample,
     put_part(&pprof->message, SAMPLE_LOCATIONS, &pprof->part);
     put_values(pprof, values, end);
     put_label(pprof, "comm", LABEL_TEXT, number_raw(pprof, sample->comm));
-    put_label(pprof, "pid", LABEL_NUMBER, sample->pid);
-    put_label(pprof, "tid", LABEL_NUMBER, sample->tid);
+    put_label(pprof, "pid", LABEL_NUMBER, sample->pid == NO_ID ? 0 : sample->pid);
+    put_label(pprof, "tid", LABEL_NUMBER, sample->tid == NO_ID ? 0 : sample->tid);
+    put_own_labels(pprof, sample->labels);
     write_message(pprof, PROFILE_SAMPLE);
 }
 
@@ -165,10 +158,12 @@ static void write_samples(struct pprof *pprof) {
             continue;
         const struct context *context =
             &pprof->profile->contexts.items[canonical->contexts.ids.items[entry->context - 1]];
-        struct pprof_sample sample = {
-            canonical->stacks.ids.items[entry->stack - 1], context->values[ATTRIBUTE_COMM],
-            context_number(context, ATTRIBUTE_PID), context_number(context, ATTRIBUTE_TID),
-            context->values[ATTRIBUTE_CUT]};
+        struct pprof_sample sample = {canonical->stacks.ids.items[entry->stack - 1],
+                                      context->values[ATTRIBUTE_COMM],
+                                      context->values[ATTRIBUTE_LABELS],
+                                      context_number(context, ATTRIBUTE_PID),
+                                      context_number(context, ATTRIBUTE_TID),
+                                      context->values[ATTRIBUTE_CUT]};
         vector_push(&values,
                     (struct pprof_value){table_intern(&samples, &sample, sizeof sample), type,
                                          format_weight(pprof->job->options, entry->weight)});
@@ -317,6 +312,8 @@ static bool write_pprof(const struct profile *profile, const struct format_job *
 const struct format pprof_format = {"pprof",
                                     ".pprof",
                                     "profile.proto, for go tool pprof",
-                                    .write = write_pprof,
+                                    is_pprof,
+                                    read_pprof,
+                                    write_pprof,
                                     .is_binary = true,
                                     .other_endings = {".pb"}};

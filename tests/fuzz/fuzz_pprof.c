@@ -1,0 +1,10 @@
+#include "fuzz.h"
+
+#include "formats/pprof/fields.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    if (!is_pprof((struct bytes){data, size}))
+        return -1;
+    convert_bytes(data, size);
+    return 0;
+}
