@@ -25,6 +25,8 @@ struct meaning {
     bool lacks_parts; /* of a method or stack */
     string_id function, file, thread, labels;
     object_id object;
+    location_id location; /* plus one; of the method at `line`, where it was last seen */
+    uint32_t line;
     stack_id stack;
     int32_t tid;
 };
@@ -100,14 +102,20 @@ static location_id location_of(struct jfr_reader *reader, const struct jfr_recor
     if (method && !method->is_method)
         read_method(reader, frame, method);
     stack->lacks_parts |= !method || method->lacks_parts;
-    struct imported_frame imported = {method && method->function ? method->function
-                                                                 : keep(reader, "[unknown]")};
+    if (!method || !method->function)
+        return import_location(
+            importer, import_object(importer, 0, OBJECT_NONE),
+            import_frame(importer, (struct imported_frame){keep(reader, "[unknown]")}), 0);
     uint64_t line = frame->of[JFR_LINE].number;
-    if (method && line && line <= INT32_MAX)
-        imported = (struct imported_frame){imported.name, method->file, (uint32_t)line};
-    return import_location(importer,
-                           method ? method->object : import_object(importer, 0, OBJECT_NONE),
-                           import_frame(importer, imported), 0);
+    if (line > INT32_MAX || importer->profile->detail != DETAIL_LINES)
+        line = 0;
+    if (!method->location || method->line != line) {
+        method->line = (uint32_t)line;
+        struct imported_frame imported = {method->function, line ? method->file : 0, method->line};
+        method->location =
+            import_location(importer, method->object, import_frame(importer, imported), 0) + 1;
+    }
+    return method->location - 1;
 }
 
 /* Frames past the limit are left out, as those past the recorder's own are. */

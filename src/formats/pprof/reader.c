@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <strings.h>
 
+#include "base/byte_list.h"
 #include "base/text.h"
 #include "formats/importer.h"
 #include "formats/pprof/fields.h"
@@ -41,7 +42,7 @@ struct pprof_reader {
     struct interner label_sets; /* as encoded */
     VECTOR(context_id) context_of_set;
     number_list stack, values; /* of one sample, like the next */
-    VECTOR(uint8_t) labels;
+    byte_list labels;
     bool is_broken; /* what is being read is */
 };
 
@@ -326,11 +327,12 @@ static context_id context_of(struct pprof_reader *reader, struct cursor sample, 
 
 static bool split_sample(struct pprof_reader *reader, struct cursor sample) {
     reader->stack.count = reader->values.count = reader->labels.count = 0;
-    const uint8_t *start = sample.next;
-    for (struct proto_field field; next_proto_field(&sample, &field); start = sample.next) {
+    for (struct proto_field field; next_proto_field(&sample, &field);) {
         number_list *list = field.tag == SAMPLE_LOCATIONS ? &reader->stack : &reader->values;
-        if (field.tag == SAMPLE_LABEL)
-            vector_append(&reader->labels, start, (size_t)(sample.next - start));
+        if (field.tag == SAMPLE_LABEL) {
+            put_varint(&reader->labels, field.part.left);
+            put_bytes(&reader->labels, field.part.next, field.part.left);
+        }
         if (field.tag != SAMPLE_LOCATIONS && field.tag != SAMPLE_VALUES)
             continue;
         if (field.wire == WIRE_NUMBER)
