@@ -5,17 +5,18 @@
 #define FORMATS(ROW) \
     ROW(stdio) \
     ROW(xml) \
+    ROW(jfr) \
     ROW(cpuprofile) \
     ROW(speedscope) \
     ROW(firefox) \
     ROW(callgrind) \
     ROW(script) \
     ROW(stack_dump) \
+    ROW(pprof) \
     ROW(folded) \
     ROW(c2c) \
     ROW(svg) \
     ROW(html) \
-    ROW(pprof) \
     ROW(trace) \
     ROW(csv) \
     ROW(json) \

@@ -69,6 +69,7 @@ def json_seeds():
 
 
 def seeds():
+    import binary_profiles
     return dict(**json_seeds(), capture=captures(), elf=binaries(), xml=[path.read_bytes() for path in TESTS.glob("golden/*.xml")],
                 folded=[b"main;a b;c 12\r\nmain 3.5\n", "a;b 1\n".encode("utf-16")], embedded=[embedded()], jitdump=[jitdump()],
                 script=[b"# x\na b 1/2 [003] 4.5: 6 cycles:u: \n\t 1f in+0x1\n  a.c:1 (inlined)\n\t 1f f (/bin/a)\n\t 2f [unknown] (/tmp/perf-1.map)\n\n",
@@ -77,6 +78,7 @@ def seeds():
                             b"    f\n    --\n    b'g'\n    -   app (1)\n        2\n"],
                 callgrind=[b"creator: callgrind-3\npositions: instr line\nevent: B : b (bytes)\nevents: Ir B\nob=(1) a\nfl=(1) a.c\n"
                            b"fn=(1) f'2'g\n0x10 1 2 -3\ncfn=(2) g\ncalls=1 * 2\n+1 * 4\nfn=(2)\nfi=b.h\n-1 +2 5\ntotals: 7\n"],
+                pprof=[binary_profiles.pprof_seed()], jfr=[binary_profiles.jfr_seed()],
                 perf_map=[b"1000 40 name one\n0x1020 0x100 two\n"],
                 events=[b"{cycles,L1-dcache-load-misses}:uS,r1a", b"cpu/loads,event=0x3c,period=9,name='a,b',call-graph=dwarf,stack-size=8/pp",
                         b"sched:switch", b"mem:0x1000/8:rw"])
