@@ -37,8 +37,11 @@ static object_id import_object(struct import *import, object_id id) {
         object.path = import_path(import, object.path);
         object.build_id = import->rewrite->stable ? 0 : import_string(import, object.build_id);
         if (import->rewrite->stable && object.kind == OBJECT_JIT &&
-            !is_of_language(&import->target->locations, &object))
-            object.name = object.path = intern(&import->target->locations.strings, JIT_NAME);
+            !is_of_language(&import->target->locations, &object)) {
+            object.path = intern(&import->target->locations.strings, JIT_NAME);
+            if (!is_as_printed(&import->target->locations, &object))
+                object.name = object.path;
+        }
         import->objects[id] = locations_add_object(&import->target->locations, object) + 1;
     }
     return import->objects[id] - 1;

@@ -47,7 +47,7 @@ static enum code_role role_of_generated(const char *object, const char *name) {
 
 static bool has_generated_code(const struct locations *locations) {
     vector_each (object, &locations->objects)
-        if (object->kind == OBJECT_JIT)
+        if (object->kind == OBJECT_JIT && !is_as_printed(locations, object))
             return true;
     return false;
 }

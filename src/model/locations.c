@@ -54,6 +54,10 @@ bool is_of_language(const struct locations *locations, const struct object *obje
            is_language_name(text_of(&locations->strings, object->name));
 }
 
+bool is_as_printed(const struct locations *locations, const struct object *object) {
+    return !strcmp(text_of(&locations->strings, object->name), PRINTED_JIT_NAME);
+}
+
 int compare_objects(const struct locations *locations, object_id a, object_id b) {
     const struct object *x = &locations->objects.items[a], *y = &locations->objects.items[b];
     int order = compare_strings(&locations->strings, x->name, y->name);

@@ -10,6 +10,8 @@ typedef uint32_t object_id, frame_id, location_id;
 
 /* The name of a process's generated code starts with this. */
 #define JIT_NAME "[JIT]"
+/* Generated code from another tool's text. Its frames are neither renamed nor folded. */
+#define PRINTED_JIT_NAME JIT_NAME " as printed"
 
 enum object_kind {
     OBJECT_USER,         /* a file or the vDSO; offsets are file offsets */
@@ -87,6 +89,7 @@ bool is_kernel_code(enum object_kind kind);
  */
 bool is_language_name(const char *name);
 bool is_of_language(const struct locations *locations, const struct object *object);
+bool is_as_printed(const struct locations *locations, const struct object *object);
 
 /* Orders by content. */
 int compare_objects(const struct locations *locations, object_id a, object_id b);

@@ -82,7 +82,7 @@ class Toolchains(Case):
 
     def test_a_file_of_no_format_gets_the_list_of_them(self):
         said = self.profconv(self.write("image", b"\x89PNG\r\n\x1a\n\0\0\0\r"), status=2).stderr
-        self.assertRegex(said, "not a perf.data capture, .*: xml folded$")
+        self.assertRegex(said, "not a perf.data capture, .*: xml .*pprof folded$")
 
     @needs("ld.gold")
     def test_dropped_functions_do_not_lend_their_inline_frames(self):

@@ -74,10 +74,10 @@ class Limits(Case):
 class Outputs(Case):
     def test_an_ending_of_no_format_is_refused(self):
         self.write("in", "main 1\n")
-        for name in "out.csv", "out.yaml.gz":
+        for name in "out.toml", "out.yaml.gz":
             self.assertIn("picks no format", self.refusal("in", "-o", name))
             self.assertFalse((self.folder / name).exists())
-        self.profconv("in", "-o", "out.csv", "--format=folded")
+        self.profconv("in", "-o", "out.toml", "--format=folded")
 
     def test_a_hardware_trace_is_not_dropped_by_repacking(self):
         capture = capture_of({"main": 1})

@@ -212,17 +212,13 @@ static enum object_kind kind_of_object(struct bytes path, uint64_t address) {
     return is_module ? OBJECT_MODULE : OBJECT_USER;
 }
 
-/* Generated code is named as in a capture. */
-static object_id add_object(struct importer *importer, struct bytes path, enum object_kind kind) {
+static object_id add_object(struct importer *importer, struct bytes text, enum object_kind kind) {
     struct locations *locations = &importer->profile->locations;
-    struct object object = {.path = import_text(importer, path), .kind = kind};
-    int32_t pid;
-    if (!take_prefix(&path, "/tmp/perf-") || !take_suffix(&path, ".map") || !parse_id(path, &pid))
-        return import_object(importer, object.path, kind);
-    char name[32];
-    snprintf(name, sizeof name, "[JIT] tid %d", pid);
-    object.name = intern(&locations->strings, name);
-    return locations_add_object(locations, object);
+    string_id path = import_text(importer, text);
+    if (kind != OBJECT_JIT)
+        return import_object(importer, path, kind);
+    string_id name = intern(&locations->strings, PRINTED_JIT_NAME);
+    return locations_add_object(locations, (struct object){name, path, .kind = kind});
 }
 
 /* Fields such as -F insn follow the object. */
