@@ -4,6 +4,7 @@
 
 #include "base/remote.h"
 #include "base/sort.h"
+#include "base/text.h"
 
 enum { LONGEST_TEXT = 1000, LARGEST_LINE_TABLE = 1 << 20 };
 /* Code that was on a stack this many nanoseconds ago is taken to be the same still. */
@@ -93,6 +94,7 @@ static bool describe_code(struct python_codes *codes, struct python_code *code,
     bool is_read = name && file && read_lines(codes, code, identity[2], (uint32_t)identity[3]);
     if (is_read) {
         code->is_module = !strcmp(name, "<module>");
+        code->is_generated = *file == '<' && !starts_with(file, "<frozen ");
         code->function =
             strcmp(name, file) != 0 ? catalog_add(codes->catalog, LANGUAGE_PYTHON, name, file) : 0;
     }
@@ -108,7 +110,8 @@ const struct python_code *find_python_code(struct python_codes *codes, uint64_t 
         table_get(&codes->known, &(struct python_code){address}, sizeof address);
     uint64_t seen = code->seen, type;
     code->seen = time;
-    if (seen && (seen == time || (time - seen < TRUSTED_FOR && !code->is_module)))
+    bool is_fleeting = code->is_module || code->is_generated;
+    if (seen && (seen == time || (time - seen < TRUSTED_FOR && !is_fleeting)))
         return code;
     uint8_t object[LARGEST_PYTHON_OBJECT] = {0};
     read_remote(codes->pid, address, object, layout->offsets[CODE_INSTRUCTIONS]);
@@ -118,7 +121,7 @@ const struct python_code *find_python_code(struct python_codes *codes, uint64_t 
                            python_field(layout, object, CODE_LINES),
                            (uint32_t)python_field(layout, object, CODE_FIRST_LINE)};
     if (type != layout->code_type ||
-        ((!seen || memcmp(identity, code->identity, sizeof identity) != 0) &&
+        ((!seen || code->is_generated || memcmp(identity, code->identity, sizeof identity) != 0) &&
          !describe_code(codes, code, identity))) {
         code->seen = 0;
         return NULL;

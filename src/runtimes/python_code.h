@@ -16,6 +16,7 @@ struct python_code {
     uint64_t function;    /* its listed address; 0 for one of the interpreter's own */
     uint64_t units;
     bool is_module;
+    bool is_generated; /* as by exec(), whose next result may reuse every one of its addresses */
     VECTOR(struct line_range) lines;
 };
 
