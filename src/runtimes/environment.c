@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <glob.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -51,6 +52,51 @@ static bool file_has_any(char *path, const char *const *words) {
     return size > 0 && *words;
 }
 
+/* Whether one of these begins a word of the command line or of NODE_OPTIONS. Words end in a space.
+ */
+static bool was_given_any(int32_t pid, const char *file, const char *const *flags) {
+    char *path = format_text("/proc/%d/%s", pid, file), *word = NULL;
+    FILE *words = fopen(path, "re");
+    bool is_given = false;
+    for (size_t room = 0; words && !is_given && getdelim(&word, &room, 0, words) > 0;) {
+        bool is_variable = starts_with(word, "NODE_OPTIONS=");
+        if (!is_variable && !strcmp(file, "environ"))
+            continue;
+        char *text = format_text(" %s ", is_variable ? strchr(word, '=') + 1 : word);
+        for (const char *const *flag = flags; *flag; flag++)
+            is_given |= strstr(text, *flag) != NULL;
+        free(text);
+    }
+    if (words)
+        fclose(words);
+    free(word);
+    free(path);
+    return is_given;
+}
+
+/* A program's own options, such as --log-level and --profile, must not pass for these. */
+static bool asks_for_files(int32_t pid) {
+    static const char *const flags[] = {" --perf-prof",
+                                        " --perf-basic-prof",
+                                        " --prof ",
+                                        " --prof-",
+                                        " --log ",
+                                        " --logfile=",
+                                        " --log-all ",
+                                        " --log-code",
+                                        " --log-deopt ",
+                                        " --log-ic ",
+                                        " --log-maps",
+                                        " --log-source-",
+                                        " --log-feedback-vector ",
+                                        " --log-function-events ",
+                                        " --log-timer-events ",
+                                        " --log-internal-timer-events ",
+                                        NULL};
+    return was_given_any(pid, "cmdline", flags) || was_given_any(pid, "environ", flags) ||
+           was_given_any(pid, "cmdline", (const char *[]){" --perf_prof", NULL});
+}
+
 /* A log that has more than V8's notes on its memory was asked for. Returns how many there were. */
 static size_t remove_files(const char *pattern) {
     static const char *const signs[] = {"\nprofiler,", "\ncode-creation,", "\nshared-library,",
@@ -77,13 +123,11 @@ static char *folder_as_pattern(const char *path) {
 
 /* They lie in the program's working folder, so they go at once. Workers make more logs later. */
 static void remove_nodes_files(struct environment *environment, const struct record *dump) {
-    static const char *const flags[] = {"--perf-", "--prof", "--log-", "--logfile", NULL};
     char *name = format_text("/proc/%d/comm", dump->pid), *command = read_text_file(name, 32);
     bool is_node = command && starts_with(command, "node");
     free(command);
     free(name);
-    if (file_has_any(format_text("/proc/%d/cmdline", dump->pid), flags) ||
-        file_has_any(format_text("/proc/%d/environ", dump->pid), flags))
+    if (asks_for_files(dump->pid))
         return;
     char *folder = folder_as_pattern(dump->map.path);
     long own_pid = strtol(base_name(dump->map.path) + strlen("jit-"), NULL, 10);

@@ -52,6 +52,12 @@ class Python(Runtime):
         self.write("perf.data", self.record("-o", "-", "sh", "-c", f"{sys.executable} forks.py; true", binary=True).stdout)
         self.assert_only_under(self.folded(), "in_child", "<module>")
 
+    def test_generated_functions_that_reuse_an_address(self):
+        self.write("makes.py", "import time\ndef burn():\n    end = time.process_time() + 0.05\n    while time.process_time() < end: sum(range(999))\n"
+                               "for n in range(4):\n    names = dict(burn=burn)\n    exec(f'def g{n}(): burn()', names)\n    names[f'g{n}']()\n    names.clear()\n")
+        self.record(sys.executable, "makes.py")
+        self.assertEqual(set(re.findall(r";(g\d);burn", " ".join(self.folded()))), {"g0", "g1", "g2", "g3"})
+
     def test_waits_of_a_running_process(self):
         program = self.start(sys.executable, "-c", "import sys\ndef listen():\n    print(file=sys.stderr, flush=True)\n    input()\nlisten()")
         program.stderr.readline()
@@ -96,6 +102,14 @@ class Node(Runtime):
         self.assertEqual(self.record("node", "-p", "process.title", env=dict(NODE_OPTIONS="--title=mine")).stdout, "mine\n")
         self.record("node", "--prof", "-e", "setTimeout(() => 0, 300)")
         self.assertEqual(len(list(self.folder.glob("isolate-*.log"))), 1)
+
+    def test_a_programs_own_options_ask_for_no_files(self):
+        wait = "-e", "setTimeout(() => 0, 300)"
+        self.record("node", *wait, "--", "--log-level=debug", "--profile", env=dict(CFLAGS="--prof --perf-prof"))
+        self.assertEqual(os.listdir(self.folder), ["perf.data"])
+        self.record("node", *wait, env=dict(NODE_OPTIONS="--perf-prof"))
+        self.record("node", "--perf_prof", *wait)
+        self.assertEqual(len(list(self.folder.glob("jit-*.dump"))), 2)
 
     def test_a_folder_that_cannot_be_written_to(self):
         self.folder.chmod(0o777)
