@@ -105,10 +105,12 @@ bool read_python_stack(struct python *python, int32_t tid, uint64_t time,
                  layout->minor >= 13
                      ? loop
                      : remote_word(codes->pid, loop + (layout->minor == 11 ? LOOP_FRAME_IN_11 : 0));
+    uint64_t passed = 0; /* torn frames can form a ring, which would pass for a deep stack */
     for (unsigned count = 0; address && count < MOST_FRAMES; count++) {
         const uint8_t *frame = frame_at(codes, &window, address);
-        if (!frame)
+        if (!frame || address == passed)
             return false;
+        passed = count & (count - 1) ? passed : address;
         uint8_t owner = frame[layout->offsets[FRAME_OWNER]];
         if (layout->minor > 11 && owner >= OWNED_BY_LOOP)
             end_loop(reading, address);

@@ -58,6 +58,11 @@ class Python(Runtime):
         self.record(sys.executable, "makes.py")
         self.assertEqual(set(re.findall(r";(g\d);burn", " ".join(self.folded()))), {"g0", "g1", "g2", "g3"})
 
+    def test_a_recursion_beyond_the_limit(self):
+        self.record(sys.executable, "-c", "import sys\nsys.setrecursionlimit(9999)\ndef f(n): return f(n - 1) if n else sum(range(9999999))\nf(3000)")
+        self.assertEqual(max(stack.split(";").count("f") for stack in self.folded()), 1024)
+        self.assertIn("at the limit on frames; if it is the kernel's", self.profconv().stderr)
+
     def test_waits_of_a_running_process(self):
         program = self.start(sys.executable, "-c", "import sys\ndef listen():\n    print(file=sys.stderr, flush=True)\n    input()\nlisten()")
         program.stderr.readline()
