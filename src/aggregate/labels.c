@@ -99,7 +99,8 @@ static struct generated_name read_generated(struct labels *labels, string_id raw
 static struct function as_written(struct labels *labels, struct function function,
                                   const struct object *object, const struct frame *frame) {
     if (function.kind != OBJECT_JIT || !function.is_named ||
-        labels->options.demangling == DEMANGLE_NONE || is_as_printed(&labels->profile->locations, object))
+        labels->options.demangling == DEMANGLE_NONE ||
+        is_as_printed(&labels->profile->locations, object))
         return function;
     struct generated_name generated = read_generated(labels, function.raw);
     if (!is_of_language(&labels->profile->locations, object))

@@ -116,7 +116,7 @@ static uint32_t import_value(struct import *import, const struct context *contex
     case HOLDS_TEXT:
         return import_string(import, value);
     case HOLDS_TASK_ID:
-        return import->rewrite->stable
+        return import->rewrite->stable && !import->rewrite->keep_ids
                    ? value_of_number(stable_id(&import->ranks, context_number(context, attribute)))
                    : value;
     case HOLDS_NUMBER:

@@ -10,6 +10,7 @@ struct rewrite {
     range_list times;                    /* of the entries that are kept */
     unsigned max_stack;                  /* keeps the innermost frames */
     bool stable;                         /* leaves out ids, CPUs, runtime addresses and folders */
+    bool keep_ids;                       /* of tasks, despite `stable` */
     bool drop_facts, drop_accesses, pool_runs;
     /* With both of these, only the chosen entries are copied, and each run's into one event. */
     const bool *chosen;

@@ -140,6 +140,16 @@ class Java(Runtime):
             self.assert_only_under(stacks, f"Known.{function}", r"Known.work;Known\$\$Lambda[^;]*")
         self.assertTrue(any(re.search(r";Known.main;.*;java.util.zip.Deflater.deflate;.*;deflate", stack) for stack in stacks))
 
+    def test_a_new_sleep_is_blamed_and_not_the_threads_that_wait_along(self):
+        self.write("Nap.java", """class Nap {
+            static void nap(int length) throws Exception { Thread.sleep(length); }
+            public static void main(String[] words) throws Exception {
+                for (long end = System.nanoTime() + 200000000; System.nanoTime() < end;);
+                nap(Integer.parseInt(words[0]));
+            }}""")
+        self.command("javac", "Nap.java")
+        self.assertRegex(self.profconv("compare", "--fail-above=10", "java Nap 1", "java Nap 500", status=1).stdout, r"^Slower .*: Nap\.nap, ")
+
     def attach(self, *flags, before=()):
         jvm = self.start("java", "-XX:-Inline", *flags, "Known", 10**6, 1)
         self.addCleanup(lambda: os.path.exists(f"/tmp/perf-{jvm.pid}.map") and os.unlink(f"/tmp/perf-{jvm.pid}.map"))

@@ -29,7 +29,13 @@ class ScriptText(Case):
         capture.sample(["main", 0x9000040, 0x8000030, 0x7000010, 0x7000020])
         capture.sample([0xffffffff81000010, 0xffffffff81000020], mode=KERNEL)
         self.profconv(self.save(capture), "-o", "a.script")
-        self.assertEqual(self.folded("a.script"), self.folded())
+        wanted = {stack.replace("tid 100", "as printed"): weight for stack, weight in self.folded().items()}
+        self.assertEqual(self.folded("a.script"), wanted)
+
+    def test_generated_code_stays_as_printed(self):
+        names = ["JS:*leaf /a.js:2:1", "Builtin:Call", "JS:~main /a.js:1:1"]
+        text = "node 7 1.0: 5 cycles: \n" + "".join(f"\t {place + 16:x} {name} (/tmp/perf-7.map)\n" for place, name in enumerate(names))
+        self.assertEqual(self.read(text), {";".join(["node", *reversed(names)]): 5})
 
     def test_headings(self):
         for heading, command, weight in [

@@ -206,7 +206,7 @@ class HiddenKernelTime(Gate):
 
 
 class WaitsInTheGate(Gate):
-    def side(self, side, locked, napped=0, pool=0):
+    def side(self, side, locked, napped=0, pool=0, pool_work=0):
         """A worker runs for 200 ms and waits, while the first thread joins it and a pool idles."""
         names = []
         for turn in range(3):
@@ -214,7 +214,8 @@ class WaitsInTheGate(Gate):
             for tid in range(PID + 1, PID + 2 + pool):
                 story.start(tid)
             for tid in range(PID + 2, PID + 2 + pool):
-                story.wait(length, "idle;futex_wait", LOCK, tid=tid)
+                story.run("idle", pool_work, tid)
+                story.wait(length - pool_work, "idle;futex_wait", LOCK, tid=tid)
             story.run("other;work", 200, PID + 1)
             story.wait(locked, "other;lock;futex_wait", LOCK, tid=PID + 1)
             story.wait(napped + 0.001, "other;nap", SLEEP, tid=PID + 1)
@@ -224,8 +225,8 @@ class WaitsInTheGate(Gate):
         return [f"--{side}", *names]
 
     def test_the_function_that_waits_is_the_cause(self):
-        for pool in 0, 50:
-            result = self.judge(*self.side("base", 10, pool=pool), *self.side("new", 110, pool=pool), status=1)
+        for pool in {}, dict(pool=50), dict(pool=2, pool_work=10):
+            result = self.judge(*self.side("base", 10, **pool), *self.side("new", 110, **pool), status=1)
             self.assertEqual(causes(result), [("lock", 10, 110)])
             cause = result["causes"][0]
             self.assertEqual((cause["kind"], cause["wait"], cause["callers"][0]["chain"]), ("waiting", "lock", ["other"]))

@@ -109,7 +109,9 @@ static void claim_largest(struct inquiry *inquiry, cause_list *suspects, bool by
     function_id *charged =
         charged_at_nodes(&inquiry->comparison->ledger, inquiry->comparison->charging);
     vector_sort(suspects, compare_causes, inquiry->comparison);
-    for (size_t i = 0; i < suspects->count && i < MOST_CAUSES; i++)
+    /* Which waits are remote shows only once they are claimed, and those are often the largest. */
+    size_t most = has_wall(inquiry->comparison->ledger.sides) ? MOST_SUSPECTS : MOST_CAUSES;
+    for (size_t i = 0; i < suspects->count && i < most; i++)
         claim(inquiry, suspects->items[i], charged, by_symbol);
     vector_deinit(suspects);
     free(charged);
@@ -295,6 +297,8 @@ void find_causes(struct comparison *comparison) {
             delay);
     }
     vector_sort(&comparison->causes, compare_causes, comparison);
+    if (has_wall(comparison->ledger.sides) && comparison->causes.count > MOST_CAUSES)
+        comparison->causes.count = MOST_CAUSES;
     vector_sort(&comparison->accepted, compare_causes, comparison);
 }
 

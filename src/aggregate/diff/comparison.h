@@ -50,8 +50,11 @@ enum cause_kind {
 #define KERNEL_CAUSE_NAME "[kernel]"
 #define WAITING_CAUSE_NAME "[waiting]"
 
-/* Idle threads, and those that wait for others to end, wait longer whenever a run is slower. */
-enum remoteness { REMOTE_NOT, REMOTE_IDLE, REMOTE_JOINING };
+/*
+ * Threads that do little of the work or none, and those that wait for others to end, wait longer
+ * whenever a run is slower.
+ */
+enum remoteness { REMOTE_NOT, REMOTE_MINOR, REMOTE_IDLE, REMOTE_JOINING };
 
 /* Callers, the nearest first, and the growth that came through them. */
 struct caller_chain {

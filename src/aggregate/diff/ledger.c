@@ -116,6 +116,12 @@ static void set_blameless(struct ledger *ledger, location_id location, bool is_b
             is_blameless;
 }
 
+static bool is_of_jdk(struct ledger *ledger, location_id location) {
+    struct label_span span = labels_of(&ledger->labels, location);
+    const char *name = ledger_name(ledger, ledger->labels.all.items[span.items[0]].function);
+    return starts_with(name, "java.") || starts_with(name, "jdk.") || starts_with(name, "sun.");
+}
+
 /* A runtime works for the user's function above it, which is to blame even if it is called `clone`.
  */
 static void excuse_runtimes(struct ledger *ledger) {
@@ -132,7 +138,7 @@ static void excuse_runtimes(struct ledger *ledger) {
     }
     for (location_id location = 0; location < profile->locations.all.count; location++)
         if (roles[location] == CODE_OF_USER)
-            set_blameless(ledger, location, false);
+            set_blameless(ledger, location, has_wall(ledger->sides) && is_of_jdk(ledger, location));
     free(is_under);
     free(roles);
 }

@@ -20,6 +20,7 @@ void sides_deinit(struct sides *sides) {
     profile_deinit(&sides->profile);
     table_deinit(&sides->trial.runs);
     table_deinit(&sides->machines);
+    table_deinit(&sides->work);
     free(sides->event);
 }
 
@@ -197,6 +198,21 @@ static event_id add_run(struct sides *sides, enum side side, const struct profil
     return profile_add_event(&sides->profile, (struct event){.repeat = place});
 }
 
+static void note_work_of_threads(struct sides *sides, const struct profile *profile,
+                                 const event_id *event_of_run) {
+    event_id wall = find_wall(profile);
+    vector_each (entry, &profile->entries) {
+        if (entry->event != wall || wait_of_entry(profile, entry) != NO_WAIT)
+            continue;
+        const uint32_t *values = profile->contexts.items[entry->context].values;
+        struct thread_work key = {event_of_run[values[ATTRIBUTE_RUN]], values[ATTRIBUTE_TID]};
+        uint64_t ran = table_get(&sides->work, &key, THREAD_WORK_KEY)->ran += entry->weight.period;
+        key.tid = BUSIEST_THREAD;
+        struct thread_work *busiest = table_get(&sides->work, &key, THREAD_WORK_KEY);
+        busiest->ran = ran > busiest->ran ? ran : busiest->ran;
+    }
+}
+
 static void copy_runs(struct sides *sides, enum side side, const struct selection *selection,
                       const bool *chosen, struct seen_run *seen, struct notes *notes) {
     const struct profile *profile = selection->profile;
@@ -220,11 +236,15 @@ static void copy_runs(struct sides *sides, enum side side, const struct selectio
         sides->trial.runs.items[events[id]].counts_in_a_sample = unit;
         sides->trial.runs.items[events[id]].is_folded = is_from_folded(profile);
     }
+    if (has_wall(sides))
+        note_work_of_threads(sides, profile, events);
     size_t first = sides->profile.entries.count;
-    profile_import(
-        &sides->profile, profile,
-        &(struct rewrite){
-            .stable = true, .drop_accesses = true, .chosen = chosen, .event_of_run = events});
+    profile_import(&sides->profile, profile,
+                   &(struct rewrite){.stable = true,
+                                     .keep_ids = has_wall(sides),
+                                     .drop_accesses = true,
+                                     .chosen = chosen,
+                                     .event_of_run = events});
     for (size_t i = first; i < sides->profile.entries.count && has_wall(sides); i++) {
         struct weight *weight = &sides->profile.entries.items[i].weight;
         weight->samples = samples_in_wall(weight->period);

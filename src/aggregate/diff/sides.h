@@ -20,6 +20,14 @@ struct machine {
     bool ran[SIDES];
 };
 
+struct thread_work {
+    uint32_t run, tid; /* the second as a context holds it, or BUSIEST_THREAD */
+    uint64_t ran;
+};
+
+#define BUSIEST_THREAD UINT32_MAX
+enum { THREAD_WORK_KEY = offsetof(struct thread_work, ran) };
+
 struct sides {
     uint64_t period;        /* of all runs */
     struct profile profile; /* event i is trial run i */
@@ -28,6 +36,7 @@ struct sides {
     enum unit unit;
     struct side_faults faults[SIDES];
     TABLE(struct machine) machines;
+    TABLE(struct thread_work) work; /* only if the event is `wall` */
     /* The blocked time of the same runs, if they are compared by CPU time and all have `wall`. */
     struct sides *waits;
     bool is_of_waits, lacks_waits;

@@ -4,10 +4,26 @@
 #include "aggregate/diff/steps.h"
 #include "aggregate/selection.h"
 
-static bool is_of_idle_thread(const struct ledger *ledger, const struct posting *posting) {
+enum { MINOR_PARTS = 5 };
+
+static uint64_t work_of(const struct sides *sides, struct thread_work key) {
+    uint32_t place = table_find(&sides->work, &key, THREAD_WORK_KEY);
+    return place == NOT_FOUND ? 0 : sides->work.items[place].ran;
+}
+
+static const uint32_t *values_of(const struct ledger *ledger, const struct posting *posting) {
     const struct profile *profile = &ledger->sides->profile;
-    return profile->contexts.items[profile->entries.items[posting->entry].context]
-        .values[ATTRIBUTE_IDLE];
+    return profile->contexts.items[profile->entries.items[posting->entry].context].values;
+}
+
+static bool is_of_idle_thread(const struct ledger *ledger, const struct posting *posting) {
+    return values_of(ledger, posting)[ATTRIBUTE_IDLE];
+}
+
+static bool is_of_minor_thread(const struct ledger *ledger, const struct posting *posting) {
+    struct thread_work own = {(uint32_t)posting->run, values_of(ledger, posting)[ATTRIBUTE_TID]},
+                       busiest = {own.run, BUSIEST_THREAD};
+    return work_of(ledger->sides, own) < work_of(ledger->sides, busiest) / MINOR_PARTS;
 }
 
 double growth_of_work(const struct ledger *ledger) {
@@ -19,7 +35,7 @@ double growth_of_work(const struct ledger *ledger) {
 
 void find_wait(const struct ledger *ledger, const bool *claimed, struct cause *cause) {
     const struct profile *profile = &ledger->sides->profile;
-    double by_kind[WAIT_KINDS + 1] = {0}, idle = 0, most = cause->cost.change / 2;
+    double by_kind[WAIT_KINDS + 1] = {0}, idle = 0, minor = 0, most = cause->cost.change / 2;
     vector_each (posting, &ledger->postings) {
         const struct entry *entry = &profile->entries.items[posting->entry];
         if (!claimed[posting - ledger->postings.items])
@@ -28,9 +44,12 @@ void find_wait(const struct ledger *ledger, const bool *claimed, struct cause *c
         by_kind[kind] += posted_change(ledger, posting);
         if (is_of_idle_thread(ledger, posting))
             idle += posted_change(ledger, posting);
+        if (is_of_minor_thread(ledger, posting))
+            minor += posted_change(ledger, posting);
     }
     cause->remoteness = by_kind[WAIT_JOIN] + by_kind[WAIT_CHILD] > most ? REMOTE_JOINING
                         : idle > most                                   ? REMOTE_IDLE
+                        : minor > most                                  ? REMOTE_MINOR
                                                                         : REMOTE_NOT;
     for (enum wait_kind kind = 0; kind < WAIT_KINDS; kind++) {
         if (by_kind[kind] > most) {
