@@ -28,3 +28,13 @@ bench-stacks: $(BUILD)/profconv
 
 bench-runtimes: $(BUILD)/profconv lint-page
 	@TSC=$(NODE_MODULES)/typescript/bin/tsc $(call BENCH,runtimes) $(ONLY)
+
+$(BUILD)/stackvis/.installed:
+	@npm install --silent --no-audit --no-fund --ignore-scripts --prefix $(@D) stackvis@0.5.0
+	@touch $@
+
+bench-formats: $(BUILD)/profconv $(BUILD)/stackvis/.installed
+	@$(call BENCH,formats_binary)
+	@$(call BENCH,formats_json)
+	@STACKVIS=$(abspath $(BUILD)/stackvis/node_modules/.bin) $(call BENCH,formats_text)
+	@$(call BENCH,formats_exports)
