@@ -139,7 +139,7 @@ def whole_share(stacks):
 
 
 def measure_shares(program, samply):
-    return [whole_share(recorded_stacks(program)), whole_share(recorded_stacks(program, "--call-graph", "unwind,65528")),
+    return [whole_share(recorded_stacks(program)),
             whole_share(perf_stacks(program, "dwarf")),
             whole_share(perf_stacks(program, f"dwarf,{COPY_SIZE}")), whole_share(samply_roots(samply)) if samply else ""]
 
@@ -207,7 +207,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         make_inputs()
         print(run(PERF, "--version").stdout.strip())
-        print_titles("Program", "profconv", "profconv, 64 KB", "perf", "perf, 32 KB", "samply import, 32 KB",
+        print_titles("Program", "profconv", "perf", "perf, 32 KB", "samply import, 32 KB",
                      "Stops", "Frames seen to return", "Frames that never return", "Wrong")
         for name, program in chosen.items():
             print_row(name, *measure_shares(program, args.samply), *check_frames(program, args.interval))

@@ -9,6 +9,7 @@
 
 enum {
     SAMPLE_RING_SIZE = 4 << 20,
+    MOST_FILLS_IN_A_SECOND = 32,
     TRACKER_RING_SHARE = 16,
     ALL_RINGS_SIZE = 256 << 20,
     LEAST_RING_SIZE = 64 << 10
@@ -128,6 +129,12 @@ static bool map_largest_rings(struct counters *counters, const struct record_opt
 static bool shrink_copies_to_fit(struct plan *plan, size_t ring_size, struct notes *notes) {
     bool shrunk = false;
     vector_each (event, &plan->events) {
+        uint64_t in_a_second = event->attr.sample_freq * AMPLE_STACK_SIZE * plan->events.count;
+        if (!event->stacks.size && event->attr.sample_stack_user == AMPLE_STACK_SIZE &&
+            in_a_second > ring_size * MOST_FILLS_IN_A_SECOND) {
+            event->attr.sample_stack_user = UNWOUND_STACK_SIZE;
+            shrunk = true;
+        }
         if (event->attr.sample_stack_user > ring_size * 3 / 4) {
             event->attr.sample_stack_user = (uint32_t)ring_size / 4;
             note(notes, "stack copies are only %zu bytes, to fit the buffers", ring_size / 4);

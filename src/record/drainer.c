@@ -57,7 +57,7 @@ static void touch_memory(struct drainer *drainer) {
 
 static void drain_to(struct drainer *drainer, byte_list *records) {
     size_t start = records->count;
-    ring_drain(drainer->ring, drainer->info, records);
+    ring_drain(drainer->ring, drainer->info, &drainer->filler, records);
     runtimes_look(drainer->runtimes, records, start);
 }
 
@@ -109,11 +109,8 @@ static void drain_when_woken(void *context) {
     close(signals);
 }
 
-void drainer_start(struct drainer *drainer, const struct counters *counters, size_t place,
-                   const struct capture_info *info, struct drainer_events events,
-                   struct runtimes *runtimes) {
-    const struct ring *ring = &counters->rings.items[place];
-    *drainer = (struct drainer){counters, ring, info, events, runtimes};
+void drainer_start(struct drainer *drainer) {
+    const struct ring *ring = drainer->ring;
     mutex_init_inheriting(&drainer->lock);
     sem_init(&drainer->is_ready, false, 0);
     if (ring->page && ring->has_samples) {

@@ -26,14 +26,13 @@ struct drainer {
     pid_t tid;
     struct task task;
     sem_t is_ready;
-    pthread_mutex_t lock; /* for the ring and `saved` */
+    pthread_mutex_t lock; /* for the ring, the filler and `saved` */
+    struct gap_filler filler;
     byte_list saved, spare;
 };
 
-/* The drainer must not move. */
-void drainer_start(struct drainer *drainer, const struct counters *counters, size_t place,
-                   const struct capture_info *info, struct drainer_events events,
-                   struct runtimes *runtimes);
+/* The fields up to `runtimes` and the filler are set, and the rest zeroed. It must not move. */
+void drainer_start(struct drainer *drainer);
 /* From now on it empties its buffer after each sample, while the sampled thread is off the CPU. */
 void drainer_hasten(const struct drainer *drainer);
 /* Appends what the drainer has saved, and if `wholly`, what is in the ring. For one other thread.

@@ -14,7 +14,6 @@
 enum {
     DEFAULT_FREQUENCY = 999,
     C2C_FREQUENCY = 3999,
-    UNWOUND_STACK_SIZE = 32 << 10,
     COPIED_STACK_SIZE = 8 << 10,
     LARGEST_SNAPSHOT = 63 << 10
 };
@@ -32,6 +31,14 @@ static const struct architecture *const native = NULL;
 bool follows_workload(const struct record_options *options) {
     return !options->system_wide && !options->cpus.count && !options->pids.count &&
            !options->tids.count;
+}
+
+const struct architecture *architecture_of_gaps(const struct plan *plan,
+                                                const struct record_options *options) {
+    bool are_left = options->system_wide || options->cpus.count || options->is_repeatable;
+    vector_each (event, &plan->events)
+        are_left |= event->attr.type == PERF_TYPE_SOFTWARE && !is_clock_event(&event->attr);
+    return are_left ? NULL : native;
 }
 
 static bool plan_stacks(struct event_request *event, const struct record_options *options,
@@ -63,6 +70,7 @@ static bool plan_stacks(struct event_request *event, const struct record_options
         attr->sample_regs_user = native ? native->sampled : 0;
         attr->sample_stack_user = stacks->size                    ? stacks->size
                                   : stacks->mode == STACKS_COPIED ? COPIED_STACK_SIZE
+                                  : attr->freq                    ? AMPLE_STACK_SIZE
                                                                   : UNWOUND_STACK_SIZE;
         /* The kernel's own chain stands in where the unwinder does not apply. */
         attr->exclude_callchain_user = stacks->mode == STACKS_COPIED;

@@ -2,6 +2,10 @@
 #pragma once
 
 #include "record/event_syntax.h"
+#include "unwind/architecture.h"
+
+/* Of copies that are unwound: the second where samples come at a rate that the buffers can take. */
+enum { UNWOUND_STACK_SIZE = 32 << 10, AMPLE_STACK_SIZE = 60 << 10 };
 
 struct record_options {
     text_list event_texts, labels;
@@ -46,6 +50,10 @@ static inline uint32_t switches_place(const struct plan *plan) {
 
 /* True if the events follow the workload, and not CPUs or tasks that are already running. */
 bool follows_workload(const struct record_options *options);
+
+/* NULL if gaps in stacks must be left: filling them changes page faults, and needs a target. */
+const struct architecture *architecture_of_gaps(const struct plan *plan,
+                                                const struct record_options *options);
 
 /* The plan is zeroed, or one that the kernel refused and that can estimate instead. */
 bool plan_init(struct plan *plan, const struct record_options *options, struct notes *notes,

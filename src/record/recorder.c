@@ -88,7 +88,8 @@ static void collect_wholly(void *watch) {
 
 static void drain(struct watch *watch, bool ends_round, bool is_last) {
     bool skips_samples = capture_writer_is_swamped(watch->writer) && !is_last;
-    collect(watch, ends_round, skips_samples);
+    bool is_bursting = watch->files.items[DRAINERS].revents;
+    collect(watch, ends_round || !is_bursting, skips_samples);
     if (watch->records.count || ends_round)
         capture_writer_give(watch->writer, &watch->records, ends_round && !skips_samples);
 }
@@ -319,8 +320,16 @@ static bool record_with_drainers(struct recorder *recorder, int signals) {
     struct runtimes *runtimes =
         reads_runtimes(recorder) ? runtimes_create(&recorder->info, (struct haste){hasten, &crew})
                                  : NULL;
-    for (size_t i = 0; i < count; i++)
-        drainer_start(&drainers[i], &recorder->counters, i, &recorder->info, events, runtimes);
+    for (size_t i = 0; i < count; i++) {
+        drainers[i] = (struct drainer){
+            &recorder->counters,
+            &recorder->counters.rings.items[i],
+            &recorder->info,
+            events,
+            runtimes,
+            .filler.architecture = architecture_of_gaps(&recorder->plan, recorder->options)};
+        drainer_start(&drainers[i]);
+    }
     bool done = record_with(recorder, drainers, signals);
     eventfd_write(events.stop, 1);
     for (size_t i = 0; i < count; i++)

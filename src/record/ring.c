@@ -20,7 +20,8 @@ void ring_unmap(struct ring *ring) {
     ring->page = NULL;
 }
 
-static void put_trimmed(const struct capture_info *info, struct bytes raw, byte_list *records) {
+static void put_trimmed(const struct capture_info *info, struct gap_filler *filler,
+                        struct bytes raw, byte_list *records) {
     struct record record;
     const struct sample_record *sample = &record.sample;
     if (!decode_record(info, raw, &record) || record.type != PERF_RECORD_SAMPLE ||
@@ -28,6 +29,7 @@ static void put_trimmed(const struct capture_info *info, struct bytes raw, byte_
         put_bytes(records, raw.data, raw.size);
         return;
     }
+    fill_gaps_near(filler, info, &record);
     size_t start = records->count, size = sample->stack.size & ~(size_t)7;
     put_bytes(records, raw.data, (size_t)(sample->stack_field - raw.data));
     put_u64(records, size);
@@ -38,7 +40,8 @@ static void put_trimmed(const struct capture_info *info, struct bytes raw, byte_
     end_record(records, start);
 }
 
-void ring_drain(const struct ring *ring, const struct capture_info *info, byte_list *records) {
+void ring_drain(const struct ring *ring, const struct capture_info *info, struct gap_filler *filler,
+                byte_list *records) {
     const uint8_t *data = (const uint8_t *)ring->page + getpagesize();
     uint64_t head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE);
     uint8_t joined[UINT16_MAX];
@@ -50,7 +53,7 @@ void ring_drain(const struct ring *ring, const struct capture_info *info, byte_l
             memcpy(mempcpy(joined, raw.data, before_end), data, raw.size - before_end);
             raw.data = joined;
         }
-        put_trimmed(info, raw, records);
+        put_trimmed(info, filler, raw, records);
         tail += raw.size;
     }
     __atomic_store_n(&ring->page->data_tail, head, __ATOMIC_RELEASE);

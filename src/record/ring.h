@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/byte_list.h"
-#include "perfdata/capture_info.h"
+#include "record/stack_gaps.h"
 
 struct ring {
     struct perf_event_mmap_page *page; /* NULL until it is mapped */
@@ -17,4 +17,5 @@ bool ring_map(struct ring *ring, size_t size);
 void ring_unmap(struct ring *ring);
 
 /* Moves what is in the ring to `records`, without the unused room of stack copies. */
-void ring_drain(const struct ring *ring, const struct capture_info *info, byte_list *records);
+void ring_drain(const struct ring *ring, const struct capture_info *info, struct gap_filler *filler,
+                byte_list *records);

@@ -56,6 +56,11 @@ class Roots(Recording):
         counted = re.search(r"\((\d+)\) are cut short at an untouched page or a signal handler's own", self.profconv().stderr)
         self.assertGreaterEqual(int(counted[1]), 4 + 5)
 
+    def test_a_clock_gets_past_untouched_pages(self):
+        self.record("-e", "cpu-clock:u", "-F", 200, self.compile("large_frame.c", "-O1", "-pthread"))
+        stacks = {stack: weight for stack, weight in self.folded().items() if "large_frame;spin" in stack}
+        self.assertGreater(sum(weight for stack, weight in stacks.items() if "[cut]" not in stack), 0.7 * sum(stacks.values()))
+
     def test_frame_pointers_cross_an_untouched_page(self):
         self.assert_stacks(self.record_faults("--call-graph=unwind,16384", self.compile("other_stacks.c", "-O0", "-static")),
                            {rf"(_start|\[cut\]);{SOME}main;holed;leaf": 5})
