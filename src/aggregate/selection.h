@@ -35,7 +35,7 @@ struct classifier by_command(struct selection *selection);
 /* "cycles" for "cpu_core/cycles,period=9/u" or "cycles:ppp". Release with free(). */
 char *event_base_name(const char *name);
 /* UNIT_NONE only for folded stacks. */
-enum unit unit_of(const struct profile *profile, event_id event);
+enum unit unit_of(const struct profile *profile, event_id id);
 bool is_cpu_clock(const char *event_name);
 /* True for the clocks and for cycles. */
 bool follows_cpu_time(const char *event_name);

@@ -188,7 +188,8 @@ static bool read_blob(struct hotspot *jvm, uint64_t address, uint64_t time,
                                         : catalog_add(jvm->catalog, LANGUAGE_JAVA, name.text, ""),
         time,
         strcmp(name.text, "nmethod") != 0 ? 0 : 8 * (uint16_t)word_in(jvm, start, BLOB_FRAME),
-        !strcmp(name.text, "Interpreter")};
+        !strcmp(name.text, "Interpreter"),
+        (int16_t)word_in(jvm, start, BLOB_FRAME) > 0};
     return blob->function && address >= blob->start && address < blob->end;
 }
 

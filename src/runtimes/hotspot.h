@@ -25,6 +25,7 @@ struct code_blob {
     uint64_t checked;    /* when it was last seen to be there */
     uint32_t frame_size; /* of a compiled method; else 0 */
     bool is_interpreter;
+    bool has_frame; /* of a fixed size, as compiled code and most stubs have */
 };
 
 struct named_method {

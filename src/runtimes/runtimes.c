@@ -194,7 +194,7 @@ static void name_java_frames(struct hotspot *jvm, struct resolved_record *sample
             sample->cut = CUT_NO_RULE;
             return;
         }
-        has_true_sp = !blob || blob->frame_size;
+        has_true_sp = !blob || blob->has_frame;
     }
 }
 

@@ -67,7 +67,7 @@ class Roots(Recording):
 
     def test_cuts_outlast_pipes_repacking_and_archives(self):
         self.compile("assembly.c", "-O1")
-        self.write("piped", self.record("-e", FAULTS, "--call-graph=unwind,1024", "-o", "-", "./program", binary=True).stdout)
+        self.write("piped", self.record_whole("-e", FAULTS, "--call-graph=unwind,1024", "-o", "-", "./program", binary=True).stdout)
         self.record_faults("--call-graph=dwarf,1024", "./program")
         self.profconv("--format=perf", "-o", "repacked")
         self.profconv("-o", "archive.xml")

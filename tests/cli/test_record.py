@@ -28,7 +28,7 @@ class Counts(Recording):
     def test_known_faults_in_each_stack_mode(self):
         self.compile("tree.c", "-O0")
         for options in [], ["--call-graph=fp"], ["--call-graph=dwarf"], ["--no-compress"], ["-z", "9"], ["-g", "-d", "-k", "realtime"]:
-            self.record("-e", FAULTS, *options, "./program")
+            self.record_whole("-e", FAULTS, *options, "./program")
             self.assertEqual(under(self.folded(), "run"), TREE, options)
 
     def test_children_and_threads_are_followed(self):
@@ -36,13 +36,13 @@ class Counts(Recording):
         self.assertEqual(sum(under(self.folded(), "shapes::run").values()), 73)
 
     def test_pipe_mode(self):
-        stream = self.record("-e", FAULTS, "-o", "-", "sh", "-c", f"echo chatter; {self.compile('tree.c', '-O2')}", binary=True).stdout
+        stream = self.record_whole("-e", FAULTS, "-o", "-", "sh", "-c", f"echo chatter; {self.compile('tree.c', '-O2')}", binary=True).stdout
         self.assertEqual(under(self.folded("-", stdin=stream), "run"), TREE)
 
     def test_per_event_terms(self):
         self.compile("tree.c", "-O2")
         for terms, stacks in ("call-graph=no", "program;leaf"), ("call-graph=no,time=0", "program;leaf"), ("call-graph=ref", ";leaf"):
-            self.record("-e", FAULTS, "-e", f"minor-faults/period=1,name=second,{terms}/u", "./program")
+            self.record_whole("-e", FAULTS, "-e", f"minor-faults/period=1,name=second,{terms}/u", "./program")
             found = {stack: count for stack, count in self.folded("-e", "second").items() if stack.endswith(stacks)}
             self.assertEqual(sum(found.values()), 61, terms)
             self.assertEqual(any(";main;run;" in stack for stack in found), "ref" in terms, terms)
@@ -50,15 +50,15 @@ class Counts(Recording):
     def test_groups_and_leader_sampling(self):
         """Each CPU has its own counters, so a move to another would shift a count to a later sample."""
         for ending in "u", "uS":
-            self.record("-e", "{page-faults,minor-faults}:" + ending, "-c", "1",
-                        "taskset", "-c", min(os.sched_getaffinity(0)), self.compile("tree.c", "-O2"))
+            self.record_whole("-e", "{page-faults,minor-faults}:" + ending, "-c", "1",
+                              "taskset", "-c", min(os.sched_getaffinity(0)), self.compile("tree.c", "-O2"))
             self.assertEqual(under(self.folded("-e", "page-faults"), "run"), TREE)
             self.assertEqual(sum(under(self.folded("-e", "minor-faults"), "run").values()), 76)
             self.assertEqual(self.profconv().stdout.count("# Samples"), 1)
 
     @needs("perf")
     def test_perf_reads_the_same_samples_and_stacks(self):
-        self.record("-e", FAULTS, self.compile("tree.c", "-O2", "-static"))
+        self.record_whole("-e", FAULTS, self.compile("tree.c", "-O2", "-static"))
         theirs = self.command("perf", "script", "--no-inline", "-i", "perf.data")
         self.assertEqual(theirs.stderr, "")
         self.assert_same_script(self.profconv("--format=script", "--no-inline").stdout, theirs.stdout)

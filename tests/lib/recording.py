@@ -17,9 +17,15 @@ class Recording(Case):
     def record(self, *words, **options):
         return self.profconv("record", *words, **options)
 
+    def record_whole(self, *words, **options):
+        """A busy machine can lose samples of a burst, so this tries until none is."""
+        runs = []
+        self.wait_until(lambda: runs.append(self.record(*words, **options)) or "were lost" not in runs[-1].stderr)
+        return runs[-1]
+
     def record_faults(self, *words, **options):
-        """Record every page fault of a command, and return its stacks. A busy machine can lose some at first."""
-        self.wait_until(lambda: "were lost" not in self.record(*EVERY_FAULT, *words, **options).stderr)
+        """Record every page fault of a command, and return its stacks."""
+        self.record_whole(*EVERY_FAULT, *words, **options)
         return self.folded()
 
     def record_lingering(self, *words, program=PROFCONV, **options):

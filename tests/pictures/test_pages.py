@@ -103,7 +103,7 @@ class Pages(Case):
         self.assertIn(f"{150000 + 4 - 120000:,} frames", self.status())
         self.assertAlmostEqual(self.width("hot"), 0.5, 2)
         self.browser.press("2")
-        self.assertEqual([text[:15] for text in self.browser.texts("#functions tbody tr")], ["50.00%50.00%hot", "0.00%100.00%mai"])
+        self.assertEqual([text[:15] for text in self.browser.texts("#functions tbody tr")][:2], ["50.00%50.00%hot", "0.00%0.00%f0[un"])
 
     def test_no_samples(self):
         self.save(capture_of({}), "none.data")

@@ -18,10 +18,11 @@
     ROW(WEIGHT, "weight")                                                                          \
     ROW(SIZE, "allocationSize")                                                                    \
     ROW(TLAB_SIZE, "tlabSize")                                                                     \
-    ROW(OBJECT_CLASS, "objectClass") ROW(MONITOR_CLASS, "monitorClass")                            \
-        ROW(PARKED_CLASS, "parkedClass") ROW(PID, "pid") ROW(TRUNCATED, "truncated")               \
-            ROW(FRAMES, "frames") ROW(METHOD, "method") ROW(LINE, "lineNumber") ROW(TYPE, "type")  \
-                ROW(NAME, "name") ROW(DESCRIPTOR, "descriptor") ROW(STRING, "string")              \
+    ROW(OBJECT_CLASS, "objectClass")                                                               \
+    ROW(MONITOR_CLASS, "monitorClass") ROW(PARKED_CLASS, "parkedClass") ROW(PID, "pid")            \
+        ROW(TRUNCATED, "truncated") ROW(FRAMES, "frames") ROW(METHOD, "method")                    \
+            ROW(LINE, "lineNumber") ROW(TYPE, "type") ROW(NAME, "name")                            \
+                ROW(DESCRIPTOR, "descriptor") ROW(STRING, "string")                                \
                     ROW(DESCRIPTION, "description") ROW(JAVA_NAME, "javaName")                     \
                         ROW(OS_NAME, "osName") ROW(OS_THREAD, "osThreadId")
 
