@@ -7,7 +7,8 @@ MAKEFLAGS += -j$(shell nproc)
 endif
 
 LIBRARY_PACKAGES := libc6-dev libelf-dev libdw-dev libxml2-dev libzstd-dev zlib1g-dev liblzma-dev \
-	libiberty-dev libxxhash-dev libzydis-dev libncurses-dev libdebuginfod-dev libyajl-dev libdeflate-dev
+	libiberty-dev libxxhash-dev libzydis-dev libncurses-dev libdebuginfod-dev libyajl-dev libdeflate-dev \
+	libtraceevent-dev libmd-dev
 BUILD_PACKAGES := gcc $(LIBRARY_PACKAGES)
 TEST_PACKAGES := libcmocka-dev python3 g++ binutils zstd libxml2-utils python3-jsonschema tmux procps
 
@@ -15,7 +16,7 @@ PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -DPROFCONV_VERSION='"$(VERSION)"' -Isrc 
 	-isystem /usr/include/libxml2 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes \
 	-Wmissing-prototypes -Wno-missing-field-initializers
 LIBRARIES := -Wl,--as-needed -ldw -lelf -lxml2 -lzstd -lz -llzma -liberty -lZydis -lncursesw \
-	-ltinfo -lyajl -ldeflate -lm -pthread
+	-ltinfo -lyajl -ldeflate -ltraceevent -lmd -lm -pthread
 
 SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)

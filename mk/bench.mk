@@ -2,7 +2,7 @@
 PERF ?= perf
 BENCH = PROFCONV=$(abspath $(BUILD)/profconv) PERF='$(PERF)' python3 bench/$(1).py
 
-.PHONY: bench bench-scale bench-gate bench-gate-real bench-sharing bench-stacks bench-waits bench-runtimes bench-formats
+.PHONY: bench bench-scale bench-gate bench-gate-real bench-sharing bench-stacks bench-waits bench-runtimes bench-formats bench-interaction
 
 # BASELINE is a commit to build and to time beside this one.
 BASELINE_PROGRAM := $(BASELINE:%=$(BUILD)/baseline-%/build/profconv)
@@ -38,3 +38,6 @@ bench-formats: $(BUILD)/profconv $(BUILD)/stackvis/.installed
 	@$(call BENCH,formats_json)
 	@STACKVIS=$(abspath $(BUILD)/stackvis/node_modules/.bin) $(call BENCH,formats_text)
 	@$(call BENCH,formats_exports)
+
+bench-interaction: $(BUILD)/profconv
+	@$(call BENCH,interaction) $(CAPTURES)

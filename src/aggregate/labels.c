@@ -16,7 +16,7 @@ string_id labels_show(struct labels *labels, const char *text) {
     return id;
 }
 
-static string_id show_owned(struct labels *labels, char *text) {
+string_id labels_show_owned(struct labels *labels, char *text) {
     string_id id = labels_show(labels, text);
     free(text);
     return id;
@@ -64,8 +64,9 @@ static string_id name_of_address(struct labels *labels, const struct function *f
     int unversioned = (int)(version ? (size_t)(version - object) + strlen(".so") : strlen(object));
     if (labels->options.grouping == GROUP_ACROSS_BUILDS)
         return function->kind == OBJECT_JIT ? labels_show(labels, JIT_NAME)
-               : *object == '['             ? function->object
-                                : show_owned(labels, format_text("[%.*s]", unversioned, object));
+               : *object == '['
+                   ? function->object
+                   : labels_show_owned(labels, format_text("[%.*s]", unversioned, object));
     if (!function->start && has_runtime_addresses(function->kind))
         return function->object;
     bool has_object = strcmp(object, "[unknown]") != 0;
@@ -88,9 +89,10 @@ static struct generated_name read_generated(struct labels *labels, string_id raw
         return *known;
     struct jit_name name = jit_name_parse(profile_text(labels->profile, raw));
     known->name = name.dialect == JIT_PLAIN ? name_of_raw(labels, raw)
-                                            : show_owned(labels, jit_name_text(&name));
+                                            : labels_show_owned(labels, jit_name_text(&name));
     if (name.file.length)
-        known->file = show_owned(labels, format_text("%.*s", name.file.length, name.file.text));
+        known->file =
+            labels_show_owned(labels, format_text("%.*s", name.file.length, name.file.text));
     known->line = name.line;
     return *known;
 }
@@ -164,9 +166,9 @@ static label_id add_label(struct labels *labels, struct function function,
     size_t known = labels->all.count;
     label_id id = table_intern(&labels->all, &label, offsetof(struct label, text));
     if (id == known && (label.line || function.kind != OBJECT_JIT))
-        labels->all.items[id].text =
-            show_owned(labels, format_text("%s %s:%u", labels_text(labels, label.text),
-                                           base_name(labels_text(labels, label.file)), label.line));
+        labels->all.items[id].text = labels_show_owned(
+            labels, format_text("%s %s:%u", labels_text(labels, label.text),
+                                base_name(labels_text(labels, label.file)), label.line));
     return id;
 }
 
@@ -289,4 +291,12 @@ int compare_labels(const struct labels *labels, label_id a, label_id b) {
     if (!order)
         order = compare_strings(&labels->strings, x->file, y->file);
     return order ? order : COMPARE(x->line, y->line);
+}
+
+bool *functions_named_like(const struct labels *labels, function_id function) {
+    const struct function *all = labels->functions.items;
+    bool *wanted = allocate(labels->functions.count, sizeof *wanted);
+    for (function_id id = 0; id < labels->functions.count; id++)
+        wanted[id] = !compare_strings(&labels->strings, all[id].name, all[function].name);
+    return wanted;
 }

@@ -103,11 +103,16 @@ static inline const char *labels_text(const struct labels *labels, string_id id)
 
 /* Text of the profile, such as a command, as it is shown. */
 string_id labels_show(struct labels *labels, const char *text);
+/* Likewise, and frees the text. */
+string_id labels_show_owned(struct labels *labels, char *text);
 
 /* How a context's comm is shown, for the contexts that were there at labels_init. */
 static inline string_id command_label(const struct labels *labels, string_id comm) {
     return labels->name_of_command.items[comm];
 }
+
+/* By function: its inlined copies, overloads and like-named statics. Release with free(). */
+bool *functions_named_like(const struct labels *labels, function_id function);
 
 /* Orders by content. */
 int compare_functions(const struct labels *labels, function_id a, function_id b);

@@ -9,7 +9,7 @@ struct import {
     struct profile *target;
     const struct profile *source;
     const struct rewrite *rewrite;
-    uint32_t *strings, *objects, *locations, *stacks, *contexts;
+    uint32_t *strings, *objects, *locations, *stacks, *own_stacks, *contexts;
     run_id *runs; /* all are there, with nothing added to the id */
     VECTOR(uint32_t) pending, pending_frames;
     struct stable_ranks ranks;
@@ -84,19 +84,26 @@ static location_id import_location(struct import *import, location_id id) {
     return import->locations[id] - 1;
 }
 
-/* A shortened stack shares no prefix with its parent's, so then nothing is remembered. */
-static stack_id import_stack(struct import *import, stack_id stack) {
+/*
+ * With `own`, only those frames are kept, which may leave none. A shortened stack shares no prefix
+ * with its parent's, so then nothing is remembered in `known`.
+ */
+static stack_id import_stack(struct import *import, stack_id stack, const location_id *own,
+                             uint32_t *known) {
     const struct prefix_node *nodes = import->source->stacks.nodes.items;
     size_t limit = import->rewrite->max_stack;
-    for (; stack && !import->stacks[stack] && (!limit || import->pending.count < limit);
+    for (; stack && !known[stack] && (!limit || import->pending.count < limit);
          stack = nodes[stack].parent)
-        vector_push(&import->pending, stack);
-    stack_id copy = import->stacks[stack] ? import->stacks[stack] - 1 : 0;
+        if (!limit || !own || own[nodes[stack].label] != NOT_FOUND)
+            vector_push(&import->pending, stack);
+    stack_id copy = known[stack] ? known[stack] - 1 : 0;
     while (import->pending.count) {
         stack = import->pending.items[--import->pending.count];
-        copy = prefix_tree_child(&import->target->stacks, copy,
-                                 import_location(import, nodes[stack].label));
-        import->stacks[stack] = limit ? 0 : copy + 1;
+        location_id location = own ? own[nodes[stack].label] : nodes[stack].label;
+        if (location != NOT_FOUND)
+            copy =
+                prefix_tree_child(&import->target->stacks, copy, import_location(import, location));
+        known[stack] = limit ? 0 : copy + 1;
     }
     return copy;
 }
@@ -162,6 +169,7 @@ static event_id *import_events(struct import *import) {
         event.definition = import_string(import, event.definition);
         event.group = import_string(import, event.group);
         event.lender = import_string(import, event.lender);
+        event.unit = import->rewrite->weigh_by_latency ? UNIT_COUNT : event.unit;
         events[id] = profile_add_event(import->target, event);
     }
     return events;
@@ -193,21 +201,31 @@ static void import_entries(struct import *import, const event_id *events, const 
     vector_each (old, &source->entries) {
         const struct context *context = &source->contexts.items[old->context];
         if ((rewrite->chosen && !rewrite->chosen[old - source->entries.items]) ||
-            !ranges_have(&rewrite->times, old->time))
+            !ranges_have(&rewrite->times, old->time) || (rewrite->weigh_by_latency && !old->access))
             continue;
+        struct weight weight = old->weight;
+        if (rewrite->weigh_by_latency) {
+            uint32_t latency = source->accesses.items[old->access - 1].latency;
+            import->target->has_wrapped |=
+                __builtin_mul_overflow(weight.samples, latency ? latency : 1, &weight.period);
+        }
         event_id event = rewrite->event_of_run
                              ? rewrite->event_of_run[context->values[ATTRIBUTE_RUN]]
                              : events[old->event];
         if (kept && !kept[old - source->entries.items]) {
             if (filter_counts(rewrite->filter, context))
-                weight_add(&import->target->events.items[event].excluded, old->weight);
+                weight_add(&import->target->events.items[event].excluded, weight);
             continue;
         }
         struct entry entry = {.event = event,
                               .context = import_context(import, old->context),
                               .time = quantum ? old->time - old->time % quantum : 0,
-                              .weight = old->weight};
-        entry.stack = import_stack(import, old->stack);
+                              .weight = weight};
+        if (rewrite->own_locations)
+            entry.stack =
+                import_stack(import, old->stack, rewrite->own_locations, import->own_stacks);
+        if (!entry.stack)
+            entry.stack = import_stack(import, old->stack, NULL, import->stacks);
         entry.access = import_access(import, old->access);
         profile_add_entry(import->target, entry);
     }
@@ -225,6 +243,8 @@ void profile_import(struct profile *target, const struct profile *source,
                             .locations = allocate(locations->all.count, sizeof(uint32_t)),
                             .stacks = allocate(source->stacks.nodes.count, sizeof(uint32_t)),
                             .contexts = allocate(source->contexts.count, sizeof(uint32_t))};
+    if (rewrite->own_locations)
+        import.own_stacks = allocate(source->stacks.nodes.count, sizeof(uint32_t));
     bool *kept = NULL;
     if (rewrite->filter) {
         struct filter filter;
@@ -241,6 +261,11 @@ void profile_import(struct profile *target, const struct profile *source,
         if (!rewrite->drop_facts && !rewrite->stable)
             profile_add_fact(target, profile_text(source, fact->name),
                              profile_text(source, fact->value));
+    vector_each (old, &source->sources) {
+        struct source_text line = {import_path(&import, old->file), old->line,
+                                   import_string(&import, old->text)};
+        table_intern(rewrite->sources ? rewrite->sources : &target->sources, &line, sizeof line);
+    }
     target->damaged |= source->damaged;
     target->has_wrapped |= source->has_wrapped;
     free(events);
@@ -250,6 +275,7 @@ void profile_import(struct profile *target, const struct profile *source,
     free(import.objects);
     free(import.locations);
     free(import.stacks);
+    free(import.own_stacks);
     free(import.contexts);
     free(import.runs);
     vector_deinit(&import.pending);

@@ -11,6 +11,9 @@ struct rewrite {
     unsigned max_stack;                  /* keeps the innermost frames */
     bool stable;                         /* leaves out ids, CPUs, runtime addresses and folders */
     bool keep_ids;                       /* of tasks, despite `stable` */
+    const location_id *own_locations;    /* for each location: see own_code.h; or NULL */
+    bool weigh_by_latency;               /* and keep only samples of memory */
+    source_table *sources;               /* gets the source text in the target's place; or NULL */
     bool drop_facts, drop_accesses, pool_runs;
     /* With both of these, only the chosen entries are copied, and each run's into one event. */
     const bool *chosen;

@@ -1,16 +1,7 @@
 #include "aggregate/runtime_frames.h"
 
-#include <fnmatch.h>
-
 #include "base/jit_name.h"
 #include "base/text.h"
-
-static bool matches_any(const char *name, const char *const *patterns, size_t count) {
-    while (count--)
-        if (!fnmatch(patterns[count], name, 0))
-            return true;
-    return false;
-}
 
 static bool is_runtime(const char *object) {
     static const char *const patterns[] = {"python",     "python[0-9]*",  "libpython*",
@@ -43,6 +34,17 @@ static enum code_role role_of_generated(const char *object, const char *name) {
     bool is_own =
         dialect == JIT_PLAIN ? is_stub(name) : dialect == JIT_DOTNET && strstr(name, "::IL_STUB_");
     return is_own ? CODE_OF_RUNTIME : CODE_OF_USER;
+}
+
+bool is_runtimes_own(const struct locations *locations, location_id id) {
+    const struct location *location = &locations->all.items[id];
+    const struct object *object = &locations->objects.items[location->object];
+    const char *name = text_of(&locations->strings, object->name);
+    if (object->kind != OBJECT_JIT)
+        return object->kind == OBJECT_USER && is_runtime(name);
+    return role_of_generated(name, text_of(&locations->strings,
+                                           outermost_frame(locations, location->frame)->name)) !=
+           CODE_OF_USER;
 }
 
 static bool has_generated_code(const struct locations *locations) {

@@ -12,6 +12,8 @@ enum code_role {
 
 /* An enum code_role for each location; NULL if no function is the user's. Release with free(). */
 uint8_t *find_code_roles(const struct locations *locations);
+/* Of one location: whether it is in an interpreter or one of its stubs. */
+bool is_runtimes_own(const struct locations *locations, location_id id);
 /* By stack: whether any frame above its last is the user's. Release with free(). */
 bool *find_stacks_under_user(const struct profile *profile, const uint8_t *roles);
 

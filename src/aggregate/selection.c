@@ -213,3 +213,10 @@ void selections_destroy(struct selection *selections, size_t count) {
         selection_deinit(&selections[i]);
     free(selections);
 }
+
+uint64_t whole_period(const struct selection *selection, bool relative) {
+    uint64_t whole = selection->total.period;
+    for (event_id id = 0; id < selection->profile->events.count && !relative; id++)
+        whole += selection->chosen[id] ? selection->profile->events.items[id].excluded.period : 0;
+    return whole;
+}

@@ -20,6 +20,8 @@ struct selection {
  */
 bool select_event(struct selection *selection, const struct profile *profile, const char *wanted,
                   struct notes *notes, struct error *error);
+/* What shares are of: with what the filters left out, unless they are to be `relative`. */
+uint64_t whole_period(const struct selection *selection, bool relative);
 void selection_deinit(struct selection *selection);
 
 /* One selection for each event that has samples, in order. */

@@ -93,3 +93,19 @@ char *demangle(const char *name, enum demangling style) {
     free(mangled);
     return result.text.items;
 }
+
+char *brief_name(const char *name) {
+    enum { LONGEST_LEFT_WHOLE = 60 };
+    char *brief = allocate(strlen(name) + 1, strlen("<\u2026")), *end = brief;
+    int depth = 0;
+    for (const char *next = name; *next && depth >= 0; next++) {
+        depth -= *next == '>';
+        if (!depth)
+            *end++ = *next;
+        if (*next == '<' && !depth++)
+            end = stpcpy(end, "\u2026");
+    }
+    if (depth || *name == '<' || strlen(name) <= LONGEST_LEFT_WHOLE)
+        memcpy(brief, name, strlen(name) + 1);
+    return brief;
+}

@@ -9,3 +9,5 @@ enum demangling {
 
 /* NULL if the name is to stay as it is. Release with free(). Safe on any thread. */
 char *demangle(const char *name, enum demangling style);
+/* A long name without its template arguments; else a copy. Release with free(). */
+char *brief_name(const char *name);

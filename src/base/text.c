@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include <fnmatch.h>
+
 #include <ctype.h>
 #include <stdio.h>
 
@@ -102,4 +104,11 @@ bool ends_with(const char *text, const char *suffix) {
 const char *base_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
+}
+
+bool matches_any(const char *name, const char *const *patterns, size_t count) {
+    while (count--)
+        if (!fnmatch(patterns[count], name, 0))
+            return true;
+    return false;
 }

@@ -42,3 +42,5 @@ bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
 /* What follows the last slash. */
 const char *base_name(const char *path);
+/* By the patterns of a shell, in which a star takes slashes too. */
+bool matches_any(const char *name, const char *const *patterns, size_t count);

@@ -1,5 +1,6 @@
 #include "binary/binary.h"
 
+#include "base/file.h"
 #include "base/sort.h"
 #include "base/text.h"
 #include "binary/debug_info.h"
@@ -288,6 +289,13 @@ struct go_table *binary_go_table(struct binary *binary) {
     return binary->go_table;
 }
 
+/* NULL without debug information. */
+static struct inlines *inlines_of(struct binary *binary) {
+    if (!binary->inlines && open_debug_info(binary))
+        binary->inlines = inlines_open(&binary->debug_info, functions_of(binary));
+    return binary->inlines;
+}
+
 void binary_frames(struct binary *binary, uint64_t address, uint64_t offset, enum detail detail,
                    source_frames *frames) {
     if (go_table_frames(binary_go_table(binary), address, offset, detail, frames))
@@ -297,11 +305,17 @@ void binary_frames(struct binary *binary, uint64_t address, uint64_t offset, enu
         uint64_t start = binary_function(binary, address).start;
         if (start)
             vector_push(frames, (struct source_frame){.start = offset - (address - start)});
-    } else if (detail != DETAIL_SYMBOLS && open_debug_info(binary)) {
-        if (!binary->inlines)
-            binary->inlines = inlines_open(&binary->debug_info, &binary->functions);
+    } else if (detail != DETAIL_SYMBOLS && inlines_of(binary)) {
         inlines_expand(binary->inlines, address, detail, frames);
     }
+}
+
+const uint8_t *binary_source_digest(struct binary *binary, uint64_t address, const char *file) {
+    return inlines_of(binary) ? inlines_digest(binary->inlines, address, file) : NULL;
+}
+
+uint64_t binary_date(const struct binary *binary) {
+    return nanoseconds_of((binary->code.elf ? &binary->code : &binary->debug)->status.st_mtim);
 }
 
 const char *binary_variable(struct binary *binary, uint64_t address) {

@@ -32,6 +32,11 @@ const struct symbol *binary_symbol(struct binary *binary, uint64_t address);
 /* Replaces `frames` with those at a virtual address. `start` is on the scale of `offset`. */
 void binary_frames(struct binary *binary, uint64_t address, uint64_t offset, enum detail detail,
                    source_frames *frames);
+/* The MD5 sum that the compiler gave for a source file of the code at a virtual address; or NULL.
+ */
+const uint8_t *binary_source_digest(struct binary *binary, uint64_t address, const char *file);
+/* When the file was last written, in nanoseconds. */
+uint64_t binary_date(const struct binary *binary);
 /* Such as "slots[3].lock" for static data; else NULL. Lives as long as the binary. */
 const char *binary_variable(struct binary *binary, uint64_t address);
 

@@ -319,3 +319,13 @@ void inlines_expand(struct inlines *inlines, uint64_t address, enum detail detai
         vector_last(frames).line = row->line;
     }
 }
+
+const uint8_t *inlines_digest(struct inlines *inlines, uint64_t address, const char *file) {
+    struct scope *unit = scope_at(&inlines->units, address);
+    const struct line_table *lines = unit ? lines_of(inlines, unit) : NULL;
+    for (size_t i = 0; lines && i < lines->digests.count; i++)
+        if (lines->digests.items[i] && line_table_file(lines, i) &&
+            !strcmp(line_table_file(lines, i), file))
+            return lines->digests.items[i];
+    return NULL;
+}

@@ -11,3 +11,5 @@ void inlines_close(struct inlines *inlines);
 /* `frames` holds the symbol at the address. Adds what is inlined there, and perhaps lines. */
 void inlines_expand(struct inlines *inlines, uint64_t address, enum detail detail,
                     source_frames *frames);
+/* The MD5 sum of a source file of the code at an address; NULL if the compiler gave none. */
+const uint8_t *inlines_digest(struct inlines *inlines, uint64_t address, const char *file);

@@ -159,11 +159,16 @@ static int run_batch(const struct command *command, char **arguments) {
     return status;
 }
 
-static const struct option_group groups[] = {
-    {"Output", own_option_specs, 0},      {"General", common_option_specs, 0},
-    {"Names", name_option_specs, 0},      {"Samples", filter_option_specs, 0},
-    {"Rows", row_option_specs, 0},        {"Call graphs", graph_option_specs, 0},
-    {"Cache lines", c2c_option_specs, 0}, {0}};
+static const struct option_group groups[] = {{"Output", own_option_specs, 0},
+                                             {"General", common_option_specs, 0},
+                                             {"Names", name_option_specs, 0},
+                                             {"Source", source_option_specs, 0},
+                                             {"Instructions", annotate_option_specs, 0},
+                                             {"Samples", filter_option_specs, 0},
+                                             {"Rows", row_option_specs, 0},
+                                             {"Call graphs", graph_option_specs, 0},
+                                             {"Cache lines", c2c_option_specs, 0},
+                                             {0}};
 
 const struct command batch_command = {
     .name = "batch",

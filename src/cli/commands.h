@@ -3,8 +3,8 @@
 
 #include "cli/options.h"
 
-extern const struct command report_command, record_command, diff_command, compare_command,
-    batch_command, help_command;
+extern const struct command report_command, record_command, annotate_command, script_command,
+    diff_command, compare_command, batch_command, help_command;
 /* All of them, the default one first; ends with NULL. */
 extern const struct command *const commands[];
 

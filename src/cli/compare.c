@@ -95,6 +95,8 @@ static bool write_archives(struct contest *contest) {
     bool done = true;
     for (enum side side = 0; side < SIDES && contest->settings->keep; side++) {
         struct format_job job = {&contest->settings->gate.common.format, &contest->archives[side]};
+        if (!job.options->with_source) /* it was read for another output */
+            table_deinit(&contest->profiles[side].sources);
         done &= write_xml(&contest->profiles[side], &job) && commit_output(job.output);
     }
     return done;
@@ -319,10 +321,13 @@ static int run_compare(const struct command *command, char **arguments) {
     return status;
 }
 
-static const struct option_group groups[] = {
-    {"Recording", own_option_specs, 0},  {"Verdict", gate_option_specs, 0},
-    {"General", common_option_specs, 0}, {"Names", name_option_specs, 0},
-    {"Samples", filter_option_specs, 0}, {0}};
+static const struct option_group groups[] = {{"Recording", own_option_specs, 0},
+                                             {"Verdict", gate_option_specs, 0},
+                                             {"General", common_option_specs, 0},
+                                             {"Names", name_option_specs, 0},
+                                             {"Source", source_option_specs, 0},
+                                             {"Samples", filter_option_specs, 0},
+                                             {0}};
 
 const struct command compare_command = {
     .name = "compare",

@@ -57,9 +57,10 @@ static bool prepare(struct conversion *conversion, struct requested_output *requ
     }
     requested->options = conversion->settings->format;
     requested->options.labels.lines |= format->wants_lines;
-    conversion->wants_lines |= format->wants_lines;
+    conversion->wants_lines |= format->wants_lines || format->reads_lines;
     requested->options.threads = conversion->threads;
     requested->options.color = wants_color(conversion->settings, &requested->output);
+    page_if_long(conversion->settings, &requested->output);
     /* Trust is judged on the profile, so a stream of samples builds one too. */
     bool has_gates =
         !isinf(conversion->settings->max_lost) || !isinf(conversion->settings->max_unresolved);
@@ -77,6 +78,7 @@ static bool write_requested(struct conversion *conversion, struct requested_outp
     struct format_job job = {&requested->options, &requested->output, &conversion->notes,
                              &conversion->error};
     const struct format *format = requested->format;
+    requested->options.listing.recorded_by = conversion->newest_input;
     struct shown_profile shown;
     shown_profile_init(&shown, profile,
                        requested->options.runtime_frames || format->is_archive ||
@@ -120,12 +122,28 @@ enum exit_status convert(struct conversion *conversion, const char *const *paths
         }
         if (!conversion->settings->quiet)
             print_notes(subject, &conversion->notes);
+        struct settings judging = *conversion->settings;
+        judging.quiet |= conversion->output_count == 1 &&
+                         conversion->outputs->format->tells_trust && profile.entries.count;
         if (any_written && conversion->wants_profile)
-            status = worse_status(status, judge_profile(conversion->settings, subject, &profile));
+            status = worse_status(status, judge_profile(&judging, subject, &profile));
         notes_deinit(&conversion->notes);
         profile_deinit(&profile);
     }
     for (size_t i = 0; i < conversion->output_count; i++)
         output_discard(&conversion->outputs[i].output);
     return status;
+}
+
+void summarise_briefly(const char *path) {
+    struct settings settings;
+    struct requested_output requested = {
+        format_named("summary", strlen("summary"), false, &(struct error){""}), "/dev/stderr"};
+    struct conversion conversion = {&settings, .outputs = &requested, .output_count = 1};
+    settings_init(&settings);
+    settings.quiet = settings.no_pager = settings.format.is_brief = true;
+    conversion.threads = settings.format.threads;
+    if (settings_settle(&settings, &conversion.error))
+        convert(&conversion, &path, 1, NULL);
+    settings_deinit(&settings);
 }

@@ -9,3 +9,5 @@ enum exit_status convert(struct conversion *conversion, const char *const *paths
 /* Says how far the profile can be trusted, and applies the gates. */
 enum exit_status judge_profile(const struct settings *settings, const char *subject,
                                const struct profile *profile);
+/* The short summary of a capture that has just been recorded, on standard error. */
+void summarise_briefly(const char *path);

@@ -95,10 +95,13 @@ static int run_diff(const struct command *command, char **arguments) {
     return status;
 }
 
-static const struct option_group groups[] = {
-    {"Runs", own_option_specs, 0},       {"Verdict", gate_option_specs, 0},
-    {"General", common_option_specs, 0}, {"Names", name_option_specs, 0},
-    {"Samples", filter_option_specs, 0}, {0}};
+static const struct option_group groups[] = {{"Runs", own_option_specs, 0},
+                                             {"Verdict", gate_option_specs, 0},
+                                             {"General", common_option_specs, 0},
+                                             {"Names", name_option_specs, 0},
+                                             {"Source", source_option_specs, 0},
+                                             {"Samples", filter_option_specs, 0},
+                                             {0}};
 
 const struct command diff_command = {
     .name = "diff",

@@ -67,12 +67,20 @@ static bool take_share(const char **text, struct time_span *span) {
            span->last_share <= 1 + 1e-9;
 }
 
+/* In a range that has a unit, a bare number is seconds too. */
+static bool take_time(const char **text, const struct time_span *span, uint64_t *nanoseconds) {
+    bool has_unit = isalpha((unsigned char)(*text)[strspn(*text, "0123456789.")]);
+    return span->is_from_start && has_unit ? take_duration(text, nanoseconds)
+                                           : take_seconds(text, nanoseconds);
+}
+
 static bool take_range(const char **text, struct time_span *span) {
     const char *start = *text;
     *span = (struct time_span){.last = UINT64_MAX};
-    if (!take_seconds(text, &span->first))
+    span->is_from_start = memchr(start, 's', strcspn(start, " "));
+    if (!take_time(text, span, &span->first))
         return false;
-    if (**text == ',' && (++*text, !take_seconds(text, &span->last)))
+    if (**text == ',' && (++*text, !take_time(text, span, &span->last)))
         return false;
     return *text > start && span->first <= span->last && (!**text || **text == ' ');
 }
@@ -83,7 +91,8 @@ static bool option_times(void *field, const char *text, struct error *error) {
         struct time_span span;
         if (!(strchr(text, '%') ? take_share(&next, &span) : take_range(&next, &span)))
             return fail(error,
-                        "'%s' is not START,STOP in seconds, or a share such as 10%%/2 or 0%%-10%%",
+                        "'%s' is not START,STOP such as 1.5s,2s or in the clock's seconds, or a "
+                        "share such as 10%%/2 or 0%%-10%%",
                         text);
         vector_push(&settings->times, span);
     }
@@ -109,7 +118,8 @@ const struct option_spec filter_option_specs[] = {
      SETTING(format.filter.numbers[ATTRIBUTE_TID])},
     {"cpu", 'C', "LIST", "keep samples of these CPUs, such as 0-3,8", option_ranges,
      SETTING(format.filter.numbers[ATTRIBUTE_CPU])},
-    {"time", 0, "START,STOP", "keep samples of these seconds, or 10%/2, 0%-10%", option_times, 0},
+    {"time", 0, "START,STOP", "keep samples of a time such as 1.5s,2s, or 10%/2, 0%-10%",
+     option_times, 0},
     {"focus", 0, "REGEX", "keep stacks with a frame that matches", option_pattern,
      SETTING(format.filter.focus)},
     {"ignore", 0, "REGEX", "drop stacks with a frame that matches", option_pattern,
@@ -138,6 +148,10 @@ bool settle_times(const struct settings *settings, struct number_range whole, ra
                 whole.first + (uint64_t)(length * span->first_share),
                 span->last_share >= 1 ? UINT64_MAX
                                       : whole.first + (uint64_t)(length * span->last_share) - 1};
+        if (span->is_from_start && __builtin_add_overflow(range.first, whole.first, &range.first))
+            range.first = UINT64_MAX;
+        if (span->is_from_start && __builtin_add_overflow(range.last, whole.first, &range.last))
+            range.last = UINT64_MAX;
         vector_push(times, range);
     }
     return true;

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "aggregate/near_miss.h"
 #include "base/text.h"
 #include "cli/outputs.h"
 #include "formats/diff/wording.h"
@@ -29,7 +30,7 @@ const struct option_spec gate_option_specs[] = {
     {"shares", 0, NULL, "compare each function's share instead, for unequal work", option_on,
      OWN(comparison.by_shares)},
     {"top", 0, "N", "list this many functions (30)", option_positive, OWN(top)},
-    {"format", 0, "stdio|markdown|json|junit|folded|svg|html",
+    {"format", 0, "stdio|annotate|markdown|json|junit|folded|svg|html",
      "what to write; else the ending of -o picks it", option_format, OWN(format)},
     {"output", 'o', "FILE", "write here; may be repeated", option_texts, OWN(paths)},
     {0}};
@@ -80,6 +81,8 @@ bool gate_open(struct gate *gate, const text_list *inputs) {
         if (!opened.format ||
             !open_output(&opened.output, *path, 0666, inputs->items, inputs->count))
             return false;
+        page_if_long(&gate->common, &opened.output);
+        gate->common.takes_source |= opened.format->reads_lines;
         vector_push(&gate->outputs, opened);
     }
     return true;
@@ -90,14 +93,21 @@ enum exit_status gate_report(struct gate *gate, const struct comparison *compari
                               : comparison->verdict == VERDICT_SLOWER  ? STATUS_GATE_FAILED
                               : comparison->verdict == VERDICT_UNKNOWN ? STATUS_CANNOT_TELL
                                                                        : STATUS_DONE;
+    struct error error;
+    const char *function = gate->common.format.function;
+    if (function && function_called(&comparison->ledger.labels, function, &error) == NOT_FOUND) {
+        complain("%s", error.message);
+        return STATUS_UNUSABLE;
+    }
     bool is_seen = false, is_printed = false, is_written = true;
     for (size_t i = 0; i < gate->outputs.count; i++) {
         struct gate_output *output = &gate->outputs.items[i];
-        bool is_text = output->format == *formats;
+        bool is_text = output->format == *formats || output->format->reads_lines;
         is_seen |= is_text && output_is_terminal(&output->output);
         is_printed |= is_text && !strcmp(gate->paths.items[i], "-");
         output->format->write_diff(&(struct diff_job){comparison, &output->output, gate->top,
-                                                      gate->common.format.weigh_by_samples});
+                                                      gate->common.format.weigh_by_samples,
+                                                      gate->common.format.function});
         is_written &= commit_output(&output->output);
     }
     if (!is_seen && (status != STATUS_DONE || (!is_printed && !gate->common.quiet))) {

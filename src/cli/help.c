@@ -9,9 +9,9 @@
         for (const struct option_spec *(option) = group->options; (option)->name; (option)++)      \
             if ((option)->help)
 
-const struct command *const commands[] = {
-    &report_command, &record_command, &diff_command, &compare_command,
-    &batch_command,  &help_command,   NULL};
+const struct command *const commands[] = {&report_command, &record_command, &annotate_command,
+                                          &script_command, &diff_command,   &compare_command,
+                                          &batch_command,  &help_command,   NULL};
 
 static void print_overview(void) {
     print_help(commands[0], stdout);

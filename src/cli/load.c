@@ -3,21 +3,20 @@
 #include <iconv.h>
 
 #include "aggregate/merge.h"
-#include "aggregate/views/layout.h"
+#include "aggregate/near_miss.h"
+#include "aggregate/own_code.h"
 #include "base/text.h"
 #include "formats/xml/archive.h"
 #include "reader/capture.h"
 
 static bool needs_lines(const struct settings *settings) {
-    struct layout layout;
-    struct error ignored; /* the settings have been checked */
-    layout_init(&layout, &settings->format.view, true, &ignored);
-    return layout_needs_lines(&layout, &settings->format.view);
+    return layout_needs_lines(&settings->layout, &settings->format.view);
 }
 
 static enum detail wanted_detail(const struct conversion *conversion) {
     const struct settings *settings = conversion->settings;
-    if (conversion->wants_lines || settings->takes_lines || needs_lines(settings))
+    if (conversion->wants_lines || settings->takes_lines || settings->takes_source ||
+        needs_lines(settings))
         return DETAIL_LINES;
     return settings->format.labels.no_inline ? DETAIL_SYMBOLS : DETAIL_INLINES;
 }
@@ -46,6 +45,8 @@ static bool has_what_options_need(const struct conversion *conversion, const str
         return fail(error, "it has no source lines; write the archive with --lines");
     if (settings->inline_frames == CHOICE_YES && stored->detail == DETAIL_SYMBOLS)
         return fail(error, "it has no inline frames, since it was written with --no-inline");
+    if (settings->by_branch && !has_label(stored, "mispredict"))
+        return fail(error, "it has no branches; write the archive with -b");
     if (settings->format.header && !stored->facts.count)
         return fail(error, "it has no header; write the archive with --header");
     if (settings->borrow_stacks && lends && lacks_stacks)
@@ -109,7 +110,7 @@ static enum exit_status read_stored(struct conversion *conversion, const struct 
 }
 
 /* Leaves what a capture read with the same options would have given; for an archive, all it has. */
-static void apply_options(const struct conversion *conversion, struct profile *profile,
+static void apply_options(struct conversion *conversion, struct profile *profile,
                           const range_list *times) {
     const struct settings *settings = conversion->settings;
     bool keeps_all = conversion->writes_archive;
@@ -125,16 +126,24 @@ static void apply_options(const struct conversion *conversion, struct profile *p
         .times = *times,
         .max_stack = settings->max_stack,
         .stable = settings->format.stable,
+        .weigh_by_latency = settings->by_latency,
         .drop_facts = !keeps_all && !settings->format.header && profile->facts.count,
         .drop_accesses = !conversion->wants_accesses && profile->accesses.count};
     enum detail detail = wanted < profile->detail ? wanted : profile->detail;
     if (!rewrite.filter && !times->count && !rewrite.max_stack && !rewrite.stable &&
-        !rewrite.drop_facts && !rewrite.drop_accesses && detail == profile->detail &&
-        quantum == profile->time_quantum)
+        !settings->own_code && !settings->by_latency && !rewrite.drop_facts &&
+        !rewrite.drop_accesses && detail == profile->detail && quantum == profile->time_quantum)
         return;
     struct profile old = *profile;
+    struct own_code own = {&old.locations};
+    if (settings->own_code)
+        own_code_catch_up(&own);
+    rewrite.own_locations = own.of_location.items;
     profile_init(profile, detail, quantum);
     profile_import(profile, &old, &rewrite);
+    if (rewrite.filter && old.entries.count && !profile->entries.count)
+        explain_filters(&old, rewrite.filter, &rewrite.labels, &conversion->notes);
+    own_code_deinit(&own);
     profile_deinit(&old);
 }
 
@@ -179,25 +188,50 @@ static enum exit_status read_decoded(struct conversion *conversion, struct input
     return status;
 }
 
+/* What is left to do once an input has been read. */
+static bool finish_input(struct conversion *conversion, bool was_capture, uint64_t date,
+                         struct profile *profile) {
+    const struct settings *settings = conversion->settings;
+    struct listing_options listing = settings->format.listing;
+    range_list times = {0}; /* a capture's are applied as it is read */
+    if (settings->by_latency && profile->entries.count && !profile->accesses.count)
+        return fail(&conversion->error,
+                    "it has no samples of memory; record with --c2c or perf mem record");
+    if (!was_capture &&
+        !settle_times(settings, conversion->span = span_of(profile), &times, &conversion->error))
+        return false;
+    listing.recorded_by = date;
+    if (settings->takes_source)
+        store_sources(profile, &listing, &conversion->notes);
+    apply_options(conversion, profile, &times);
+    vector_deinit(&times);
+    if (settings->times.count && !profile->entries.count)
+        note(&conversion->notes, "its samples span 0s,%.6fs, which on their clock is %.6f,%.6f",
+             (double)(conversion->span.last - conversion->span.first) / 1e9,
+             (double)conversion->span.first / 1e9, (double)conversion->span.last / 1e9);
+    return true;
+}
+
 static enum exit_status load_input(struct conversion *conversion, const char *path,
                                    struct profile *profile) {
     struct input input;
     enum exit_status status = STATUS_UNUSABLE;
-    profile_init(profile, wanted_detail(conversion), wanted_quantum(conversion));
+    conversion->wants_accesses |= conversion->settings->by_latency;
+    /* Files tell standard libraries apart best. */
+    profile_init(profile, conversion->settings->own_code ? DETAIL_LINES : wanted_detail(conversion),
+                 wanted_quantum(conversion));
     if (input_open(&input, path, &conversion->error))
         status = is_capture(input.bytes) ? run_pipeline(conversion, &input, profile)
                                          : read_decoded(conversion, input, profile);
-    range_list times = {0}; /* a capture's are applied as it is read */
-    if (status != STATUS_UNUSABLE && !is_capture(input.bytes) &&
-        !settle_times(conversion->settings, span_of(profile), &times, &conversion->error))
-        status = STATUS_UNUSABLE;
     if (!input_is_intact(&input, &conversion->error) || !profile_fits(profile, &conversion->error))
         status = STATUS_UNUSABLE;
+    bool was_capture = is_capture(input.bytes);
+    uint64_t date = input.modified;
+    conversion->newest_input = date > conversion->newest_input ? date : conversion->newest_input;
     input_close(&input);
     profile->damaged = status == STATUS_DAMAGED;
-    if (status != STATUS_UNUSABLE)
-        apply_options(conversion, profile, &times);
-    vector_deinit(&times);
+    if (status != STATUS_UNUSABLE && !finish_input(conversion, was_capture, date, profile))
+        status = STATUS_UNUSABLE;
     if (!conversion->settings->quiet)
         print_notes(input.name, &conversion->notes);
     notes_deinit(&conversion->notes);

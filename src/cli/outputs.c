@@ -57,3 +57,11 @@ bool wants_color(const struct settings *settings, const struct output *output) {
     return settings->color ? settings->color == CHOICE_YES
                            : output_is_terminal(output) && !(refusal && *refusal);
 }
+
+void page_if_long(const struct settings *settings, struct output *output) {
+    const char *pager = getenv("PROFCONV_PAGER") ? getenv("PROFCONV_PAGER") : getenv("PAGER"),
+               *terminal = getenv("TERM");
+    if (!settings->no_pager && output_is_terminal(output) && terminal &&
+        strcmp(terminal, "dumb") != 0 && (!pager || *pager))
+        output_use_pager(output, pager ? pager : "less 2>/dev/null");
+}

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "aggregate/collector.h"
+#include "aggregate/own_code.h"
 #include "base/file.h"
 #include "reader/capture.h"
 #include "repack/rewriter.h"
@@ -17,6 +18,7 @@ struct stream {
 
 struct pipeline {
     struct conversion *conversion;
+    const struct input *input;
     struct capture *capture;
     struct symbolizer *symbolizer;
     struct profile *profile;
@@ -24,10 +26,31 @@ struct pipeline {
     VECTOR(struct stream) streams;
     bool streams_samples, is_filtered;
     struct filter filter; /* for the streams; a profile is filtered as a whole */
+    struct own_code own;  /* likewise */
+    VECTOR(location_id) own_stack;
+    VECTOR(struct frame_address) own_addresses;
+    text_list kept_fields, printed_fields;
     range_list times;
     uint64_t progress_due;
     bool progress_is_shown;
 };
+
+static struct sample own_part_of(struct pipeline *pipeline, struct sample sample) {
+    own_code_catch_up(&pipeline->own);
+    pipeline->own_stack.count = pipeline->own_addresses.count = 0;
+    for (uint32_t i = 0; i < sample.depth; i++) {
+        if (pipeline->own.of_location.items[sample.stack[i]] == NOT_FOUND)
+            continue;
+        vector_push(&pipeline->own_stack, pipeline->own.of_location.items[sample.stack[i]]);
+        vector_push(&pipeline->own_addresses, sample.addresses[i]);
+    }
+    if (pipeline->own_stack.count) {
+        sample.stack = pipeline->own_stack.items;
+        sample.addresses = pipeline->own_addresses.items;
+        sample.depth = (uint32_t)pipeline->own_stack.count;
+    }
+    return sample;
+}
 
 static void take_sample(void *context, const struct sample *sample) {
     struct pipeline *pipeline = context;
@@ -37,11 +60,58 @@ static void take_sample(void *context, const struct sample *sample) {
         (pipeline->is_filtered && !filter_keeps_sample(&pipeline->filter, sample)))
         return;
     unsigned most = pipeline->conversion->settings->max_stack;
-    struct sample shortened = *sample;
-    shortened.depth = most && sample->depth > most ? most : sample->depth;
+    struct sample shortened =
+        pipeline->conversion->settings->own_code ? own_part_of(pipeline, *sample) : *sample;
+    shortened.depth = most && shortened.depth > most ? most : shortened.depth;
     vector_each (stream, &pipeline->streams)
         if (stream->format->write_samples)
             stream->format->write_samples->take(stream->state, &shortened);
+}
+
+/* Pipes and old captures do not say when their samples start and end. */
+static struct number_range span_of_samples(const struct pipeline *pipeline) {
+    const struct capture_info *info = capture_info(pipeline->capture);
+    struct number_range span = {info->first_sample_time, info->last_sample_time};
+    struct notes notes = {0};
+    struct capture *again =
+        span.last ? NULL : capture_open(pipeline->input, 1, &notes, &(struct error){""});
+    for (const struct record *record; again && (record = capture_next(again));) {
+        if (record->type != PERF_RECORD_SAMPLE || !record->time)
+            continue;
+        span.first = !span.last || record->time < span.first ? record->time : span.first;
+        span.last = record->time > span.last ? record->time : span.last;
+    }
+    capture_close(again);
+    notes_deinit(&notes);
+    return span;
+}
+
+static bool has_script_fields(const struct settings *settings, uint64_t recorded,
+                              struct error *error) {
+    static const uint64_t needed[SCRIPT_FIELDS] = {[SCRIPT_CPU] = PERF_SAMPLE_CPU,
+                                                   [SCRIPT_TIME] = PERF_SAMPLE_TIME,
+                                                   [SCRIPT_ADDR] = PERF_SAMPLE_ADDR,
+                                                   [SCRIPT_DATA_SRC] = PERF_SAMPLE_DATA_SRC,
+                                                   [SCRIPT_WEIGHT] = PERF_SAMPLE_WEIGHT_TYPE,
+                                                   [SCRIPT_BRSTACK] = PERF_SAMPLE_BRANCH_STACK};
+    for (unsigned field = 0; field < SCRIPT_FIELDS; field++)
+        if (settings->format.script.added >> field & 1 && needed[field] &&
+            !(recorded & needed[field]))
+            return fail(error, "its samples lack the field %s", script_field_names[field]);
+    return true;
+}
+
+static void list_fields(struct pipeline *pipeline) {
+    const struct settings *settings = pipeline->conversion->settings;
+    uint32_t printed = printed_fields(settings->format.script,
+                                      capture_info(pipeline->capture)->tracepoints.count ||
+                                          capture_info(pipeline->capture)->pipe_mode,
+                                      true);
+    for (unsigned field = SCRIPT_TRACE; pipeline->streams_samples && field < SCRIPT_FIELDS; field++)
+        if (printed >> field & 1)
+            vector_push(&pipeline->printed_fields, script_field_names[field]);
+    for (unsigned i = 0; i < settings->layout.label_count && !settings->by_branch; i++)
+        vector_push(&pipeline->kept_fields, settings->layout.label_names[i].text);
 }
 
 static bool check_options(struct pipeline *pipeline) {
@@ -55,9 +125,14 @@ static bool check_options(struct pipeline *pipeline) {
     if (settings->format.filter.numbers[ATTRIBUTE_CPU].count && !(recorded & PERF_SAMPLE_CPU))
         return fail(&pipeline->conversion->error,
                     "--cpu needs samples that say their CPU; record with -a, -C or --sample-cpu");
-    return settle_times(settings,
-                        (struct number_range){info->first_sample_time, info->last_sample_time},
-                        &pipeline->times, &pipeline->conversion->error);
+    if (settings->by_branch && !(recorded & PERF_SAMPLE_BRANCH_STACK))
+        return fail(&pipeline->conversion->error,
+                    "it has no branch stacks; record with perf record -b");
+    if (settings->times.count)
+        pipeline->conversion->span = span_of_samples(pipeline);
+    return has_script_fields(settings, recorded, &pipeline->conversion->error) &&
+           settle_times(settings, pipeline->conversion->span, &pipeline->times,
+                        &pipeline->conversion->error);
 }
 
 static void *begin_stream(const struct pipeline *pipeline, const struct stream *stream,
@@ -73,7 +148,7 @@ static void *begin_stream(const struct pipeline *pipeline, const struct stream *
     if (stream->format->write_samples)
         return stream->format->write_samples->begin(pipeline->profile, &stream->job);
     if (pipeline->is_filtered || settings->times.count || settings->max_stack ||
-        settings->format.stable) {
+        settings->format.stable || settings->own_code || settings->by_branch) {
         error_set(stream->job.error,
                   "format perf keeps every sample as it is, so it takes no filter");
         return NULL;
@@ -101,6 +176,8 @@ static bool start_stages(struct pipeline *pipeline, struct profile *profile) {
     filter_init(&pipeline->filter, &settings->format.filter, profile, &settings->format.labels);
     if (!check_options(pipeline))
         return false;
+    pipeline->own.locations = &profile->locations;
+    list_fields(pipeline);
     struct symbolizer_options options = {.search = settings->search,
                                          .detail = profile->detail,
                                          .naming =
@@ -108,6 +185,9 @@ static bool start_stages(struct pipeline *pipeline, struct profile *profile) {
                                          .threads = conversion->threads,
                                          .times = pipeline->times,
                                          .borrow_for_all = settings->borrow_stacks,
+                                         .by_branch = settings->by_branch,
+                                         .kept_fields = pipeline->kept_fields,
+                                         .printed_fields = pipeline->printed_fields,
                                          .with_addresses = pipeline->streams_samples,
                                          .with_accesses = conversion->wants_accesses,
                                          .with_run_id = !conversion->ignores_runs,
@@ -184,6 +264,11 @@ static bool finish_stages(struct pipeline *pipeline) {
     }
     symbolizer_destroy(pipeline->symbolizer);
     filter_deinit(&pipeline->filter);
+    own_code_deinit(&pipeline->own);
+    vector_deinit(&pipeline->own_stack);
+    vector_deinit(&pipeline->own_addresses);
+    vector_deinit(&pipeline->kept_fields);
+    vector_deinit(&pipeline->printed_fields);
     vector_deinit(&pipeline->streams);
     vector_deinit(&pipeline->times);
     return done;
@@ -192,6 +277,7 @@ static bool finish_stages(struct pipeline *pipeline) {
 enum exit_status run_pipeline(struct conversion *conversion, const struct input *input,
                               struct profile *profile) {
     struct pipeline pipeline = {.conversion = conversion,
+                                .input = input,
                                 .capture = capture_open(input, conversion->threads,
                                                         &conversion->notes, &conversion->error)};
     if (!pipeline.capture)

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/convert.h"
 #include "cli/diagnostics.h"
 #include "model/profile.h"
 #include "record/negotiation.h"
@@ -202,6 +203,7 @@ static bool check_options(const struct record_settings *settings, struct error *
 static int record(const struct record_settings *settings) {
     const struct record_options *options = &settings->options;
     struct recorder recorder = {.options = options, .file.descriptor = -1};
+    bool shows_summary = false;
     bool done = check_options(settings, &recorder.error) &&
                 plan_init(&recorder.plan, options, &recorder.notes, &recorder.error);
     if (done && settings->dry_run) {
@@ -226,12 +228,16 @@ static int record(const struct record_settings *settings) {
             print_notes(NULL, &recorder.notes);
             print_summary(&recorder);
         }
+        shows_summary = done && !settings->quiet && !recorder.file.is_pipe &&
+                        recorder.totals.written.samples && isatty(STDERR_FILENO);
     }
     if (!done)
         complain("%s", recorder.error.message);
     recorder_close(&recorder);
     plan_deinit(&recorder.plan);
     notes_deinit(&recorder.notes);
+    if (shows_summary)
+        summarise_briefly(options->output);
     return done || recorder.exec_failure ? recorder.workload.status : STATUS_OWN_FAILURE;
 }
 

@@ -1,5 +1,6 @@
-/* `profconv [report] INPUT...`. */
+/* `profconv [report] INPUT...`, and `script` and `annotate`, which pick its format. */
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "cli/commands.h"
@@ -21,12 +22,15 @@ static bool option_format(void *field, const char *text, struct error *error) {
 
 #define OWN(field) offsetof(struct report_settings, field)
 
-static const struct option_spec own_option_specs[] = {
+static const struct option_spec file_option_specs[] = {
     {"input", 'i', "FILE", "an input, as perf gives it", option_texts, OWN(common.inputs)},
-    {"format", 0, "FORMAT", "what to write; else the ending of -o picks it", option_format,
-     OWN(format)},
     {"output", 'o', "FILE", "write here; a further .gz or .zst compresses", option_text,
      OWN(output)},
+    {0}};
+
+static const struct option_spec own_option_specs[] = {
+    {"format", 0, "FORMAT", "what to write; else the ending of -o picks it", option_format,
+     OWN(format)},
     {"stdio", 0, NULL, "--format stdio; -q then drops the # lines, as in perf", option_on,
      OWN(as_perf)},
     {"tui", 0, NULL, "browse the report in the terminal", option_on, OWN(browse)},
@@ -47,7 +51,9 @@ static const struct format *choose_format(const struct report_settings *settings
     bool shapes_rows = view->sort || view->fields || view->hierarchy || view->children ||
                        view->percent_limit || view->graph.show_object || view->graph.order ||
                        view->graph.mode || view->graph.was_asked;
-    if (chosen && !chosen->has_rows && shapes_rows && !settings->common.quiet)
+    /* An archive keeps the fields that keys name, and a listing has a limit. */
+    if (chosen && !chosen->has_rows && !chosen->is_archive && !chosen->reads_lines && shapes_rows &&
+        !settings->common.quiet)
         complain("the options for rows and call graphs do not change format %s", chosen->name);
     return chosen ? chosen : *formats;
 }
@@ -107,11 +113,31 @@ static enum exit_status show_stats(const struct report_settings *settings) {
     return status;
 }
 
+/* In that format, -F lists the fields of perf script. */
+static bool take_script_fields(struct report_settings *settings, struct error *error) {
+    struct format_options *options = &settings->common.format;
+    const struct format *format =
+        settings->format ? settings->format : format_by_ending(settings->output, false);
+    const char *fields = options->view.fields;
+    if (!format || !format->write_samples || !fields)
+        return true;
+    options->view.fields = NULL;
+    if (!parse_script_fields(fields, &options->script, error))
+        return false;
+    options->labels.lines |= options->script.added >> SCRIPT_SRCLINE & 1;
+    return true;
+}
+
 static enum exit_status report(struct report_settings *settings) {
-    static const struct format browser = {.name = "tui", .write = browse};
+    static const struct format browser = {.name = "tui", .write = browse, .reads_lines = true};
     text_list *inputs = &settings->common.inputs;
     if ((settings->as_perf || settings->stats) && !settings->format && !settings->browse)
         settings->format = *formats;
+    struct error error;
+    if (!take_script_fields(settings, &error)) {
+        complain("-F: %s", error.message);
+        return STATUS_UNUSABLE;
+    }
     settings->common.format.rows_only = settings->as_perf && settings->common.quiet;
     struct requested_output requested = {.format = choose_format(settings),
                                          .path = settings->output};
@@ -138,11 +164,35 @@ static enum exit_status report(struct report_settings *settings) {
                            : convert(&conversion, inputs->items, inputs->count, NULL);
 }
 
+static bool is_program(const char *path) {
+    struct elf_file file;
+    bool is_so = elf_file_open(&file, path);
+    if (is_so)
+        elf_file_close(&file);
+    return is_so;
+}
+
+/* The last operand does unless it is a profile. A program may have its function's name. */
+static bool names_a_function(const struct report_settings *settings, const text_list *operands) {
+    if (!operands->count || settings->common.format.function)
+        return false;
+    const char *last = vector_last(operands);
+    bool has_input = settings->common.inputs.count || operands->count > 1;
+    return strcmp(last, "-") != 0 &&
+           (access(last, F_OK) ? has_input || !access("perf.data", F_OK) : is_program(last));
+}
+
 static int run_report(const struct command *command, char **arguments) {
     struct report_settings settings = {0};
     settings_init(&settings.common);
-    enum parse_result parsed =
-        parse_options(command, arguments, &settings, &settings.common.inputs);
+    text_list operands = {0};
+    if (command != &report_command)
+        option_format((void *)&settings.format, command->name, &(struct error){""});
+    enum parse_result parsed = parse_options(command, arguments, &settings, &operands);
+    if (command == &annotate_command && names_a_function(&settings, &operands))
+        settings.common.format.function = operands.items[--operands.count];
+    vector_append(&settings.common.inputs, operands.items, operands.count);
+    vector_deinit(&operands);
     enum exit_status status = parsed == PARSE_DONE     ? report(&settings)
                               : parsed == PARSE_HELPED ? STATUS_DONE
                                                        : STATUS_UNUSABLE;
@@ -150,23 +200,22 @@ static int run_report(const struct command *command, char **arguments) {
     return status;
 }
 
-static const struct option_group groups[] = {{"Input and output", own_option_specs, 0},
+static const struct option_group groups[] = {{"Input and output", file_option_specs, 0},
+                                             {"Format", own_option_specs, 0},
                                              {"General", common_option_specs, 0},
                                              {"Names", name_option_specs, 0},
                                              {"Samples", filter_option_specs, 0},
                                              {"Rows", row_option_specs, 0},
                                              {"Call graphs", graph_option_specs, 0},
                                              {"Cache lines", c2c_option_specs, 0},
+                                             {"Source", source_option_specs, 0},
+                                             {"Instructions", annotate_option_specs, 0},
                                              {0}};
 
-static const char *const refused[] = {"-b",
-                                      "--branch-stack",
-                                      "-D",
+static const char *const refused[] = {"-D",
                                       "--dump-raw-trace",
                                       "-I",
                                       "--show-info",
-                                      "-M",
-                                      "--disassembler-style",
                                       "-m",
                                       "--modules",
                                       "-T",
@@ -184,7 +233,6 @@ static const char *const refused[] = {"-b",
                                       "--ignore-vmlinux",
                                       "--itrace",
                                       "--latency",
-                                      "--mem-mode",
                                       "--mmaps",
                                       "--ns",
                                       "--objdump",
@@ -214,5 +262,45 @@ const struct command report_command = {
     .summary = "Convert captures, XML archives or folded stacks. Several inputs are merged,\n- is "
                "standard input, and none means perf.data.",
     .groups = groups,
+    .refused = refused,
+    .run = run_report};
+
+static const struct option_spec script_option_specs[] = {
+    {"fields", 'F', "LIST", "such as comm,tid,time,ip,sym, or +pid,-period", option_text,
+     SETTING(format.view.fields)},
+    {"hide-call-graph", 'G', NULL, "print only the sampled frame", option_on,
+     SETTING(format.script.hides_stacks)},
+    {0}};
+
+static const struct option_group script_groups[] = {
+    {"Input and output", file_option_specs, 0}, {"Fields", script_option_specs, 0},
+    {"General", common_option_specs, 0},        {"Names", name_option_specs, 0},
+    {"Samples", filter_option_specs, 0},        {0}};
+
+const struct command script_command = {.name = "script",
+                                       .usage = "profconv script [CAPTURE] [-F FIELDS] [options]",
+                                       .summary = "Print each sample, as perf script does.",
+                                       .groups = script_groups,
+                                       .refused = refused,
+                                       .run = run_report};
+
+static const struct option_spec limit_option_specs[] = {
+    {"percent-limit", 0, "PERCENT", "hide lines and instructions below this", option_percent,
+     SETTING(format.view.percent_limit)},
+    {"stdio", 0, NULL, NULL, option_ignored, 0},
+    {0}};
+
+static const struct option_group annotate_groups[] = {
+    {"Input and output", file_option_specs, 0}, {"Source", source_option_specs, 0},
+    {"Instructions", annotate_option_specs, 0}, {"Lines", limit_option_specs, 0},
+    {"General", common_option_specs, 0},        {"Names", name_option_specs, 0},
+    {"Samples", filter_option_specs, 0},        {0}};
+
+const struct command annotate_command = {
+    .name = "annotate",
+    .usage = "profconv annotate [INPUT...] [FUNCTION] [--asm] [options]",
+    .summary = "Show a function's source lines or instructions, with their shares. With no "
+               "function, the hottest three.",
+    .groups = annotate_groups,
     .refused = refused,
     .run = run_report};

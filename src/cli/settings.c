@@ -3,7 +3,6 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "aggregate/views/layout.h"
 #include "base/parallel.h"
 
 enum { MOST_THREADS = 256, MOST_THREADS_BY_DEFAULT = 8, DEFAULT_TIME_QUANTUM = 100 * 1000 * 1000 };
@@ -24,22 +23,43 @@ static bool can_read(const char *option, const char *path, struct error *error) 
     return !path || !access(path, R_OK) || fail(error, "%s %s: %m", option, path);
 }
 
+/* The keys of branches and of memory bring their modes with them. */
+static bool settle_keys(struct settings *settings, struct error *error) {
+    struct view_options *view = &settings->format.view;
+    if (settings->by_branch)
+        view->usual_sort = "comm,dso_from,symbol_from,symbol_to,cycles";
+    else if (settings->by_latency)
+        view->usual_sort = "local_weight,mem,sym,dso,symbol_daddr,snoop,tlb,locked";
+    if (!layout_init(&settings->layout, view, true, error))
+        return false;
+    key_set keys = keys_down_to(&settings->layout, settings->layout.levels);
+    settings->by_branch |= (keys & BRANCH_KEYS) != 0;
+    settings->by_latency |= (keys & MEMORY_KEYS) != 0;
+    return !(settings->by_branch && settings->by_latency) ||
+           fail(error, "a report is either of branches or of memory");
+}
+
 bool settings_settle(struct settings *settings, struct error *error) {
     struct format_options *format = &settings->format;
-    struct layout layout;
-    if (!layout_init(&layout, &format->view, true, error))
+    const struct layout *layout = &settings->layout;
+    if (!settle_keys(settings, error))
         return false;
-    if (layout.level_of[FIELD_TIME] && !settings->time_quantum)
+    if (layout->level_of[FIELD_TIME] && !settings->time_quantum)
         settings->time_quantum = DEFAULT_TIME_QUANTUM;
+    format->listing.search = &settings->search;
+    settings->takes_source = format->with_source;
     if (format->threads > MOST_THREADS)
         format->threads = MOST_THREADS;
     format->labels.no_inline = settings->inline_frames == CHOICE_NO;
     format->view.graph.by_address |= format->labels.lines;
     format->header |= format->header_only;
-    if (settings->exclude_other && (format->view.parent || layout.level_of[FIELD_PARENT]))
+    if (settings->exclude_other && (format->view.parent || layout->level_of[FIELD_PARENT]))
         format->filter.parent = format->view.parent ? format->view.parent : DEFAULT_PARENT_PATTERN;
     vector_each (folder, &settings->search.debug_dirs)
         if (!can_read("--debug-dir", *folder, error))
+            return false;
+    vector_each (folder, &format->listing.folders)
+        if (!can_read("--source-dir", *folder, error))
             return false;
     return can_read("--symfs", settings->search.symfs, error) &&
            can_read("--kallsyms", settings->search.kallsyms, error) &&
@@ -49,6 +69,8 @@ bool settings_settle(struct settings *settings, struct error *error) {
 void settings_deinit(struct settings *settings) {
     filter_options_deinit(&settings->format.filter);
     vector_deinit(&settings->search.debug_dirs);
+    vector_deinit(&settings->format.listing.folders);
+    vector_deinit(&settings->format.listing.prefixes);
     vector_deinit(&settings->inputs);
     vector_deinit(&settings->times);
     free(settings->build_id_cache);
@@ -93,6 +115,7 @@ const struct option_spec common_option_specs[] = {
     {"color", 0, "auto|always|never", "colour percentages; auto is on a terminal", option_color,
      SETTING(color), OPTION_ATTACHED_ONLY},
     {"stdio-color", 0, "WHEN", NULL, option_color, SETTING(color), OPTION_OPTIONAL},
+    {"no-pager", 0, NULL, "write long text straight to the terminal", option_on, SETTING(no_pager)},
     {"jobs", 'j', "N", "threads to use; the output is the same", option_positive,
      SETTING(format.threads)},
     {"quiet", 'q', NULL, "say nothing but errors on standard error", option_on, SETTING(quiet)},
@@ -119,6 +142,37 @@ const struct option_spec name_option_specs[] = {
      SETTING(inline_frames)},
     {"runtime-frames", 0, NULL, "show an interpreter's frames between the user's", option_on,
      SETTING(format.runtime_frames)},
+    {"own-code", 0, NULL, "charge system and standard libraries to their callers", option_on,
+     SETTING(own_code)},
     {"lines", 0, NULL, "keep the file and line of every frame", option_on,
      SETTING(format.labels.lines)},
+    {0}};
+
+static bool option_prefix(void *field, const char *text, struct error *error) {
+    return (strchr(text, '=') && *text != '=') ? option_texts(field, text, error)
+                                               : fail(error, "'%s' is not OLD=NEW", text);
+}
+
+static bool option_syntax(void *field, const char *text, struct error *error) {
+    struct format_options *format = field;
+    int choice = text ? parse_choice(text, "att|intel", error) : format->as_intel;
+    format->instructions = true;
+    format->as_intel = choice == 1;
+    return choice >= 0;
+}
+
+const struct option_spec source_option_specs[] = {
+    {"function", 0, "NAME", "the function to annotate", option_text, SETTING(format.function)},
+    {"source-dir", 0, "DIR", "look here too for source files", option_texts,
+     SETTING(format.listing.folders)},
+    {"source-map", 0, "OLD=NEW", "source paths that start with OLD are now at NEW", option_prefix,
+     SETTING(format.listing.prefixes)},
+    {"with-source", 0, NULL, "put the sampled lines' text in an archive or a page", option_on,
+     SETTING(format.with_source)},
+    {0}};
+
+const struct option_spec annotate_option_specs[] = {
+    {"asm", 0, "att|intel", "list instructions, with their lines", option_syntax, SETTING(format),
+     OPTION_ATTACHED_ONLY},
+    {"disassembler-style", 'M', "att|intel", NULL, option_syntax, SETTING(format)},
     {0}};

@@ -1,6 +1,7 @@
 /* What the options of the commands that read profiles say. */
 #pragma once
 
+#include "aggregate/views/layout.h"
 #include "binary/search.h"
 #include "cli/options.h"
 #include "formats/format.h"
@@ -10,6 +11,7 @@ struct time_span {
     uint64_t first, last;
     double first_share, last_share;
     bool is_relative;
+    bool is_from_start; /* of the first sample, and not of the clock */
 };
 
 struct settings {
@@ -21,8 +23,11 @@ struct settings {
     unsigned max_stack;
     enum choice inline_frames, color;
     bool borrow_stacks, exclude_other, quiet;
-    bool takes_lines;   /* from the inputs that have them */
-    bool hides_trifles; /* says nothing of what is wrong with under 1% of the samples */
+    bool own_code, by_branch, by_latency, no_pager;
+    struct layout layout; /* of rows, if there were stacks */
+    bool takes_source;    /* into the profile, as if asked for */
+    bool takes_lines;     /* from the inputs that have them */
+    bool hides_trifles;   /* says nothing of what is wrong with under 1% of the samples */
     double max_lost, max_unresolved;
     char *build_id_cache;
 };
@@ -34,9 +39,12 @@ void settings_deinit(struct settings *settings);
 
 /* Each table fills a struct settings. */
 extern const struct option_spec common_option_specs[], name_option_specs[], filter_option_specs[],
-    row_option_specs[], graph_option_specs[], c2c_option_specs[];
+    row_option_specs[], graph_option_specs[], c2c_option_specs[], source_option_specs[],
+    annotate_option_specs[];
 
 #define SETTING(field) offsetof(struct settings, field)
+/* A time such as 100ms at the start of the text, which then moves on. */
+bool take_duration(const char **text, uint64_t *nanoseconds);
 /* Adds the ranges of --time, for an input that spans `whole`. */
 bool settle_times(const struct settings *settings, struct number_range whole, range_list *times,
                   struct error *error);

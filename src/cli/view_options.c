@@ -62,26 +62,39 @@ static bool option_separator(void *field, const char *text, struct error *error)
                              : fail(error, "'.' stands in for the separator within names");
 }
 
-static bool option_duration(void *field, const char *text, struct error *error) {
-    static const double nanoseconds[] = {1, 1e3, 1e6, 1e9};
+bool take_duration(const char **text, uint64_t *nanoseconds) {
+    static const char *const units[] = {"ns", "us", "ms", "s"};
     char *unit;
-    double value = strtod(text, &unit);
-    int choice = parse_choice(*unit ? unit : "ns", "ns|us|ms|s", error);
-    if (choice < 0 || !((value *= nanoseconds[choice]) >= 1 && value < 1e18))
-        return fail(error, "'%s' is not a time such as 100ms, in ns, us, ms or s", text);
-    *(uint64_t *)field = (uint64_t)(value + 0.5);
-    return true;
+    double value = strtod(*text, &unit);
+    for (size_t i = 0; i < COUNT_OF(units) && unit > *text && value >= 0 && value < 1e18;
+         i++, value *= 1000) {
+        if (starts_with(unit, units[i]) || !*unit) {
+            *nanoseconds = (uint64_t)(value + 0.5);
+            *text = unit + (*unit ? strlen(units[i]) : 0);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool option_duration(void *field, const char *text, struct error *error) {
+    const char *rest = text;
+    return (take_duration(&rest, field) && !*rest && *(uint64_t *)field) ||
+           fail(error, "'%s' is not a time such as 100ms, in ns, us, ms or s", text);
 }
 
 const struct option_spec row_option_specs[] = {
-    {"sort", 's', "KEYS", "comm,pid,tgid,dso,sym,cpu,parent,time,srcline,srcfile", option_text,
-     SETTING(format.view.sort)},
+    {"sort", 's', "KEYS", "such as comm,pid,dso,sym,innermost,srcline,trace, or a label",
+     option_text, SETTING(format.view.sort)},
     {"fields", 'F', "KEYS", "the columns: keys, overhead, sample, period", option_text,
      SETTING(format.view.fields)},
     {"children", 0, NULL, "count callees too (the default with stacks)", option_yes,
      SETTING(format.view.children)},
     {"no-children", 0, NULL, "count only a function's own samples", option_no,
      SETTING(format.view.children)},
+    {"branch-stack", 'b', NULL, "count the sampled branches", option_on, SETTING(by_branch)},
+    {"no-branch-stack", 0, NULL, NULL, option_off, SETTING(by_branch)},
+    {"mem-mode", 0, NULL, "weigh memory accesses by their latency", option_on, SETTING(by_latency)},
     {"hierarchy", 'H', NULL, "one level for each key; {a,b} joins two", option_on,
      SETTING(format.view.hierarchy)},
     {"percent-limit", 0, "PERCENT", "hide rows and branches below this", option_percent_limit,

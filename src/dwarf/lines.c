@@ -13,15 +13,26 @@ struct line_program {
     struct bytes operand_counts;
 };
 
+static const char *joined(struct line_program *program, const char *folder, const char *name) {
+    if (!name || *name == '/' || !folder)
+        return name;
+    char *path = arena_allocate(&program->table->paths, strlen(folder) + strlen(name) + 2);
+    stpcpy(stpcpy(stpcpy(path, folder), "/"), name);
+    return path;
+}
+
 static void add_file(struct line_program *program, const char *name, uint64_t folder_number) {
     const char *folder =
         folder_number < program->folders.count ? program->folders.items[folder_number] : NULL;
-    if (name && *name != '/' && folder) {
-        char *path = arena_allocate(&program->table->paths, strlen(folder) + strlen(name) + 2);
-        stpcpy(stpcpy(stpcpy(path, folder), "/"), name);
-        name = path;
-    }
-    vector_push(&program->table->files, name);
+    vector_push(&program->table->files, joined(program, folder, name));
+}
+
+static void add_folder(struct line_program *program, const char *name) {
+    const char *first = program->folders.count ? program->folders.items[0] : NULL;
+    /* The first is where the compiler ran. A build that hides it makes all paths relative to one
+     * root. */
+    const char *path = joined(program, first && *first == '/' ? first : NULL, name);
+    vector_push(&program->folders, path);
 }
 
 /* From DWARF 5 on, each list starts with the forms of its items. */
@@ -38,21 +49,26 @@ static void read_described_list(struct line_program *program, struct cursor *hea
         uint64_t folder = 0;
         for (unsigned i = 0; i < fields; i++) {
             uint64_t content = cursor_varint(&layout);
+            struct cursor start = *header;
             struct dwarf_value value = take_value(&program->forms, header, cursor_varint(&layout));
+            if (has_files && content == DW_LNCT_MD5 && start.left - header->left == DIGEST_SIZE) {
+                vector_extend(&program->table->digests, program->table->files.count + 1);
+                vector_last(&program->table->digests) = start.next;
+            }
             name = content == DW_LNCT_path ? value_text(&program->forms, value) : name;
             folder = content == DW_LNCT_directory_index ? value.number : folder;
         }
         if (has_files)
             add_file(program, name, folder);
         else
-            vector_push(&program->folders, name);
+            add_folder(program, name);
     }
 }
 
 static void read_plain_lists(struct line_program *program, struct cursor *header,
                              const char *folder) {
     do
-        vector_push(&program->folders, folder);
+        add_folder(program, folder);
     while (*(folder = cursor_text(header)));
     vector_push(&program->table->files, NULL);
     for (const char *name; *(name = cursor_text(header));) {
@@ -142,6 +158,7 @@ void line_table_read(struct line_table *table, const struct unit *unit,
 
 void line_table_deinit(struct line_table *table) {
     vector_deinit(&table->files);
+    vector_deinit(&table->digests);
     vector_deinit(&table->rows);
     vector_deinit(&table->sequences);
     arena_deinit(&table->paths);

@@ -3,6 +3,8 @@
 
 #include "dwarf/unit.h"
 
+enum { DIGEST_SIZE = 16 };
+
 struct line_row {
     uint64_t address;
     uint32_t file, line;
@@ -17,6 +19,7 @@ struct line_sequence {
 /* Zeroed is empty. */
 struct line_table {
     text_list files; /* by the numbers that rows and entries use; each may be NULL */
+    VECTOR(const uint8_t *) digests; /* likewise their MD5 sums, where the compiler gave them */
     VECTOR(struct line_row) rows;
     VECTOR(struct line_sequence) sequences; /* by start */
     struct arena paths;

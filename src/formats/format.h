@@ -6,6 +6,8 @@
 #include "aggregate/selection.h"
 #include "aggregate/views/view_options.h"
 #include "base/input.h"
+#include "formats/script_fields.h"
+#include "listing/listing.h"
 #include "writer/output.h"
 
 struct format_options {
@@ -13,6 +15,12 @@ struct format_options {
     struct view_options view;
     struct filter_options filter; /* already applied; a report says so, and drops its column */
     struct c2c_options c2c;
+    struct script_fields script;
+    struct listing_options listing;
+    const char *function; /* to annotate, or NULL */
+    bool instructions, as_intel;
+    bool with_source; /* source text may enter a file that is passed on */
+    bool is_brief;
     const char *separator; /* between cells, instead of spaces; or NULL */
     const char *widths;    /* of the columns, such as "10,5"; or NULL */
     bool header, header_only, rows_only;
@@ -48,6 +56,7 @@ struct diff_job {
     struct output *output;
     size_t top; /* functions in the table of changes */
     bool weigh_by_samples;
+    const char *function; /* to annotate, or NULL */
 };
 
 typedef void diff_writer(const struct diff_job *job);
@@ -78,6 +87,8 @@ struct format {
     const char *name_start; /* picks it too, if no ending picks another */
     bool wants_times;  /* entries have EXACT_TIMES, or the user's quantum, if the input has times */
     bool wants_lines;  /* where the input has them, with or without --lines */
+    bool reads_lines;  /* likewise, but its labels have them only with --lines */
+    bool tells_trust;  /* so standard error need not */
     bool wants_memory; /* memory accesses are collected for it */
     bool has_rows;     /* the options for rows change it */
 };

@@ -4,6 +4,8 @@
 // clang-format off
 #define FORMATS(ROW) \
     ROW(stdio) \
+    ROW(summary) \
+    ROW(annotate) \
     ROW(xml) \
     ROW(jfr) \
     ROW(cpuprofile) \

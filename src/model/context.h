@@ -57,3 +57,7 @@ static inline uint32_t value_of_number(int32_t number) {
 static inline int32_t context_number(const struct context *context, enum attribute attribute) {
     return (int32_t)(context->values[attribute] - 1);
 }
+
+/* The value of a key among lines "KEY=VALUE", up to the end of its line. Its text is NULL if
+ * absent. */
+struct string find_label(const char *lines, const char *key);

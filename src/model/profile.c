@@ -19,6 +19,7 @@ void profile_deinit(struct profile *profile) {
     vector_deinit(&profile->period_of_event);
     table_deinit(&profile->accesses);
     table_deinit(&profile->facts);
+    table_deinit(&profile->sources);
 }
 
 static string_id least_string(const struct profile *profile, string_id a, string_id b) {
@@ -182,4 +183,18 @@ bool profile_has_stacks(const struct profile *profile) {
         if (event->flags & EVENT_HAS_STACKS)
             return true;
     return false;
+}
+
+static int compare_sources(const void *left, const void *right, void *strings) {
+    const struct source_text *a = left, *b = right;
+    int order = compare_strings(strings, a->file, b->file);
+    order = order ? order : COMPARE(a->line, b->line);
+    return order ? order : compare_strings(strings, a->text, b->text);
+}
+
+struct source_text *profile_sources_in_order(const struct profile *profile) {
+    VECTOR(struct source_text) sources = {0};
+    vector_append(&sources, profile->sources.items, profile->sources.count);
+    vector_sort(&sources, compare_sources, &profile->locations.strings);
+    return sources.items;
 }

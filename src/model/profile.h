@@ -121,6 +121,15 @@ struct fact {
     string_id name, value;
 };
 
+/* A line of a source file. All of it is key, since merged inputs may differ in the text. */
+struct source_text {
+    string_id file;
+    uint32_t line;
+    string_id text;
+};
+
+typedef TABLE(struct source_text) source_table;
+
 struct profile {
     struct locations locations; /* its strings serve the whole profile */
     struct prefix_tree stacks;  /* labels are location ids; outermost first */
@@ -134,6 +143,7 @@ struct profile {
     bool has_wrapped;                 /* one of those did not fit, so the weights are wrong */
     TABLE(struct access) accesses;
     TABLE(struct fact) facts; /* kept only when asked for, since profiles get published */
+    source_table sources;     /* likewise */
     enum detail detail;       /* what every frame has; the least wins a merge */
     uint64_t time_quantum;    /* nanoseconds in a time bucket; 0 if times were not kept */
     bool damaged;             /* an input was cut short or broken */
@@ -182,3 +192,5 @@ event_id *profile_events_in_order(const struct profile *profile);
 struct weight *profile_event_totals(const struct profile *profile);
 /* The facts by name and value. Release with free(). */
 struct fact *profile_facts_in_order(const struct profile *profile);
+/* By file, line and text. Release with free(). */
+struct source_text *profile_sources_in_order(const struct profile *profile);

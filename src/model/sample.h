@@ -21,6 +21,7 @@ struct sample {
     uint64_t time, period;
     const location_id *stack;              /* innermost first */
     const struct frame_address *addresses; /* likewise; NULL unless they were asked for */
+    const char *fields; /* a line "NAME=VALUE" for each that was asked for; may be NULL */
 };
 
 /* The sample and its arrays are valid only during the call. Samples come in time order, but

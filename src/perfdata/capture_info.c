@@ -33,6 +33,7 @@ void capture_info_deinit(struct capture_info *info) {
     vector_deinit(&info->nodes);
     vector_deinit(&info->run.labels);
     vector_deinit(&info->split_record);
+    table_deinit(&info->tracepoints);
     vector_deinit(&info->build_ids);
     table_deinit(&info->ids);
     arena_deinit(&info->arena);

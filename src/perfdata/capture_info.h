@@ -54,6 +54,12 @@ struct simpleperf_file {
     VECTOR(struct simpleperf_symbol) symbols;
 };
 
+/* The kernel's description of a tracepoint's payload. */
+struct tracepoint_format {
+    uint64_t id;
+    const char *system, *text;
+};
+
 /* What profconv's recorder stores of a run. */
 struct recorded_run {
     uint32_t flags, status;
@@ -80,6 +86,8 @@ struct capture_info {
     bool has_run;
     struct recorded_run run;
 
+    TABLE(struct tracepoint_format) tracepoints;
+    uint8_t size_of_long; /* in their payloads */
     VECTOR(struct recorded_build_id) build_ids;
     VECTOR(struct simpleperf_file) simpleperf_files;
     struct bytes embedded_kallsyms;

@@ -115,6 +115,25 @@ bool next_counter(struct cursor *counters, uint64_t read_format, uint64_t *id, u
     return !counters->failed;
 }
 
+bool next_branch(struct cursor *branches, struct taken_branch *branch) {
+    while (branches->left >= BRANCH_SIZE) {
+        uint64_t from = cursor_u64(branches), to = cursor_u64(branches),
+                 flags = cursor_u64(branches);
+        /* Bit fields of the other byte order start at the top. */
+        bool is_mirrored = branches->swapped;
+        *branch = (struct taken_branch){from,
+                                        to,
+                                        flags >> (is_mirrored ? 63 : 0) & 1,
+                                        flags >> (is_mirrored ? 62 : 1) & 1,
+                                        flags >> (is_mirrored ? 61 : 2) & 1,
+                                        flags >> (is_mirrored ? 60 : 3) & 1,
+                                        (uint16_t)(flags >> (is_mirrored ? 44 : 4))};
+        if (from || to)
+            return true;
+    }
+    return false;
+}
+
 static void take_thread(struct cursor *body, struct record *record) {
     record->pid = (int32_t)cursor_u32(body);
     record->tid = (int32_t)cursor_u32(body);

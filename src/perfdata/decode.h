@@ -17,3 +17,12 @@ bool next_counter(struct cursor *counters, uint64_t read_format, uint64_t *id, u
 
 /* Notes what the event's samples hold that this program does not know how to read. */
 void note_unknown_fields(const struct capture_event *event, struct notes *notes);
+
+struct taken_branch {
+    uint64_t from, to;
+    bool was_missed, was_predicted, is_in_transaction, aborts;
+    uint16_t cycles; /* since the branch before it; 0 if unknown */
+};
+
+/* Takes one from a sample's branches, and passes over empty slots. False at their end. */
+bool next_branch(struct cursor *branches, struct taken_branch *branch);

@@ -73,27 +73,32 @@ static void read_tracepoint_formats(struct capture_info *info, struct cursor *da
                                     const char *system) {
     for (uint32_t count = cursor_u32(data); count && !data->failed; count--) {
         struct bytes format = cursor_bytes(data, cursor_u64(data));
-        char start[256], name[128];
-        snprintf(start, sizeof start, "%.*s", format.size < 255 ? (int)format.size : 255,
+        char start[512], name[256];
+        snprintf(start, sizeof start, "%.*s", format.size < 511 ? (int)format.size : 511,
                  format.size ? (const char *)format.data : "");
         const char *id = strstr(start, "\nID: ");
-        if (!id || sscanf(start, "name: %127s", name) != 1)
+        if (!id || sscanf(start, "name: %255s", name) != 1)
             continue;
         char *full_name = format_text("%s:%s", system, name);
-        name_by_config(info, strtoull(id + strlen("\nID: "), NULL, 10), full_name);
+        struct tracepoint_format kept = {strtoull(id + strlen("\nID: "), NULL, 10), system,
+                                         copy_field(info, format)};
+        table_intern(&info->tracepoints, &kept, sizeof kept.id);
+        name_by_config(info, kept.id, full_name);
         free(full_name);
     }
 }
 
 bool read_tracing_data(struct capture_info *info, struct cursor data) {
     cursor_text(&data);    /* magic and version */
-    cursor_skip(&data, 6); /* byte order, size of a long, page size */
+    cursor_skip(&data, 1); /* byte order */
+    info->size_of_long = cursor_u8(&data);
+    cursor_skip(&data, 4); /* page size */
     for (int header = 0; header < 2; header++) {
         cursor_text(&data);
         cursor_skip(&data, cursor_u64(&data));
     }
     read_tracepoint_formats(info, &data, "ftrace");
     for (uint32_t systems = cursor_u32(&data); systems && !data.failed; systems--)
-        read_tracepoint_formats(info, &data, cursor_text(&data));
+        read_tracepoint_formats(info, &data, copy_field(info, cursor_until(&data, 0)));
     return !data.failed;
 }

@@ -131,6 +131,7 @@ void borrower_take(struct borrower *borrower, const struct sample *sample, uint3
     struct held_sample *held = allocate(1, sizeof *held);
     held->sample = *sample;
     held->thread = thread_number;
+    held_stack_keep_fields(&held->stack, &held->sample);
     held_stack_append(&held->stack, sample, 0);
     if (event_lends_stacks(event)) {
         lend(borrower, thread, sample);

@@ -97,6 +97,10 @@ static struct event describe_event(const struct description *description, uint32
     if (recorded->group_name && recorded->leader != place && !recorded->attr.sample_period &&
         description->info->events.items[recorded->leader].attr.sample_type & PERF_SAMPLE_READ)
         event.flags |= EVENT_IS_READ;
+    if (description->options->by_branch) {
+        event.unit = UNIT_COUNT;
+        event.flags = event.lender = 0;
+    }
     return event;
 }
 
@@ -166,7 +170,8 @@ static bool covers_a_command(const struct capture_info *info) {
 static void add_run(struct description *description) {
     const struct capture_info *info = description->info;
     struct interner *strings = &description->profile->locations.strings;
-    struct run run = {.count = 1};
+    struct run run = {.count = 1,
+                      .usage.elapsed = info->last_sample_time - info->first_sample_time};
     if (info->has_run) {
         text_list labels = {0};
         vector_append(&labels, info->run.labels.items, info->run.labels.count);

@@ -6,6 +6,7 @@
 struct held_stack {
     VECTOR(location_id) locations;
     VECTOR(struct frame_address) addresses; /* empty if its samples have none */
+    char *fields;
 };
 
 /* Adds the sample's frames from `first` on. */
@@ -15,6 +16,11 @@ static inline void held_stack_append(struct held_stack *held, const struct sampl
         vector_append(&held->locations, sample->stack + first, sample->depth - first);
     if (first < sample->depth && sample->addresses)
         vector_append(&held->addresses, sample->addresses + first, sample->depth - first);
+}
+
+/* For the sample that is itself held. */
+static inline void held_stack_keep_fields(struct held_stack *held, struct sample *sample) {
+    sample->fields = held->fields = sample->fields ? copy_text(sample->fields) : NULL;
 }
 
 /* Points the sample at the frames, until they next change. */
@@ -32,4 +38,6 @@ static inline void held_stack_shorten(struct held_stack *held, size_t depth) {
 static inline void held_stack_deinit(struct held_stack *held) {
     vector_deinit(&held->locations);
     vector_deinit(&held->addresses);
+    free(held->fields);
+    held->fields = NULL;
 }

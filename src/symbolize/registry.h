@@ -17,6 +17,10 @@ struct symbolizer_options {
     bool live; /* the processes are running now: open their files as soon as they are mapped */
     range_list times;    /* of the samples that are wanted */
     bool borrow_for_all; /* not only events recorded with call-graph=ref borrow stacks */
+    /* Each branch is a sample: its source calls its target, and it has labels for how it went. */
+    bool by_branch;
+    text_list kept_fields;    /* of tracepoints, to become labels */
+    text_list printed_fields; /* of perf script, for sample.fields */
     bool with_addresses, with_accesses, with_run_id, with_facts;
 };
 

@@ -74,16 +74,19 @@ void sample_maker_init(struct sample_maker *maker, struct profile *profile,
                                    sink,
                                    options->with_addresses,
                                    .description = {profile, info, options},
-                                   .accesses = {profile, registry}};
-    maker->borrower = borrower_create(info, &profile->locations, options->borrow_for_all,
-                                      (struct sample_sink){give_if_in_time, maker});
-    if (sink.take)
+                                   .accesses = {profile, registry},
+                                   .fields = {registry, &maker->kernel_image}};
+    if (!options->by_branch)
+        maker->borrower = borrower_create(info, &profile->locations, options->borrow_for_all,
+                                          (struct sample_sink){give_if_in_time, maker});
+    if (sink.take && !options->by_branch)
         maker->wall =
             wall_create(info, profile, &options->times, (struct wall_sink){give_wall, maker});
     description_init(&maker->description, maker->wall);
 }
 
-void sample_maker_deinit(struct sample_maker *maker) {
+void sample_maker_deinit(struct sample_maker *maker, struct notes *notes) {
+    sample_fields_deinit(&maker->fields, notes);
     borrower_destroy(maker->borrower);
     wall_destroy(maker->wall);
     description_deinit(&maker->description);
@@ -194,6 +197,7 @@ static void hand_on_or_hold(struct sample_maker *maker, struct draft *draft,
     *awaiting = (struct awaiting_sample){*draft, address_space_copy(&job->space)};
     held_stack_append(&awaiting->stack, &draft->sample, 0);
     held_stack_lend(&awaiting->stack, &awaiting->draft.sample);
+    held_stack_keep_fields(&awaiting->stack, &awaiting->draft.sample);
     vector_push(&list->samples, awaiting);
 }
 
@@ -229,6 +233,26 @@ void sample_maker_take_state(struct sample_maker *maker, const struct stack_job 
     wall_take_state(maker->wall, &where, &job->record);
 }
 
+static void set_labels(struct sample_maker *maker, struct draft *draft, const char *labels) {
+    draft->where.context.values[ATTRIBUTE_LABELS] =
+        intern(&maker->profile->locations.strings, labels);
+}
+
+static void hand_on_branches(struct sample_maker *maker, struct draft *draft,
+                             const struct stack_job *job) {
+    struct cursor branches = job->record.sample.branches;
+    struct sample *sample = &draft->sample;
+    uint32_t left = sample->depth;
+    sample->depth = 2;
+    sample->period = 1;
+    for (struct taken_branch branch; left >= 2 && next_branch(&branches, &branch); left -= 2) {
+        set_labels(maker, draft, labels_of_branch(&maker->fields, &branch));
+        hand_on(maker, draft, &job->space);
+        sample->stack += 2;
+        sample->addresses = sample->addresses ? sample->addresses + 2 : NULL;
+    }
+}
+
 void sample_maker_take(struct sample_maker *maker, const struct stack_job *job,
                        struct located_stack stack) {
     const struct capture_info *info = maker->registry->sources.info;
@@ -249,7 +273,15 @@ void sample_maker_take(struct sample_maker *maker, const struct stack_job *job,
         draft.caught.kind = cursor_u32(&raw);
         draft.caught.cpu_wait = cursor_u64(&raw);
     }
-    if (record->sample.counters.left && attr->read_format & PERF_FORMAT_ID && info->ids.count)
+    const struct symbolizer_options *options = maker->registry->options;
+    if (options->kept_fields.count || options->printed_fields.count) {
+        const char *labels;
+        draft.sample.fields = fields_of_sample(&maker->fields, record, &labels);
+        set_labels(maker, &draft, labels);
+    }
+    if (options->by_branch)
+        hand_on_branches(maker, &draft, job);
+    else if (record->sample.counters.left && attr->read_format & PERF_FORMAT_ID && info->ids.count)
         hand_on_counters(maker, &draft, job, attr);
     else
         hand_on_or_hold(maker, &draft, job);

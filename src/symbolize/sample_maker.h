@@ -3,6 +3,7 @@
 
 #include "symbolize/accesses.h"
 #include "symbolize/description.h"
+#include "symbolize/sample_fields.h"
 #include "symbolize/stack_builder.h"
 #include "symbolize/threads.h"
 #include "symbolize/wall.h"
@@ -40,6 +41,7 @@ struct sample_maker {
     struct mapping kernel_image;
     struct description description;
     struct accesses accesses;
+    struct sample_fields fields;
     struct borrower *borrower;
     struct wall *wall;
     TABLE(struct early_context) contexts; /* in step with the profile's */
@@ -51,7 +53,7 @@ struct sample_maker {
 void sample_maker_init(struct sample_maker *maker, struct profile *profile,
                        struct registry *registry, const struct threads *threads,
                        struct sample_sink sink);
-void sample_maker_deinit(struct sample_maker *maker);
+void sample_maker_deinit(struct sample_maker *maker, struct notes *notes);
 
 void sample_maker_take(struct sample_maker *maker, const struct stack_job *job,
                        struct located_stack stack);

@@ -1,6 +1,7 @@
 #include "symbolize/stack_builder.h"
 
 #include "binary/architectures.h"
+#include "perfdata/decode.h"
 #include "perfdata/listed.h"
 
 /* Each frame depends on the last, so many stacks are unwound in turns, a frame at a time. */
@@ -244,6 +245,23 @@ static void push_sample(struct stack_builder *builder, struct lane *lane) {
     }
 }
 
+static void push_branches(struct stack_builder *builder, struct lane *lane) {
+    struct cursor branches = lane->job->record.sample.branches;
+    const struct mapping *image = &builder->kernel->image;
+    struct address_view kernel = view_for(builder, lane, OBJECT_KERNEL);
+    make_room(builder, lane, 1 + branches.left / 8);
+    for (struct taken_branch branch; next_branch(&branches, &branch);) {
+        for (int end = 0; end < 2; end++) {
+            uint64_t address = end ? branch.from : branch.to;
+            /* Old captures give the kernel a range that covers all. */
+            bool is_kernel = address >> 63 || (address >> 31 == 1 && address >= image->start &&
+                                               address < image->end &&
+                                               !address_space_find(&lane->job->space, address));
+            push(builder, lane, is_kernel ? &kernel : &lane->user, address, false);
+        }
+    }
+}
+
 static void begin_lane(struct stack_builder *builder, struct lane *lane, struct stack_job *job) {
     lane->job = job;
     lane->finder = &builder->finder;
@@ -253,7 +271,7 @@ static void begin_lane(struct stack_builder *builder, struct lane *lane, struct 
     job->cut = CUT_NONE;
     job->awaits_user_part = false;
     if (job->record.type == PERF_RECORD_SAMPLE) {
-        push_sample(builder, lane);
+        (job->shape.lists_branches ? push_branches : push_sample)(builder, lane);
         return;
     }
     make_room(builder, lane, 1 + job->record.deferred.chain.left / 8);

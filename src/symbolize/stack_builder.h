@@ -19,6 +19,7 @@ struct stack_shape {
     uint32_t kernel_depth; /* at which the kernel ends a chain */
     uint32_t copy_size;
     bool has_address, has_copy, has_call_branches;
+    bool lists_branches; /* in place of a stack: the target and the source of each */
 };
 
 struct stack_shape stack_shape_of(const struct capture_info *info,

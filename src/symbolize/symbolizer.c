@@ -176,7 +176,7 @@ void symbolizer_destroy(struct symbolizer *symbolizer) {
     free(symbolizer->batches);
     free(symbolizer->workers);
     vector_deinit(&symbolizer->shapes);
-    sample_maker_deinit(&symbolizer->maker);
+    sample_maker_deinit(&symbolizer->maker, symbolizer->notes);
     address_space_release(&symbolizer->kernel.space);
     threads_deinit(&symbolizer->threads);
     registry_deinit(&symbolizer->registry, symbolizer->notes);
@@ -240,6 +240,7 @@ static void aim_job(struct symbolizer *symbolizer, struct stack_job *job) {
     while (symbolizer->shapes.count < info->events.count) {
         struct stack_shape shape =
             stack_shape_of(info, &info->events.items[symbolizer->shapes.count].attr);
+        shape.lists_branches = symbolizer->options.by_branch;
         vector_push(&symbolizer->shapes, shape);
     }
     if (record->type == PERF_RECORD_SAMPLE && is_off_cpu_event(&info->events.items[record->event]))

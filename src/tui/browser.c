@@ -1,118 +1,145 @@
 #include "tui/browser.h"
 
-#define NCURSES_NOMACROS
-#include <curses.h>
-#include <errno.h>
-#include <locale.h>
-#include <poll.h>
-#include <signal.h>
-#include <sys/signalfd.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/text.h"
+#include "formats/annotate/annotate.h"
+#include "tui/flame_view.h"
 #include "tui/outline.h"
+#include "tui/text_view.h"
+#include "tui/zoom.h"
 
-enum { HEADER_LINES = 2, SIDEWAYS_STEP = 16, ESCAPE = 27, DELETE = 127 };
+static const char help[] =
+    "Keys\n"
+    "Arrows PgUp PgDn Home End  move and scroll\n"
+    "Enter + e                  open or close the line; in the flame graph, widen\n"
+    "E C                        open or close all\n"
+    "a                          annotate the function; again for its instructions\n"
+    "z t d                      zoom into the function, thread or object\n"
+    "Esc                        end the search, go back, or zoom out\n"
+    "g                          callers or callees\n"
+    "f                          flame graph or rows\n"
+    "c                          Children on or off\n"
+    "s                          sort by other keys, such as sym or pid,dso\n"
+    "/                          search: show the rows that have some text\n"
+    "Tab Shift-Tab              next or previous event\n"
+    "V                          show each frame's object\n"
+    "P                          write what is open to perf.hist.N\n"
+    "? h                        this list\n"
+    "q                          go back, or leave\n";
 
-static const char *const help[] = {
-    "Keys",
-    "",
-    "Up Down PgUp PgDn Home End   move",
-    "Left Right                   scroll sideways",
-    "Enter +                      open or close the line",
-    "E C                          open or close all",
-    "/                            search: show the rows that have some text",
-    "Esc                          end the search",
-    "Tab Shift-Tab                next or previous event",
-    "V                            show each frame's object",
-    "P                            write what is open to perf.hist.N",
-    "? h                          this list",
-    "q                            leave"};
+enum { LONGEST_TYPED = 256 };
 
 struct page {
-    struct outline *outline; /* NULL until first shown */
-    size_t cursor, top;
+    struct outline *outline;  /* NULL until first shown */
+    struct flame_view *flame; /* likewise */
+    struct viewport viewport;
 };
 
 struct browser {
     struct format_options options;
     struct report report;
+    struct listing listing;
     struct page *pages; /* by section */
-    size_t section, shift;
-    char search[256];
-    bool is_typing, shows_help, is_done;
+    size_t section;
+    zoom_stack zooms;
+    bool was_relative; /* shares are, while it is zoomed */
+    bool shows_flame;
+    struct text_view text; /* the help or a listing, which covers the rest while it has lines */
+    function_id annotated; /* or NOT_FOUND */
+    int prompt;            /* the key that began the typing, or 0 */
+    char typed[LONGEST_TYPED], search[LONGEST_TYPED], sort[LONGEST_TYPED];
     struct error status;
-    struct output text;
+    struct output scratch;
 };
 
-static size_t body_height(void) {
-    return LINES > HEADER_LINES + 1 ? (size_t)LINES - HEADER_LINES - 1 : 1;
+/* By event: the one that orders the rows. Release with free(). */
+static bool *shown_event(const struct rows *rows) {
+    bool *chosen = allocate(rows->labels->profile->events.count, sizeof *chosen);
+    chosen[rows->events[rows->main_event]] = true;
+    return chosen;
 }
 
 static struct page *current_page(struct browser *browser) {
     struct page *page = &browser->pages[browser->section];
-    if (!page->outline)
+    if (!page->outline) {
         page->outline =
             outline_create(&browser->report, &browser->report.sections.all.items[browser->section]);
+        if (*browser->search)
+            outline_search(page->outline, browser->search);
+    }
+    if (!page->flame && browser->shows_flame) {
+        bool *chosen = shown_event(&page->outline->table.rows);
+        page->flame =
+            flame_view_create(&browser->report.labels, chosen, browser->options.view.zoomed);
+        free(chosen);
+    }
+    viewport_settle(&page->viewport, page->outline->lines.count);
     return page;
 }
 
-/* Draws and empties `text`. Lines are drawn downward, so each covers what wrapped into it. */
-static void draw_line(struct browser *browser, size_t line, size_t shift, attr_t look) {
-    output_char(&browser->text, 0);
-    browser->text.used = 0;
-    const char *text = browser->text.buffer + text_prefix(browser->text.buffer, shift);
-    attrset((int)look);
-    mvhline((int)line, 0, ' ' | look, COLS);
-    mvaddnstr((int)line, 0, text, (int)text_prefix(text, (size_t)COLS));
+static void forget_pages(struct browser *browser) {
+    for (size_t section = 0; section < browser->report.sections.all.count; section++) {
+        outline_destroy(browser->pages[section].outline);
+        flame_view_destroy(browser->pages[section].flame);
+        browser->pages[section] = (struct page){0};
+    }
 }
 
-static void draw_outline(struct browser *browser) {
-    struct page *page = current_page(browser);
-    const struct outline *outline = page->outline;
-    size_t height = body_height(), count = outline->lines.count;
-    page->cursor = page->cursor < count ? page->cursor : count - (count > 0);
-    if (page->top > page->cursor)
-        page->top = page->cursor;
-    if (page->top + height <= page->cursor)
-        page->top = page->cursor + 1 - height;
-    write_event_names(&outline->table, &browser->text);
-    output_text(&browser->text, ", ");
-    write_event_counts(&outline->table, &browser->text);
-    write_event_units(&outline->table, " ", &browser->text);
-    draw_line(browser, 0, 0, A_REVERSE);
-    output_text(&browser->text, "  ");
-    write_titles(&outline->table, false, &browser->text);
-    draw_line(browser, 1, browser->shift, A_BOLD | A_UNDERLINE);
-    for (size_t line = page->top; line < page->top + height; line++) {
+static void draw_outline(struct browser *browser, const struct page *page) {
+    const struct viewport *viewport = &page->viewport;
+    size_t count = page->outline->lines.count;
+    output_text(&browser->scratch, "  ");
+    write_titles(&page->outline->table, false, &browser->scratch);
+    draw_line(&browser->scratch, 1, viewport->shift, A_BOLD | A_UNDERLINE);
+    for (size_t line = viewport->top; line < viewport->top + body_height(); line++) {
         if (line < count)
-            write_outline_line(outline, line, &browser->text);
-        draw_line(browser, HEADER_LINES + line - page->top, browser->shift,
-                  line == page->cursor && count ? A_REVERSE : A_NORMAL);
+            write_outline_line(page->outline, line, &browser->scratch);
+        draw_line(&browser->scratch, HEADER_LINES + line - viewport->top, viewport->shift,
+                  line == viewport->cursor && count ? A_REVERSE : A_NORMAL);
     }
 }
 
-static void draw(struct browser *browser) {
-    erase();
-    for (size_t line = 0; browser->shows_help && line < COUNT_OF(help); line++) {
-        output_text(&browser->text, help[line]);
-        draw_line(browser, line, 0, line ? A_NORMAL : A_REVERSE);
-    }
-    if (!browser->shows_help)
-        draw_outline(browser);
-    char *search = printable_copy(browser->search);
-    if (browser->is_typing)
-        output_format(&browser->text, "/%s", search);
-    else if (*browser->status.message)
-        output_text(&browser->text, browser->status.message);
-    else if (*search && !browser->shows_help)
-        output_format(&browser->text, "Rows with '%s'; Esc shows all", search);
+static void write_last_line(const struct browser *browser, struct output *output) {
+    char *typed = printable_copy(browser->prompt            ? browser->typed
+                                 : *browser->status.message ? browser->status.message
+                                                            : browser->search);
+    if (browser->prompt || *browser->status.message)
+        output_format(output, "%s%s",
+                      browser->prompt == '/' ? "/"
+                      : browser->prompt      ? "Sort by: "
+                                             : "",
+                      typed);
+    else if (browser->text.starts.count)
+        output_text(output, browser->annotated == NOT_FOUND
+                                ? "Press any key"
+                                : "a: lines or instructions; H: the hottest; q: back");
+    else if (*typed && !browser->shows_flame)
+        output_format(output, "Rows with '%s'; Esc shows all", typed);
+    else if (!browser->zooms.count)
+        output_text(output, "Press ? for the keys");
     else
-        output_text(&browser->text, browser->shows_help ? "Press any key" : "Press ? for the keys");
-    free(search);
-    draw_line(browser, (size_t)LINES - 1, 0, A_REVERSE);
-    refresh();
+        for (size_t i = browser->zooms.count; i--;)
+            output_format(output, "%s%s", output->used ? ", in " : "Esc zooms out. Shares are of ",
+                          browser->zooms.items[i].name);
+    free(typed);
+}
+
+static void draw(void *context) {
+    struct browser *browser = context;
+    struct page *page = current_page(browser);
+    write_event_names(&page->outline->table, &browser->scratch);
+    output_text(&browser->scratch, ", ");
+    write_event_counts(&page->outline->table, &browser->scratch);
+    write_event_units(&page->outline->table, " ", &browser->scratch);
+    draw_line(&browser->scratch, 0, 0, A_REVERSE);
+    if (browser->text.starts.count)
+        text_view_draw(&browser->text, &browser->scratch);
+    else if (browser->shows_flame)
+        flame_view_draw(page->flame, &browser->scratch);
+    else
+        draw_outline(browser, page);
+    write_last_line(browser, &browser->scratch);
+    draw_line(&browser->scratch, (size_t)LINES - 1, 0, A_REVERSE);
 }
 
 static void print_to_file(struct browser *browser) {
@@ -127,174 +154,254 @@ static void print_to_file(struct browser *browser) {
     if (!output_open(&file, name, 0666, &browser->status))
         return;
     for (size_t line = 0; line < outline->lines.count; line++) {
-        write_outline_line(outline, line, &browser->text);
-        output_char(&browser->text, '\n');
-        output_bytes(&file, browser->text.buffer, browser->text.used);
-        browser->text.used = 0;
+        write_outline_line(outline, line, &browser->scratch);
+        output_char(&browser->scratch, '\n');
+        output_bytes(&file, browser->scratch.buffer, browser->scratch.used);
+        browser->scratch.used = 0;
     }
     if (output_commit(&file, &browser->status))
         error_set(&browser->status, "%s written", name);
 }
 
-static void apply_search(struct browser *browser) {
+static function_id selected_function(struct browser *browser) {
+    struct page *page = current_page(browser);
+    function_id function = browser->shows_flame
+                               ? flame_view_function(page->flame)
+                               : outline_function(page->outline, page->viewport.cursor);
+    if (function == NOT_FOUND)
+        error_set(&browser->status, "Move to a function first; s sym sorts by them");
+    return function;
+}
+
+static void annotate(struct browser *browser, function_id function, bool with_instructions) {
+    const struct rows *rows = &current_page(browser)->outline->table.rows;
+    text_view_deinit(&browser->text);
+    if ((browser->annotated = function) == NOT_FOUND)
+        return;
+    bool *chosen = shown_event(rows);
+    browser->options.instructions = with_instructions;
+    write_annotated(&(struct annotate_job){&browser->options, rows->labels, chosen,
+                                           rows->totals[rows->main_event].period, &browser->listing,
+                                           &browser->text.text},
+                    function, with_instructions);
+    text_view_show(&browser->text);
+    text_view_go_to_hottest(&browser->text);
+    free(chosen);
+}
+
+/* The cursor stays on its function, if that still has a row. */
+static bool rearrange(struct browser *browser, bool keeps_tree) {
+    struct page *page = current_page(browser);
+    bool had_lines = browser->report.labels.options.lines;
+    function_id function = outline_function(page->outline, page->viewport.cursor);
+    struct view_options *view = &browser->options.view;
+    view->zoomed = browser->zooms.count ? vector_last(&browser->zooms).kept : NULL;
+    view->relative |= view->zoomed != NULL;
+    forget_pages(browser);
+    bool is_done = report_rearrange(&browser->report, keeps_tree, &browser->status);
+    page = current_page(browser);
+    for (size_t line = page->outline->lines.count;
+         line-- && function != NOT_FOUND && had_lines == browser->report.labels.options.lines;)
+        page->viewport.cursor =
+            outline_function(page->outline, line) == function ? line : page->viewport.cursor;
+    return is_done;
+}
+
+/* Of the row under the cursor. False if it has no such key. */
+static bool find_key(struct browser *browser, enum field field, uint64_t *key) {
+    const struct page *page = current_page(browser);
+    const struct rows *rows = &page->outline->table.rows;
+    if (!page->outline->lines.count || browser->shows_flame)
+        return false;
+    const struct row *row = &rows->all.items[page->outline->lines.items[page->viewport.cursor].row];
+    *key = row_key(rows, row, field);
+    return keys_down_to(rows->layout, row->level) >> field & 1;
+}
+
+static void zoom_in(struct browser *browser, int pressed) {
+    static const enum field threads[] = {FIELD_PID, FIELD_TGID, FIELD_COMM};
+    struct labels *labels = &browser->report.labels;
+    size_t before = browser->zooms.count;
+    function_id function = selected_function(browser);
+    uint64_t key = function == NOT_FOUND ? 0 : labels->functions.items[function].object;
+    if (pressed == 'z' && function != NOT_FOUND)
+        zoom_into_function(&browser->zooms, labels, function);
+    else if (pressed == 'd' && (function != NOT_FOUND || find_key(browser, FIELD_DSO, &key)))
+        zoom_into_object(&browser->zooms, labels, (string_id)key,
+                         browser->report.layout.has_children || browser->shows_flame);
+    for (size_t i = 0; pressed == 't' && i < COUNT_OF(threads) && browser->zooms.count == before;
+         i++)
+        if (find_key(browser, threads[i], &key))
+            zoom_into_thread(&browser->zooms, labels, threads[i], key);
+    if (browser->zooms.count > before) {
+        *browser->status.message = *browser->search = 0;
+        rearrange(browser, false);
+    } else if (pressed == 't') {
+        error_set(&browser->status, "Move to a row with a thread first; s pid sorts by them");
+    }
+}
+
+static void sort_by(struct browser *browser, const char *keys) {
+    struct view_options *view = &browser->options.view, before = *view;
+    char old[LONGEST_TYPED];
+    memcpy(old, browser->sort, sizeof old);
+    memcpy(browser->sort, keys, sizeof browser->sort);
+    view->sort = browser->sort;
+    view->fields = NULL;
+    if (rearrange(browser, false))
+        return;
+    memcpy(browser->sort, old, sizeof old);
+    *view = before;
+}
+
+static void search_for(struct browser *browser, const char *text) {
+    snprintf(browser->search, sizeof browser->search, "%s", text);
     struct page *page = current_page(browser);
     outline_search(page->outline, browser->search);
-    page->cursor = 0;
+    page->viewport.cursor = 0;
 }
 
 static void take_typed_key(struct browser *browser, int key) {
-    size_t length = strlen(browser->search), width = text_width(browser->search);
+    size_t length = strlen(browser->typed), width = text_width(browser->typed);
     if (key == KEY_BACKSPACE || key == DELETE || key == '\b')
-        browser->search[text_prefix(browser->search, width - (width > 0))] = 0;
-    else if (key == ESCAPE)
-        *browser->search = 0;
-    else if (key >= ' ' && key <= UINT8_MAX && length + 1 < sizeof browser->search)
-        memcpy(browser->search + length, (char[]){(char)key, 0}, 2);
-    browser->is_typing = key != ESCAPE && key != '\n' && key != KEY_ENTER;
-    if (!browser->is_typing)
-        apply_search(browser);
+        browser->typed[text_prefix(browser->typed, width - (width > 0))] = 0;
+    else if (key >= ' ' && key <= UINT8_MAX && length + 1 < sizeof browser->typed)
+        memcpy(browser->typed + length, (char[]){(char)key, 0}, 2);
+    else if (key == '\n' && browser->prompt == '/')
+        search_for(browser, browser->typed);
+    else if (key == '\n' && length)
+        sort_by(browser, browser->typed);
+    browser->prompt = key == ESCAPE || key == '\n' ? 0 : browser->prompt;
 }
 
 static void open_all(struct page *page, bool open) {
     const struct outline *outline = page->outline;
-    uint32_t row = outline->lines.count ? outline->lines.items[page->cursor].row : NOT_FOUND;
+    uint32_t row =
+        outline->lines.count ? outline->lines.items[page->viewport.cursor].row : NOT_FOUND;
     while (!open && row != NOT_FOUND && outline->table.rows.all.items[row].parent != NOT_FOUND)
         row = outline->table.rows.all.items[row].parent;
     outline_open_all(page->outline, open);
-    for (page->cursor = 0;
-         page->cursor < outline->lines.count && outline->lines.items[page->cursor].row != row;)
-        page->cursor++;
+    for (page->viewport.cursor = 0; page->viewport.cursor < outline->lines.count &&
+                                    outline->lines.items[page->viewport.cursor].row != row;)
+        page->viewport.cursor++;
 }
 
-static size_t less(size_t value, size_t step) {
-    return value > step ? value - step : 0;
-}
-
-static void take_key(struct browser *browser, int key) {
+/* The row under the cursor opens, to show what has changed. */
+static void turn_graphs(struct browser *browser) {
+    bool shows_callees = !browser->report.layout.callers_first;
+    browser->options.view.graph.order = shows_callees ? ORDER_CALLER : ORDER_CALLEE;
+    browser->shows_flame = false;
+    rearrange(browser, true);
     struct page *page = current_page(browser);
+    outline_toggle(page->outline, page->viewport.cursor);
+    error_set(&browser->status, shows_callees ? "Graphs go from callers to callees"
+                                              : "Graphs go from callees to callers");
+}
+
+static void take_row_key(struct browser *browser, int key) {
+    struct page *page = current_page(browser);
+    if (key == '\n' || key == '+' || key == 'e')
+        outline_toggle(page->outline, page->viewport.cursor);
+    else if (key == 'E' || key == 'C')
+        open_all(page, key == 'E');
+    else if (key == 'V')
+        browser->options.view.graph.show_object ^= true;
+    else if (key == 'P')
+        print_to_file(browser);
+    else
+        viewport_take_key(&page->viewport, key);
+}
+
+static void go_back(struct browser *browser) {
+    if (*browser->search && !browser->shows_flame) {
+        search_for(browser, "");
+    } else if (browser->zooms.count) {
+        zoom_out(&browser->zooms);
+        browser->options.view.relative = browser->was_relative;
+        rearrange(browser, false);
+    } else {
+        browser->shows_flame = false;
+    }
+}
+
+static void take_report_key(struct browser *browser, int key) {
     size_t sections = browser->report.sections.all.count;
     switch (key) {
-    case KEY_UP:
-        page->cursor = less(page->cursor, 1);
-        break;
-    case KEY_DOWN:
-        page->cursor++;
-        break;
-    case KEY_PPAGE:
-        page->cursor = less(page->cursor, body_height());
-        break;
-    case KEY_NPAGE:
-    case ' ':
-        page->cursor += body_height();
-        break;
-    case KEY_HOME:
-        page->cursor = 0;
-        break;
-    case KEY_END:
-        page->cursor = page->outline->lines.count;
-        break;
-    case KEY_LEFT:
-        browser->shift = less(browser->shift, SIDEWAYS_STEP);
-        break;
-    case KEY_RIGHT:
-        browser->shift += SIDEWAYS_STEP;
-        break;
-    case '\n':
-    case KEY_ENTER:
-    case '+':
-        outline_toggle(page->outline, page->cursor);
-        break;
-    case 'E':
-    case 'C':
-        open_all(page, key == 'E');
-        break;
     case '/':
+    case 's':
+        browser->shows_flame = false;
+        browser->prompt = key;
+        *browser->typed = 0;
+        break;
     case ESCAPE:
-        *browser->search = 0;
-        browser->is_typing = key == '/';
-        apply_search(browser);
+        go_back(browser);
         break;
     case '\t':
     case KEY_BTAB:
         browser->section = (browser->section + (key == '\t' ? 1 : sections - 1)) % sections;
         outline_search(current_page(browser)->outline, browser->search);
         break;
-    case 'V':
-        browser->options.view.graph.show_object ^= true;
+    case 'a':
+        annotate(browser, selected_function(browser), false);
         break;
-    case 'P':
-        print_to_file(browser);
+    case 'z':
+    case 't':
+    case 'd':
+        zoom_in(browser, key);
+        break;
+    case 'g':
+        turn_graphs(browser);
+        break;
+    case 'c':
+        browser->options.view.children =
+            browser->report.layout.has_children ? CHOICE_NO : CHOICE_YES;
+        rearrange(browser, true);
+        break;
+    case 'f':
+        browser->shows_flame ^= true;
         break;
     case '?':
     case 'h':
-        browser->shows_help = true;
-        break;
-    case 'q':
-        browser->is_done = true;
+        browser->annotated = NOT_FOUND;
+        output_text(&browser->text.text, help);
+        text_view_show(&browser->text);
         break;
     default:
-        break;
+        if (!browser->shows_flame)
+            take_row_key(browser, key);
     }
 }
 
-/* Until the user leaves, the terminal goes away, or `signals` can be read. */
-static void interact(struct browser *browser, int keyboard, int signals) {
-    while (!browser->is_done) {
-        draw(browser);
-        int key = getch();
-        struct pollfd waits[] = {{keyboard, POLLIN}, {signals, POLLIN}};
-        if (key == ERR && poll(waits, COUNT_OF(waits), -1) > 0)
-            browser->is_done = waits[0].revents & ~POLLIN || waits[1].revents;
-        if (key == ERR || key == KEY_RESIZE)
-            continue;
-        *browser->status.message = 0;
-        if (browser->shows_help)
-            browser->shows_help = false;
-        else
-            (browser->is_typing ? take_typed_key : take_key)(browser, key);
-    }
+static void take_text_key(struct browser *browser, int key) {
+    bool is_help = browser->annotated == NOT_FOUND;
+    if (viewport_take_key(&browser->text.viewport, key))
+        return;
+    if (is_help || key == 'q' || key == ESCAPE)
+        text_view_deinit(&browser->text);
+    else if (key == 'a' || key == 's')
+        annotate(browser, browser->annotated, !browser->options.instructions);
+    else if (key == 'H')
+        text_view_go_to_hottest(&browser->text);
 }
 
-static void restore_terminal(void) {
-    if (stdscr && !isendwin())
-        endwin();
-}
-
-/* Signals that end the program are held until the terminal is as it was. */
-static bool run_on_terminal(struct browser *browser, FILE *keyboard, struct error *error) {
-    static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
-    at_quick_exit(restore_terminal);
-    sigset_t held, before;
-    sigemptyset(&held);
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        sigaddset(&held, endings[i]);
-    int signals = signalfd(-1, &held, SFD_CLOEXEC);
-    if (signals < 0)
-        return fail(error, "cannot wait for signals: %s", strerror(errno));
-    pthread_sigmask(SIG_BLOCK, &held, &before);
-    setlocale(LC_CTYPE, "");
-    SCREEN *screen = newterm(NULL, stdout, keyboard);
-    if (screen) {
-        cbreak();
-        noecho();
-        keypad(stdscr, true);
-        nodelay(stdscr, true);
-        set_escdelay(50);
-        curs_set(0);
-        interact(browser, fileno(keyboard), signals);
-        endwin();
-        delscreen(screen);
-    }
-    /* ncurses' own handlers would turn these into a plain failure. */
-    signal(SIGINT, SIG_DFL);
-    signal(SIGTERM, SIG_DFL);
-    close(signals);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return screen || fail(error, "--tui does not know this terminal; check TERM");
+static bool take_key(void *context, int key) {
+    struct browser *browser = context;
+    *browser->status.message = 0;
+    if (browser->prompt)
+        take_typed_key(browser, key);
+    else if (browser->text.starts.count)
+        take_text_key(browser, key);
+    else if (key == 'q')
+        return false;
+    else if (!browser->shows_flame || !flame_view_take_key(current_page(browser)->flame, key))
+        take_report_key(browser, key);
+    return true;
 }
 
 bool browse(const struct profile *profile, const struct format_job *job) {
-    struct browser browser = {.options = *job->options};
+    struct browser browser = {.options = *job->options,
+                              .listing = {profile, &job->options->listing, true},
+                              .was_relative = job->options->view.relative};
     browser.options.color = false;
     if (!report_init(&browser.report, profile,
                      &(struct format_job){&browser.options, job->output, job->notes, job->error}))
@@ -303,14 +410,20 @@ bool browse(const struct profile *profile, const struct format_job *job) {
     FILE *keyboard = output_is_terminal(job->output) ? fopen("/dev/tty", "re")
                                                      : NULL; /* the input may be a pipe */
     browser.pages = allocate(sections, sizeof *browser.pages);
-    bool done = keyboard ? !sections || run_on_terminal(&browser, keyboard, job->error)
-                         : fail(job->error, "--tui needs a terminal");
+    bool done = keyboard
+                    ? !sections || run_on_screen((struct screen_user){draw, take_key, &browser},
+                                                 keyboard, job->error)
+                    : fail(job->error, "--tui needs a terminal");
     if (keyboard)
         fclose(keyboard);
-    for (size_t section = 0; section < sections; section++)
-        outline_destroy(browser.pages[section].outline);
+    forget_pages(&browser);
     free(browser.pages);
-    output_discard(&browser.text);
+    while (browser.zooms.count)
+        zoom_out(&browser.zooms);
+    vector_deinit(&browser.zooms);
+    text_view_deinit(&browser.text);
+    listing_deinit(&browser.listing);
+    output_discard(&browser.scratch);
     report_deinit(&browser.report);
     return done;
 }

@@ -194,3 +194,22 @@ void write_outline_line(const struct outline *outline, size_t place, struct outp
     if (is_open)
         output->buffer[start + column] = *is_open ? '-' : '+';
 }
+
+function_id outline_function(const struct outline *outline, size_t place) {
+    static const enum field keys[] = {FIELD_INNERMOST, FIELD_SYM, FIELD_SYM_FROM, FIELD_SYM_TO};
+    const struct rows *rows = &outline->table.rows;
+    if (place >= outline->lines.count)
+        return NOT_FOUND;
+    struct outline_line line = outline->lines.items[place];
+    const struct outline_row *opened = &outline->rows[line.row];
+    const struct branch *branch =
+        line.twig == NOT_FOUND ? NULL : &opened->twigs.items[line.twig].branch;
+    if (branch && branch->label_count)
+        return rows->labels->all.items[opened->labels.items[branch->first_label + line.frame]]
+            .function;
+    const struct row *row = &rows->all.items[line.row];
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (keys_down_to(rows->layout, row->level) >> keys[i] & 1)
+            return (function_id)row_key(rows, row, keys[i]);
+    return NOT_FOUND;
+}

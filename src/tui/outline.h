@@ -26,5 +26,8 @@ void outline_open_all(struct outline *outline, bool open);
 /* Hides the rows that lack the text, unless one above or below them has it. "" shows all. */
 void outline_search(struct outline *outline, const char *text);
 
+/* The function of a frame, or of a row that has one; else NOT_FOUND. */
+function_id outline_function(const struct outline *outline, size_t line);
+
 /* Does not end the line. */
 void write_outline_line(const struct outline *outline, size_t place, struct output *output);

@@ -1,5 +1,7 @@
 #include "writer/grid.h"
 
+#include <math.h>
+
 #include "base/text.h"
 
 enum { GAP = 2, REMARK_INDENT = 8, WIDEST_PADDING = 60 };
@@ -163,4 +165,8 @@ void write_grid(const struct grid *grid, struct output *output) {
         output_char(output, '\n');
     }
     free(widths);
+}
+
+int decimals_for(double number) {
+    return fabs(number) >= 99.95 || fabs(number) < 0.005 ? 0 : fabs(number) >= 9.995 ? 1 : 2;
 }

@@ -46,3 +46,6 @@ static inline const char *grid_cell(const struct grid *grid, const struct grid_r
 
 /* In aligned columns, without the grid's title. */
 void write_grid(const struct grid *grid, struct output *output);
+
+/* For three significant digits. */
+int decimals_for(double number);

@@ -1,5 +1,6 @@
 #include "writer/output.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -7,12 +8,14 @@
 #include "base/text.h"
 #include "writer/atomic_file.h"
 #include "writer/compressor.h"
+#include "writer/pager.h"
 
 enum { BUFFER_SIZE = 256 << 10 };
 
 struct destination {
     struct atomic_file file;
     struct compressor *compressor;
+    struct pager pager;
     bool gzip;
 };
 
@@ -41,18 +44,26 @@ void output_use_gzip(struct output *output) {
     destination->gzip = true;
 }
 
+void output_use_pager(struct output *output, const char *command) {
+    output->destination->pager.command = command;
+}
+
 static void flush(struct output *output, bool last) {
     struct destination *destination = output->destination;
     struct bytes bytes = {(const uint8_t *)output->buffer, output->used};
     if (destination->compressor)
         bytes = compressor_feed(destination->compressor, bytes, last);
+    if (destination->pager.command && !fits_the_screen(destination->file.descriptor, bytes))
+        pager_start(&destination->pager, destination->file.descriptor);
     atomic_file_write(&destination->file, bytes);
     output->used = 0;
 }
 
 bool output_commit(struct output *output, struct error *error) {
     flush(output, true);
-    bool done = atomic_file_commit(&output->destination->file, error);
+    bool has_seen_enough =
+        output->destination->pager.pid && output->destination->file.failure == EPIPE;
+    bool done = has_seen_enough || atomic_file_commit(&output->destination->file, error);
     output_discard(output);
     return done;
 }
@@ -60,6 +71,7 @@ bool output_commit(struct output *output, struct error *error) {
 void output_discard(struct output *output) {
     if (output->destination) {
         atomic_file_close(&output->destination->file);
+        pager_wait(&output->destination->pager);
         compressor_destroy(output->destination->compressor);
     }
     free(output->destination);

@@ -24,6 +24,8 @@ void output_discard(struct output *output);
 
 /* For formats that are gzip by definition. Call before writing; .gz adds no second layer. */
 void output_use_gzip(struct output *output);
+/* For a terminal. Call before writing; the shell command runs only if the text does not fit. */
+void output_use_pager(struct output *output, const char *command);
 bool output_is_terminal(const struct output *output);
 /* True once a write has failed, so that long loops can stop early. */
 bool output_failed(const struct output *output);

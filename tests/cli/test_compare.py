@@ -8,7 +8,7 @@ import time
 import unittest
 import xml.etree.ElementTree as ElementTree
 
-from harness import PROFCONV, Case, needs_perf, needs_recording
+from harness import PROFCONV, Case, needs_perf, needs_recording, plain_build_only
 
 SOURCE = """static volatile unsigned long sink;
 %s
@@ -58,7 +58,7 @@ class Runs(Case):
     @needs_perf
     def test_perfs_captures_have_only_their_samples(self):
         self.perf_record("true", stacks=None)
-        self.assertEqual(set(self.stored().attrib), {"id", "hash", "count"})
+        self.assertEqual(set(self.stored().attrib), {"id", "hash", "count", "elapsed"})
         self.perf_record("-p", os.getpid(), "true", stacks=None)
         self.assertEqual(self.stored().get("flags"), "partial")
 
@@ -88,6 +88,7 @@ class Compare(Case):
         result = self.compare("./program 2 80 0", "./program 2 80 0 lock", "--fail-above=20", status=1)
         self.assertEqual((result["growth"]["of"], result["causes"][0]["function"]), ("elapsed", "live"))
 
+    @plain_build_only
     @unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "needs hardware: two CPUs")
     def test_queueing_for_its_own_choice_of_cpu_counts(self):
         self.compile("waits.c")

@@ -3,7 +3,7 @@ import re
 
 from harness import ROOT, Case, needs
 
-COMMANDS = "report", "record", "diff", "compare", "batch"
+COMMANDS = "report", "record", "annotate", "script", "diff", "compare", "batch"
 
 
 class Options(Case):
@@ -24,7 +24,7 @@ class Options(Case):
     def test_bash_completes_every_option(self):
         for command in COMMANDS:
             self.assertEqual(self.complete(command, "--"), self.listed(command))
-        self.assertEqual(self.complete("--format", "s"), ["stdio", "speedscope", "script", "svg"])
+        self.assertEqual(self.complete("--format", "s"), ["stdio", "summary", "speedscope", "script", "svg"])
         self.assertEqual(self.complete("rec"), ["record"])
 
     @needs("zsh")

@@ -1,4 +1,5 @@
 """Captures from other people's machines. SHARED names the folder that has them and their checks."""
+import collections
 import os
 import pathlib
 import re
@@ -35,8 +36,21 @@ class Corpus(Case):
     def test_repacking_keeps_every_stack(self):
         for capture in CAPTURES:
             direct = self.profconv(capture, "--format=folded", status=(0, 3))
+            if "hardware trace" in direct.stderr:
+                self.assertIn("would lose", self.refusal(capture, "--format=perf", "-o", "again.data"))
+                continue
             self.profconv(capture, "--format=perf", "-o", "again.data", status=direct.returncode)
             self.assertTrue(direct.stdout == self.profconv("again.data", "--format=folded").stdout, capture.name)
+
+    @needs_perf
+    def test_payloads_and_branches_are_perfs(self):
+        old = SHARED / "corpus/tracepoint-old-no-features.data"
+        self.assertEqual(self.profconv("script", old).stdout, self.command("perf", "script", "-f", "-i", old).stdout)
+        for capture in SHARED.glob("corpus/branch-*.data"):
+            options = "-b", "-i", capture, "--stdio", "-g", "none", "--no-children", "-t", "\t", "-F", "period,mispredict"
+            lines = self.command("perf", "script", "-f", "-i", capture, "-F", "brstack").stdout
+            outcomes = collections.Counter(re.findall(r"(?<!0x0/0x0)/([MP])/[-X]/", lines))
+            self.assertEqual({row[1]: int(row[0]) for row in self.rows(*options)}, dict(N=outcomes["P"], Y=outcomes["M"]), capture.name)
 
     def test_damaged_copies(self):
         count = os.environ.get("DAMAGED_COPIES", "1000")

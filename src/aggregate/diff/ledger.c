@@ -1,5 +1,6 @@
 #include "aggregate/diff/ledger.h"
 
+#include "aggregate/own_code.h"
 #include "aggregate/runtime_frames.h"
 #include "base/sort.h"
 #include "base/text.h"
@@ -58,14 +59,6 @@ static bool only_starts_threads(const char *name) {
     return starts_with(name, "__libc_start_");
 }
 
-static bool is_standard_library(const char *name) {
-    static const char *const prefixes[] = {"std::", "__gnu_cxx::", "core::", "alloc::"};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (starts_with(name + (*name == '<'), prefixes[i]))
-            return true;
-    return false;
-}
-
 /* A wait is blamed on the function that calls the library that waits. */
 static bool only_waits(const struct ledger *ledger, const struct object *object, const char *name) {
     static const char *const libraries[] = {"libc.",   "libc-",     "libpthread",
@@ -116,10 +109,9 @@ static void set_blameless(struct ledger *ledger, location_id location, bool is_b
             is_blameless;
 }
 
-static bool is_of_jdk(struct ledger *ledger, location_id location) {
-    struct label_span span = labels_of(&ledger->labels, location);
-    const char *name = ledger_name(ledger, ledger->labels.all.items[span.items[0]].function);
-    return starts_with(name, "java.") || starts_with(name, "jdk.") || starts_with(name, "sun.");
+static const char *name_at(const struct ledger *ledger, location_id location) {
+    return ledger_name(
+        ledger, ledger->labels.all.items[labels_of(&ledger->labels, location).items[0]].function);
 }
 
 /* A runtime works for the user's function above it, which is to blame even if it is called `clone`.
@@ -138,7 +130,8 @@ static void excuse_runtimes(struct ledger *ledger) {
     }
     for (location_id location = 0; location < profile->locations.all.count; location++)
         if (roles[location] == CODE_OF_USER)
-            set_blameless(ledger, location, has_wall(ledger->sides) && is_of_jdk(ledger, location));
+            set_blameless(ledger, location,
+                          has_wall(ledger->sides) && is_of_jdk(name_at(ledger, location)));
     free(is_under);
     free(roles);
 }

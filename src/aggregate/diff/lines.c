@@ -3,16 +3,7 @@
 
 #include "aggregate/diff/steps.h"
 
-/* An edit inside a function leaves one shift before it and another after it. */
-enum { MOST_LINES = 64, SHIFTS = 2 };
-
-struct line_cost {
-    string_id file;
-    uint32_t line;
-    double cost;
-};
-
-typedef TABLE(struct line_cost) line_table;
+enum { MOST_LINES = 64 };
 
 /* The innermost frame of the stack that is charged to the function; or 0. */
 static frame_id frame_of(const struct comparison *comparison, stack_id stack,
@@ -38,9 +29,16 @@ static int compare_lines(const void *left, const void *right, void *strings) {
     return order ? order : COMPARE(a->line, b->line);
 }
 
+static void keep_heaviest(line_costs *lines, const struct interner *strings) {
+    for (enum side side = 0; side < SIDES; side++) {
+        vector_sort(&lines[side], compare_lines, strings);
+        lines[side].count = lines[side].count < MOST_LINES ? lines[side].count : MOST_LINES;
+    }
+}
+
 /* How well the sides agree if lines moved by `shift`. With `cancels`, the common cost is removed.
  */
-static double agreement(line_table *lines, int64_t shift, bool cancels) {
+static double agreement(line_costs *lines, int64_t shift, bool cancels) {
     double sum = 0;
     vector_each (before, &lines[SIDE_BASE]) {
         vector_each (after, &lines[SIDE_NEW]) {
@@ -55,8 +53,9 @@ static double agreement(line_table *lines, int64_t shift, bool cancels) {
     return sum;
 }
 
-static void cancel_at_best_shift(line_table *lines) {
+int64_t cancel_at_best_shift(line_costs *lines, const struct interner *strings) {
     enum { MOST_TRIED = 8 };
+    keep_heaviest(lines, strings);
     int64_t best = 0;
     double most = 1.25 * agreement(lines, 0, false); /* most lines stay where they are */
     for (size_t i = 0; i < lines[SIDE_BASE].count && i < MOST_TRIED; i++) {
@@ -70,12 +69,14 @@ static void cancel_at_best_shift(line_table *lines) {
         }
     }
     agreement(lines, best, true);
+    keep_heaviest(lines, strings);
+    return best;
 }
 
 void find_line(struct comparison *comparison, const bool *claimed, struct cause *cause) {
     struct ledger *ledger = &comparison->ledger;
     const struct profile *profile = &ledger->sides->profile;
-    line_table lines[SIDES] = {0};
+    line_costs lines[SIDES] = {0};
     vector_each (posting, &ledger->postings) {
         if (!claimed[posting - ledger->postings.items])
             continue;
@@ -91,14 +92,8 @@ void find_line(struct comparison *comparison, const bool *claimed, struct cause 
     /* Without the base's lines, the hottest one would pass for the one that grew. */
     bool is_known = lines[SIDE_NEW].count && (lines[SIDE_BASE].count ||
                                               cause->cost.mean[SIDE_BASE] < cause->cost.change / 4);
-    for (unsigned shifts = 0; shifts <= SHIFTS; shifts++) {
-        for (enum side side = 0; side < SIDES; side++) { /* they are not searched again */
-            vector_sort(&lines[side], compare_lines, &profile->locations.strings);
-            lines[side].count = lines[side].count < MOST_LINES ? lines[side].count : MOST_LINES;
-        }
-        if (shifts < SHIFTS)
-            cancel_at_best_shift(lines);
-    }
+    for (unsigned shifts = 0; shifts < LINE_SHIFTS; shifts++)
+        cancel_at_best_shift(lines, &profile->locations.strings);
     if (is_known && lines[SIDE_NEW].items->cost > 0) {
         string_id file =
             labels_show(&ledger->labels, profile_text(profile, lines[SIDE_NEW].items->file));

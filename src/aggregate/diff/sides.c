@@ -21,6 +21,8 @@ void sides_deinit(struct sides *sides) {
     table_deinit(&sides->trial.runs);
     table_deinit(&sides->machines);
     table_deinit(&sides->work);
+    for (enum side side = 0; side < SIDES; side++)
+        table_deinit(&sides->sources[side]);
     free(sides->event);
 }
 
@@ -242,6 +244,7 @@ static void copy_runs(struct sides *sides, enum side side, const struct selectio
     profile_import(&sides->profile, profile,
                    &(struct rewrite){.stable = true,
                                      .keep_ids = has_wall(sides),
+                                     .sources = &sides->sources[side],
                                      .drop_accesses = true,
                                      .chosen = chosen,
                                      .event_of_run = events});

@@ -36,6 +36,7 @@ struct sides {
     enum unit unit;
     struct side_faults faults[SIDES];
     TABLE(struct machine) machines;
+    source_table sources[SIDES];    /* with the strings of the profile */
     TABLE(struct thread_work) work; /* only if the event is `wall` */
     /* The blocked time of the same runs, if they are compared by CPU time and all have `wall`. */
     struct sides *waits;

@@ -11,7 +11,7 @@ struct sorting {
     struct keyed_tree *tree;
     const bool *chosen;
     key_set wanted;
-    string_id *parent_of_stack;
+    struct key_sources sources;
     TABLE(struct root_class) classes;
     const struct entry *last;
     uint32_t last_class;
@@ -20,13 +20,16 @@ struct sorting {
 static uint32_t classify(void *context, const struct entry *entry) {
     struct sorting *sorting = context;
     const struct entry *last = sorting->last;
-    if (sorting->chosen && !sorting->chosen[entry->event])
+    const bool *zoomed = sorting->tree->options->zoomed;
+    if ((sorting->chosen && !sorting->chosen[entry->event]) ||
+        (zoomed && !zoomed[entry - sorting->tree->labels->profile->entries.items]))
         return NOT_FOUND;
     if (last && last->event == entry->event && last->context == entry->context &&
-        last->time == entry->time && last->access == entry->access && !sorting->parent_of_stack)
+        last->time == entry->time && last->access == entry->access &&
+        !(sorting->wanted & (BRANCH_KEYS | 1 << FIELD_PARENT)))
         return sorting->last_class;
     struct sample_keys keys =
-        keys_of_sample(sorting->wanted, sorting->tree->labels, entry, sorting->parent_of_stack);
+        keys_of_sample(sorting->wanted, sorting->tree->labels, entry, &sorting->sources);
     struct root_class class = {entry->event,
                                table_intern(&sorting->tree->sample_keys, &keys, sizeof keys)};
     sorting->last = entry;
@@ -36,9 +39,10 @@ static uint32_t classify(void *context, const struct entry *entry) {
 void keyed_tree_init(struct keyed_tree *tree, struct labels *labels, const struct layout *layout,
                      const struct view_options *options, const bool *chosen, unsigned threads) {
     *tree = (struct keyed_tree){labels, layout, options};
-    struct sorting sorting = {tree, chosen, keys_down_to(layout, layout->levels)};
+    struct sorting sorting = {
+        tree, chosen, keys_down_to(layout, layout->levels), {.label_names = layout->label_names}};
     if (layout->level_of[FIELD_PARENT])
-        sorting.parent_of_stack =
+        sorting.sources.parent_of_stack =
             find_parents(labels, options->parent ? options->parent : DEFAULT_PARENT_PATTERN);
     call_tree_init_loosely(&tree->calls, labels, (struct classifier){classify, &sorting}, threads);
     EACH_CHILD (root, &tree->calls, 0) {
@@ -52,7 +56,7 @@ void keyed_tree_init(struct keyed_tree *tree, struct labels *labels, const struc
     }
     vector_sort_by_key(&tree->roots);
     table_deinit(&sorting.classes);
-    free(sorting.parent_of_stack);
+    free(sorting.sources.parent_of_stack);
     tree->row_of_label = allocate(labels->all.count, sizeof *tree->row_of_label);
 }
 

@@ -1,6 +1,9 @@
 #include "aggregate/views/keys.h"
 
+#include <inttypes.h>
 #include <regex.h>
+
+#include "model/data_source.h"
 
 #define DESCRIBE(id, name, alias, title, kind, value) {name, alias, title, kind},
 
@@ -8,7 +11,7 @@ const struct field_description field_descriptions[FIELDS] = {
     KEYS_OF_SAMPLES(DESCRIBE) KEYS_OF_FRAMES(DESCRIBE){"overhead_children", "children", "Children"},
     {"overhead", "self", "Overhead"},
     {"sample", "samples", "Samples"},
-    {"period", "", "Period"}};
+    {"period", "weight", "Period"}};
 
 static string_id shown_name(struct labels *labels, string_id name) {
     return labels_show(labels, name ? profile_text(labels->profile, name) : "[unknown]");
@@ -23,13 +26,57 @@ static string_id shown_labels(struct labels *labels, const struct context *conte
     return id;
 }
 
+static struct string label_of(const struct profile *profile, const struct context *context,
+                              const char *name) {
+    struct string value =
+        find_label(profile_text(profile, context->values[ATTRIBUTE_LABELS]), name);
+    run_id run = context->values[ATTRIBUTE_RUN];
+    return value.text || run >= profile->runs.count
+               ? value
+               : find_label(profile_text(profile, profile->runs.items[run].labels), name);
+}
+
+bool has_label(const struct profile *profile, const char *name) {
+    vector_each (context, &profile->contexts)
+        if (label_of(profile, context, name).text)
+            return true;
+    return false;
+}
+
+static string_id shown_label(struct labels *labels, const struct context *context,
+                             const char *name) {
+    struct string value = label_of(labels->profile, context, name);
+    return value.text
+               ? labels_show_owned(labels, format_text("%.*s", (int)value.length, value.text))
+               : labels_show(labels, "[none]");
+}
+
+static string_id shown_data(struct labels *labels, const struct access *access) {
+    char level = access->address >> 63 ? 'k' : '.';
+    return labels_show_owned(
+        labels, access->variable
+                    ? format_text("[%c] %s", level, profile_text(labels->profile, access->variable))
+                    : format_text("[%c] 0x%016" PRIx64, level, access->address));
+}
+
+/* A branch is a stack of its source and its target. */
+static function_id branch_end(const struct labels *labels, stack_id stack, bool is_source) {
+    const struct prefix_node *nodes = labels->profile->stacks.nodes.items;
+    stack = is_source && nodes[stack].parent ? nodes[stack].parent : stack;
+    return labels->all.items[labels_of(labels, nodes[stack].label).items[0]].function;
+}
+
+#define BRANCH_END(is_source) branch_end(labels, entry->stack, is_source)
+#define SOURCE(aspect) labels_show(labels, describe_source(access->source, SOURCE_##aspect).text)
 #define NAME(attribute) shown_name(labels, context->values[ATTRIBUTE_##attribute])
 #define NUMBER(attribute) (uint32_t) context_number(context, ATTRIBUTE_##attribute)
 #define PAIR(number, name) ((uint64_t)(number) << 32 | (name))
 #define EVALUATE(id, name, alias, title, kind, value) wanted >> FIELD_##id & 1 ? (value) : 0,
 
 struct sample_keys keys_of_sample(key_set wanted, struct labels *labels, const struct entry *entry,
-                                  const string_id *parent_of_stack) {
+                                  const struct key_sources *sources) {
+    const struct access *access =
+        entry->access ? &labels->profile->accesses.items[entry->access - 1] : &(struct access){0};
     const struct context *context = &labels->profile->contexts.items[entry->context];
     return (struct sample_keys){{KEYS_OF_SAMPLES(EVALUATE)}};
 }
@@ -69,7 +116,7 @@ int compare_keys(const struct labels *labels, enum field field, uint64_t a, uint
         return 0;
     if (kind == KEY_FUNCTION)
         return compare_functions(labels, (function_id)a, (function_id)b);
-    if (kind == KEY_TIME || kind == KEY_CPU)
+    if (kind == KEY_TIME || kind == KEY_CPU || kind == KEY_COUNT)
         return COMPARE(a, b);
     int by_number = COMPARE((int32_t)(a >> 32), (int32_t)(b >> 32));
     int by_name = compare_strings(&labels->strings, (string_id)a, (string_id)b);

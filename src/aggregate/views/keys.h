@@ -9,6 +9,7 @@ enum key_kind {
     KEY_NUMBERED_NAME, /* a number in the upper half, and such a name */
     KEY_CPU,
     KEY_TIME,
+    KEY_COUNT,
     KEY_FUNCTION,
     KEY_LINE, /* a line in the upper half, and its file */
     KEY_FILE
@@ -25,11 +26,38 @@ enum key_kind {
     ROW(CPU, "cpu", "", "CPU", KEY_CPU, NUMBER(CPU))                                               \
     ROW(LABELS, "labels", "label", "Labels", KEY_NAME, shown_labels(labels, context))              \
     ROW(TIME, "time", "", "Time", KEY_TIME, entry->time)                                           \
-    ROW(PARENT, "parent", "", "Parent symbol", KEY_NAME, parent_of_stack[entry->stack])
+    ROW(PARENT, "parent", "", "Parent symbol", KEY_NAME, sources->parent_of_stack[entry->stack])   \
+    ROW(DSO_FROM, "dso_from", "", "Source Shared Object", KEY_NAME,                                \
+        labels->functions.items[BRANCH_END(true)].object)                                          \
+    ROW(DSO_TO, "dso_to", "", "Target Shared Object", KEY_NAME,                                    \
+        labels->functions.items[BRANCH_END(false)].object)                                         \
+    ROW(SYM_FROM, "symbol_from", "", "Source Symbol", KEY_FUNCTION, BRANCH_END(true))              \
+    ROW(SYM_TO, "symbol_to", "", "Target Symbol", KEY_FUNCTION, BRANCH_END(false))                 \
+    ROW(LATENCY, "local_weight", "", "Local Weight", KEY_COUNT, access->latency)                   \
+    ROW(MEM, "mem", "", "Memory access", KEY_NAME, SOURCE(LEVEL))                                  \
+    ROW(SNOOP, "snoop", "", "Snoop", KEY_NAME, SOURCE(SNOOP))                                      \
+    ROW(TLB, "tlb", "", "TLB access", KEY_NAME, SOURCE(TLB))                                       \
+    ROW(LOCKED, "locked", "", "Locked", KEY_NAME, SOURCE(LOCK))                                    \
+    ROW(DATA, "symbol_daddr", "", "Data Symbol", KEY_NAME, shown_data(labels, access))             \
+    LABEL_KEY(ROW, 0)                                                                              \
+    LABEL_KEY(ROW, 1)                                                                              \
+    LABEL_KEY(ROW, 2)                                                                              \
+    LABEL_KEY(ROW, 3) LABEL_KEY(ROW, 4) LABEL_KEY(ROW, 5) LABEL_KEY(ROW, 6) LABEL_KEY(ROW, 7)
+
+/* Any other name is that of a label: of a run, a sample, a branch, or a tracepoint's field. */
+#define LABEL_KEY(ROW, n)                                                                          \
+    ROW(LABEL_##n, "", "", "", KEY_NAME, shown_label(labels, context, sources->label_names[n].text))
+
+enum { LABEL_KEYS = 8 };
+
+struct label_name {
+    char text[128];
+};
 
 #define KEYS_OF_FRAMES(ROW)                                                                        \
     ROW(DSO, "dso", "", "Shared Object", KEY_NAME, function->object)                               \
     ROW(SYM, "sym", "symbol", "Symbol", KEY_FUNCTION, symbol->function)                            \
+    ROW(INNERMOST, "innermost", "", "Innermost Function", KEY_FUNCTION, source->function)          \
     ROW(SRCLINE, "srcline", "", "Source:Line", KEY_LINE, PAIR(source->line, source->file))         \
     ROW(SRCFILE, "srcfile", "", "Source File", KEY_FILE, source->file)
 
@@ -65,13 +93,29 @@ struct frame_keys {
 /* A set of keys, with a bit for each. The others have the value 0. */
 typedef uint64_t key_set;
 
-/* Adds names to the labels' strings. `parent_of_stack` is needed only for that key. */
+static inline key_set keys_between(enum field first, enum field last) {
+    return (2ULL << last) - (1ULL << first);
+}
+
+#define BRANCH_KEYS keys_between(FIELD_DSO_FROM, FIELD_SYM_TO)
+#define MEMORY_KEYS keys_between(FIELD_LATENCY, FIELD_DATA)
+
+/* Each is needed only for its keys. */
+struct key_sources {
+    string_id *parent_of_stack;
+    const struct label_name *label_names;
+};
+
+/* Adds names to the labels' strings. */
 struct sample_keys keys_of_sample(key_set wanted, struct labels *labels, const struct entry *entry,
-                                  const string_id *parent_of_stack);
+                                  const struct key_sources *sources);
 /* Self goes to the symbol, but to the line of whatever is inlined there: the source. */
 struct frame_keys keys_of_frame(key_set wanted, const struct labels *labels,
                                 const struct label *symbol, const struct label *source);
 /* By stack, the innermost function that matches the valid expression. Release with free(). */
 string_id *find_parents(struct labels *labels, const char *pattern);
+
+/* Whether any sample or run has a label of that name. */
+bool has_label(const struct profile *profile, const char *name);
 
 int compare_keys(const struct labels *labels, enum field field, uint64_t a, uint64_t b);

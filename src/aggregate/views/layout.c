@@ -1,8 +1,41 @@
 #include "aggregate/views/layout.h"
 
+#include "base/text.h"
+
+const char *field_name(const struct layout *layout, enum field field) {
+    unsigned label = field - FIELD_LABEL_0;
+    return label < LABEL_KEYS ? layout->label_names[label].text : field_descriptions[field].name;
+}
+
 const char *field_title(const struct layout *layout, enum field field) {
-    return field == FIELD_OVERHEAD && layout->has_children ? "Self"
-                                                           : field_descriptions[field].title;
+    static const char *const perfs[][2] = {{"trace", "Trace output"},
+                                           {"mispredict", "Branch Mispredicted"},
+                                           {"cycles", "Basic Block Cycles"}};
+    if (field == FIELD_OVERHEAD && layout->has_children)
+        return "Self";
+    for (size_t i = 0; i < COUNT_OF(perfs); i++)
+        if (!strcmp(field_name(layout, field), perfs[i][0]))
+            return perfs[i][1];
+    return *field_descriptions[field].title ? field_descriptions[field].title
+                                            : field_name(layout, field);
+}
+
+static bool refuse_key(const char *text, size_t length, struct error *error) {
+    error_set(error,
+              "unknown key '%.*s'. The keys are the input's labels and tracepoint fields, and:",
+              (int)length, text);
+    for (enum field field = 0; field < FIELDS; field++)
+        if (*field_descriptions[field].name)
+            error_set(error, "%s %s", error->message, field_descriptions[field].name);
+    return false;
+}
+
+bool layout_fits(const struct layout *layout, const struct profile *profile, struct error *error) {
+    for (unsigned i = 0; i < layout->label_count && profile->entries.count; i++)
+        if (!has_label(profile, layout->label_names[i].text))
+            return refuse_key(layout->label_names[i].text, strlen(layout->label_names[i].text),
+                              error);
+    return true;
 }
 
 key_set keys_down_to(const struct layout *layout, unsigned level) {
@@ -33,6 +66,25 @@ static bool is_word(const char *word, const char *text, size_t length) {
     return !strncasecmp(word, text, length) && !word[length];
 }
 
+/* FIELDS if there is no room for it. perf may put the event first, as in
+ * sched:sched_switch.prev_pid. */
+static enum field field_of_label(struct layout *layout, const char *text, size_t length) {
+    const char *dot = memchr(text, ':', length) ? memrchr(text, '.', length) : NULL;
+    struct label_name name = {""};
+    length -= dot ? (size_t)(dot + 1 - text) : 0;
+    if (length >= sizeof name.text || printable_span(dot ? dot + 1 : text, length) < length)
+        return FIELDS;
+    memcpy(name.text, dot ? dot + 1 : text, length);
+    unsigned place = 0;
+    while (place < layout->label_count && strcmp(layout->label_names[place].text, name.text) != 0)
+        place++;
+    if (place == LABEL_KEYS)
+        return FIELDS;
+    layout->label_names[place] = name;
+    layout->label_count += place == layout->label_count;
+    return FIELD_LABEL_0 + place;
+}
+
 /* Keys within braces share a level. */
 static bool parse_fields(struct layout *layout, const char *text, struct field_list *list,
                          struct error *error) {
@@ -47,12 +99,10 @@ static bool parse_fields(struct layout *layout, const char *text, struct field_l
         while (field < FIELDS && !is_word(field_descriptions[field].name, text, length) &&
                !is_word(field_descriptions[field].alias, text, length))
             field++;
-        if (field == FIELDS) {
-            error_set(error, "unknown key '%.*s'. The keys are:", (int)length, text);
-            for (field = 0; field < FIELDS; field++)
-                error_set(error, "%s %s", error->message, field_descriptions[field].name);
-            return false;
-        }
+        if (field == FIELDS && (field = field_of_label(layout, text, length)) == FIELDS)
+            return layout->label_count == LABEL_KEYS
+                       ? fail(error, "at most %d labels or fields can be keys", LABEL_KEYS)
+                       : refuse_key(text, length, error);
         add_field(list, field);
         if ((int)field < KEYS && !layout->level_of[field]) {
             layout->levels += !level_is_open;
@@ -69,7 +119,8 @@ static bool parse_lists(struct layout *layout, const struct view_options *option
                *given = options->fields ? options->fields : "";
     bool has_own_fields = *given && *given != '+';
     if (*keys == '+' || (!*keys && !has_own_fields))
-        parse_fields(layout, "comm,dso,sym", sort, error);
+        parse_fields(layout, options->usual_sort ? options->usual_sort : "comm,dso,sym", sort,
+                     error);
     return parse_fields(layout, keys + (*keys == '+'), sort, error) &&
            parse_fields(layout, given + (*given == '+'), shown, error) &&
            parse_fields(layout, options->parent ? "parent" : "", sort, error);

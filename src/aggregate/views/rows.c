@@ -57,9 +57,13 @@ static inline uint32_t row_of_label(struct counter *counter, label_id label) {
     return known->row;
 }
 
+static bool looks_into_symbols(const struct keyed_tree *tree) {
+    return tree->labels->options.lines || tree->layout->level_of[FIELD_INNERMOST];
+}
+
 static uint32_t row_of_location(struct counter *counter, location_id sampled) {
     struct label_span span = labels_of(counter->rows->labels, sampled);
-    return span.count == 1 || !counter->rows->labels->options.lines
+    return span.count == 1 || !looks_into_symbols(counter->tree)
                ? row_of_label(counter, span.items[0])
                : intern_row(counter, counter->level, span.items[0], span.items[span.count - 1]);
 }
@@ -249,7 +253,7 @@ void rows_init(struct rows *rows, struct keyed_tree *tree, const event_id *event
         tree->labels->profile->events.items[events[rows->main_event]].flags & EVENT_HAS_STACKS;
     struct counter counter = {rows, tree,
                               event_count == 1 && rows->layout->level_of[FIELD_SYM] &&
-                                  !tree->labels->options.lines};
+                                  !looks_into_symbols(tree)};
     for (unsigned level = 1; level <= rows->layout->levels; level++)
         counter.keys[level] = keys_down_to(rows->layout, level);
     vector_reserve(&counter.states, 1); /* so that neither is ever NULL */

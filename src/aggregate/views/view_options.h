@@ -23,6 +23,8 @@ struct view_options {
     enum choice children, group;
     bool hierarchy;
     const char *sort, *fields; /* NULL where not given */
+    const char *usual_sort;    /* in place of comm,dso,sym; or NULL */
+    const bool *zoomed;        /* by entry: only these have rows; or NULL */
     const char *parent;        /* a valid expression, or NULL */
     unsigned group_sort_index;
     double percent_limit;

@@ -21,10 +21,6 @@ struct shown_unit shown_unit(const struct comparison *comparison) {
     return comparison->base < 1e8 ? (struct shown_unit){1, ""} : (struct shown_unit){1e6, " M"};
 }
 
-int decimals_for(double number) {
-    return fabs(number) >= 99.95 || fabs(number) < 0.005 ? 0 : fabs(number) >= 9.995 ? 1 : 2;
-}
-
 struct side_summary summarise_side(const struct comparison *comparison, enum side side) {
     struct run sum = {0};
     uint64_t samples = 0;

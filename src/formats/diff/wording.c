@@ -9,22 +9,11 @@ static const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";
 }
 
-/* A long name loses its template arguments. The tables and JSON have it whole. */
+/* The tables and JSON have it whole. */
 static void say_function(const struct wording *words, const char *name) {
-    enum { LONGEST_LEFT_WHOLE = 60 };
-    struct output brief = {0};
-    int depth = 0;
-    for (const char *next = name; *next && depth >= 0; next++) {
-        depth -= *next == '>';
-        if (!depth)
-            output_char(&brief, *next);
-        if (*next == '<' && !depth++)
-            output_text(&brief, "\u2026");
-    }
-    output_char(&brief, 0);
-    words->name(words->output,
-                depth || *name == '<' || strlen(name) <= LONGEST_LEFT_WHOLE ? name : brief.buffer);
-    output_discard(&brief);
+    char *brief = brief_name(name);
+    words->name(words->output, brief);
+    free(brief);
 }
 
 static void say_cost(const struct wording *words, double cost) {

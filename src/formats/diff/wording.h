@@ -53,5 +53,3 @@ struct shown_unit {
 };
 
 struct shown_unit shown_unit(const struct comparison *comparison);
-/* For three significant digits. */
-int decimals_for(double number);

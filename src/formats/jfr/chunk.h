@@ -19,12 +19,15 @@
     ROW(SIZE, "allocationSize")                                                                    \
     ROW(TLAB_SIZE, "tlabSize")                                                                     \
     ROW(OBJECT_CLASS, "objectClass")                                                               \
-    ROW(MONITOR_CLASS, "monitorClass") ROW(PARKED_CLASS, "parkedClass") ROW(PID, "pid")            \
-        ROW(TRUNCATED, "truncated") ROW(FRAMES, "frames") ROW(METHOD, "method")                    \
-            ROW(LINE, "lineNumber") ROW(TYPE, "type") ROW(NAME, "name")                            \
-                ROW(DESCRIPTOR, "descriptor") ROW(STRING, "string")                                \
-                    ROW(DESCRIPTION, "description") ROW(JAVA_NAME, "javaName")                     \
-                        ROW(OS_NAME, "osName") ROW(OS_THREAD, "osThreadId")
+    ROW(MONITOR_CLASS, "monitorClass")                                                             \
+    ROW(PARKED_CLASS, "parkedClass")                                                               \
+    ROW(PID, "pid")                                                                                \
+    ROW(TRUNCATED, "truncated")                                                                    \
+    ROW(FRAMES, "frames")                                                                          \
+    ROW(METHOD, "method")                                                                          \
+    ROW(LINE, "lineNumber") ROW(TYPE, "type") ROW(NAME, "name") ROW(DESCRIPTOR, "descriptor")      \
+        ROW(STRING, "string") ROW(DESCRIPTION, "description") ROW(JAVA_NAME, "javaName")           \
+            ROW(OS_NAME, "osName") ROW(OS_THREAD, "osThreadId")
 
 #define JFR_ROLE_CONSTANT(id, name) JFR_##id,
 enum jfr_role { JFR_OTHER, JFR_ROLES(JFR_ROLE_CONSTANT) JFR_ROLE_COUNT };

@@ -41,16 +41,16 @@ static const char *const cell_names[FIELDS][2] = {
     [FIELD_TGID] = {"pid", "process"},
     [FIELD_TIME] = {"time_ns"},
     [FIELD_SYM] = {"sym", "inlined"},
+    [FIELD_INNERMOST] = {"innermost", "innermost_inlined"},
     [FIELD_SRCLINE] = {"file", "line"},
     [FIELD_CHILDREN] = {"children", "children_percent"},
     [FIELD_OVERHEAD] = {"self", "self_percent"},
     [FIELD_SAMPLES] = {"samples"}};
 
-static struct cell *add_cells(struct cells *cells, enum field field) {
+static struct cell *add_cells(struct cells *cells, const struct layout *layout, enum field field) {
     struct cell *first = &cells->items[cells->count];
     const char *const *names = cell_names[field];
-    cells->items[cells->count++] =
-        (struct cell){names[0] ? names[0] : field_descriptions[field].name};
+    cells->items[cells->count++] = (struct cell){names[0] ? names[0] : field_name(layout, field)};
     if (names[1])
         cells->items[cells->count++] = (struct cell){names[1]};
     return first;
@@ -65,7 +65,7 @@ void name_cells(struct cells *cells, const struct row_report *report) {
     const struct field_list *columns = &report->report.layout.columns;
     start_cells(cells, &report->options.view, 0);
     for (unsigned i = 0; i < columns->count; i++)
-        add_cells(cells, columns->items[i]);
+        add_cells(cells, &report->report.layout, columns->items[i]);
 }
 
 static void set_text(struct cell *cell, const struct labels *labels, string_id text) {
@@ -92,11 +92,13 @@ static void set_key(struct cell *cell, const struct labels *labels, enum field f
         set_number(cell, lower, (int32_t)lower != NO_ID);
         break;
     case KEY_TIME:
+    case KEY_COUNT:
         set_number(cell, key, true);
         break;
     case KEY_FUNCTION:
         set_text(cell, labels, labels->functions.items[key].name);
-        cell[1] = (struct cell){cell[1].name, CELL_TRUTH, labels->functions.items[key].inlined};
+        if (cell_names[field][1])
+            cell[1] = (struct cell){cell[1].name, CELL_TRUTH, labels->functions.items[key].inlined};
         break;
     case KEY_LINE:
         set_text(cell, labels, lower);
@@ -121,7 +123,7 @@ void fill_cells(struct cells *cells, const struct event_rows *event, uint32_t pl
     start_cells(cells, rows->options, row->level);
     for (unsigned i = 0; i < rows->layout->columns.count; i++) {
         enum field field = rows->layout->columns.items[i];
-        struct cell *cell = add_cells(cells, field);
+        struct cell *cell = add_cells(cells, rows->layout, field);
         if ((int)field >= KEYS)
             set_figure(cell, event, field, place);
         else if (rows->layout->level_of[field] <= row->level)

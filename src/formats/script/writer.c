@@ -1,4 +1,4 @@
-/* Each sample as `perf script` 6.1 prints it with its default fields. */
+/* Each sample as `perf script` 6.1 prints it. */
 #include <inttypes.h>
 
 #include "aggregate/stable.h"
@@ -14,6 +14,8 @@ struct script {
         bool is_wanted;
     } * events;
     int event_width;
+    uint32_t
+        shown; /* the fields of the sample at hand; those of frames are the same for all stacks */
     VECTOR(string_id) commands;  /* in labels.strings, by the id of the raw name */
     VECTOR(struct string) lines; /* by location, and by whether a call returns there */
     struct arena arena;
@@ -25,6 +27,10 @@ struct shown_frame {
     uint64_t address;
     bool is_return;
 };
+
+static bool shows(const struct script *script, enum script_field field) {
+    return script->shown >> field & 1;
+}
 
 static bool is_wanted(const struct event *event, const char *name, const char *wanted) {
     char *base = event_base_name(name);
@@ -69,7 +75,7 @@ static void *begin_script(const struct profile *profile, const struct format_job
     return NULL;
 }
 
-/* "name+0x1f (/path)", for one of a location's labels. */
+/* " name+0x1f (/path)", for one of a location's labels. */
 static void write_place(struct script *script, const struct shown_frame *frame, label_id label,
                         struct output *output) {
     const struct locations *locations = &script->profile->locations;
@@ -78,20 +84,24 @@ static void write_place(struct script *script, const struct shown_frame *frame, 
     const struct function *function = function_of(&script->labels, label);
     const struct label *line = &script->labels.all.items[label];
     const char *path = profile_text(script->profile, object->path ? object->path : object->name);
-    if (function->is_named)
-        output_format(output, "%s+0x%" PRIx64, labels_text(&script->labels, function->name),
+    if (shows(script, SCRIPT_SYM))
+        output_format(output, " %s",
+                      function->is_named ? labels_text(&script->labels, function->name)
+                                         : "[unknown]");
+    if (shows(script, SCRIPT_SYM) && shows(script, SCRIPT_SYMOFF) && function->is_named)
+        output_format(output, "+0x%" PRIx64,
                       location->offset + frame->is_return -
                           outermost_frame(locations, location->frame)->start);
-    else
-        output_text(output, "[unknown]");
     if (script->job->options->stable)
         path = object->kind == OBJECT_JIT ? JIT_NAME : base_name(path);
-    output_format(output, " (%s)\n",
-                  function->inlined ? "inlined"
-                  : *path ? labels_text(&script->labels, labels_show(&script->labels, path))
-                          : "[unknown]");
-    if (line->file)
-        output_format(output, "  %s:%u\n", base_name(labels_text(&script->labels, line->file)),
+    if (function->inlined)
+        output_text(output, " (inlined)");
+    else if (shows(script, SCRIPT_DSO))
+        output_format(output, " (%s)",
+                      *path ? labels_text(&script->labels, labels_show(&script->labels, path))
+                            : "[unknown]");
+    if (line->file && shows(script, SCRIPT_SRCLINE))
+        output_format(output, "\n  %s:%u", base_name(labels_text(&script->labels, line->file)),
                       line->line);
 }
 
@@ -111,8 +121,9 @@ static struct string lines_of(struct script *script, const struct shown_frame *f
         struct label_span span = labels_of(&script->labels, frame->location);
         text->used = 0;
         for (uint32_t i = span.count; i--;) {
-            output_format(text, "\t%16" PRIx64 " ", shown_offset(script, frame));
+            output_format(text, "\t%16" PRIx64, shown_offset(script, frame));
             write_place(script, frame, span.items[i], text);
+            output_char(text, '\n');
         }
         script->lines.items[place] =
             (struct string){arena_text(&script->arena, text->buffer, text->used), text->used};
@@ -133,16 +144,33 @@ static void write_heading(struct script *script, const struct sample *sample, bo
         *command = labels_show(&script->labels,
                                stable ? stable_thread_name(profile_text(script->profile, comm))
                                       : profile_text(script->profile, comm));
-    output_format(output, "%*s %5d ", has_stack ? 0 : 16, labels_text(&script->labels, *command),
-                  stable ? 0 : context_number(context, ATTRIBUTE_TID));
-    if (traits & EVENT_HAS_CPUS && !stable)
+    int32_t pid = stable ? 0 : context_number(context, ATTRIBUTE_PID),
+            tid = stable ? 0 : context_number(context, ATTRIBUTE_TID);
+    if (shows(script, SCRIPT_COMM))
+        output_format(output, "%*s ", has_stack ? 0 : 16, labels_text(&script->labels, *command));
+    if (shows(script, SCRIPT_PID) && shows(script, SCRIPT_TID))
+        output_format(output, "%5d/%-5d ", pid, tid);
+    else if (shows(script, SCRIPT_PID) || shows(script, SCRIPT_TID))
+        output_format(output, "%5d ", shows(script, SCRIPT_PID) ? pid : tid);
+    if (shows(script, SCRIPT_CPU) && traits & EVENT_HAS_CPUS && !stable)
         output_format(output, "[%03d] ", context_number(context, ATTRIBUTE_CPU));
-    if (traits & EVENT_HAS_TIMES || time)
+    if (shows(script, SCRIPT_TIME) && (traits & EVENT_HAS_TIMES || time))
         output_format(output, "%5" PRIu64 ".%06" PRIu64 ": ", time / 1000000000,
                       time % 1000000000 / 1000);
-    if (!(traits & EVENT_IS_TRACEPOINT))
+    if (shows(script, SCRIPT_PERIOD))
         output_format(output, "%10" PRIu64 " ", sample->period);
-    output_format(output, "%*s: ", script->event_width, script->events[sample->event].name);
+    if (shows(script, SCRIPT_EVENT))
+        output_format(output, "%*s: ", script->event_width, script->events[sample->event].name);
+}
+
+static void write_fields(const struct script *script, const struct sample *sample,
+                         enum script_field first, enum script_field last) {
+    for (enum script_field field = first; sample->fields && field <= last; field++) {
+        struct string value = shows(script, field)
+                                  ? find_label(sample->fields, script_field_names[field])
+                                  : (struct string){0};
+        output_bytes(script->job->output, value.text, value.length);
+    }
 }
 
 static struct shown_frame frame_at(const struct sample *sample, uint32_t depth) {
@@ -162,22 +190,28 @@ static void write_sample(void *state, const struct sample *sample) {
                                                     name, script->job->options->event)};
     if (!printed->is_wanted)
         return;
-    bool has_stack = (event->flags & EVENT_HAS_STACKS && !event->lender) || sample->depth > 1;
+    struct script_fields fields = script->job->options->script;
+    bool has_stack = !fields.hides_stacks &&
+                     ((event->flags & EVENT_HAS_STACKS && !event->lender) || sample->depth > 1);
+    script->shown = printed_fields(fields, event->traits & EVENT_IS_TRACEPOINT, has_stack);
+    has_stack &= shows(script, SCRIPT_IP);
     labels_catch_up(&script->labels);
     write_heading(script, sample, has_stack);
-    if (!has_stack) {
+    write_fields(script, sample, SCRIPT_TRACE, SCRIPT_WEIGHT);
+    if (has_stack) {
+        output_char(output, '\n');
+        for (uint32_t i = 0; i < sample->depth; i++) {
+            struct shown_frame frame = frame_at(sample, i);
+            struct string lines = lines_of(script, &frame);
+            output_bytes(output, lines.text, lines.length);
+        }
+    } else if (shows(script, SCRIPT_IP)) {
         struct shown_frame frame = frame_at(sample, 0);
-        output_format(output, " %16" PRIx64 " ",
+        output_format(output, " %16" PRIx64,
                       script->job->options->stable ? shown_offset(script, &frame) : frame.address);
         write_place(script, &frame, labels_of(&script->labels, frame.location).items[0], output);
-        return;
     }
-    output_char(output, '\n');
-    for (uint32_t i = 0; i < sample->depth; i++) {
-        struct shown_frame frame = frame_at(sample, i);
-        struct string lines = lines_of(script, &frame);
-        output_bytes(output, lines.text, lines.length);
-    }
+    write_fields(script, sample, SCRIPT_BRSTACK, SCRIPT_BRSTACK);
     output_char(output, '\n');
 }
 

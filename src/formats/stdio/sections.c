@@ -1,6 +1,21 @@
 /* What the sections of a report share. */
 #include "formats/stdio/text.h"
 
+static void label_and_sort(struct report *report, const struct profile *profile) {
+    const struct format_options *options = report->options;
+    struct label_options labels = options->labels;
+    labels.lines |= layout_needs_lines(&report->layout, &options->view);
+    labels.no_semicolons = options->view.graph.mode == GRAPH_FOLDED;
+    bool had_labels = report->labels.profile,
+         has_labels = had_labels && report->labels.options.lines == labels.lines;
+    if (had_labels && !has_labels)
+        labels_deinit(&report->labels);
+    if (!has_labels)
+        labels_init(&report->labels, profile, &labels);
+    keyed_tree_init(&report->tree, &report->labels, &report->layout, &options->view, report->chosen,
+                    options->threads);
+}
+
 bool report_init(struct report *report, const struct profile *profile,
                  const struct format_job *job) {
     const struct format_options *options = job->options;
@@ -9,6 +24,7 @@ bool report_init(struct report *report, const struct profile *profile,
     struct selection selection = {0};
     *report = (struct report){.options = options};
     if (!layout_init(&report->layout, &options->view, profile_has_stacks(profile), job->error) ||
+        !layout_fits(&report->layout, profile, job->error) ||
         (options->event &&
          !select_event(&selection, profile, options->event, job->notes, job->error)))
         return false;
@@ -22,13 +38,24 @@ bool report_init(struct report *report, const struct profile *profile,
             return false;
         }
     }
-    struct label_options labels = options->labels;
-    labels.lines |= layout_needs_lines(&report->layout, &options->view);
-    labels.no_semicolons = options->view.graph.mode == GRAPH_FOLDED;
-    labels_init(&report->labels, profile, &labels);
-    keyed_tree_init(&report->tree, &report->labels, &report->layout, &options->view,
-                    selection.chosen, options->threads);
+    report->chosen = selection.chosen;
+    selection.chosen = NULL;
     selection_deinit(&selection);
+    label_and_sort(report, profile);
+    return true;
+}
+
+bool report_rearrange(struct report *report, bool keeps_tree, struct error *error) {
+    const struct profile *profile = report->labels.profile;
+    struct layout layout;
+    if (!layout_init(&layout, &report->options->view, profile_has_stacks(profile), error) ||
+        !layout_fits(&layout, profile, error))
+        return false;
+    report->layout = layout;
+    if (!keeps_tree) {
+        keyed_tree_deinit(&report->tree);
+        label_and_sort(report, profile);
+    }
     return true;
 }
 
@@ -36,6 +63,7 @@ void report_deinit(struct report *report) {
     sections_deinit(&report->sections);
     keyed_tree_deinit(&report->tree);
     labels_deinit(&report->labels);
+    free(report->chosen);
 }
 
 const char *report_sole_value(const struct report *report, enum field field) {

@@ -73,6 +73,9 @@ static void write_key(const struct labels *labels, enum field field, uint64_t ke
     case KEY_TIME:
         output_format(output, "%" PRIu64 ".%06" PRIu64, key / 1000000000, key % 1000000000 / 1000);
         break;
+    case KEY_COUNT:
+        output_decimal(output, key);
+        break;
     case KEY_FUNCTION:
         write_symbol(labels, &labels->functions.items[key], output);
         break;

@@ -13,10 +13,13 @@ struct report {
     struct labels labels;
     struct sections sections;
     struct keyed_tree tree;
+    bool *chosen; /* by event; NULL for all */
 };
 
 bool report_init(struct report *report, const struct profile *profile,
                  const struct format_job *job);
+/* After its options have changed. No table of it may be left. On failure nothing changes. */
+bool report_rearrange(struct report *report, bool keeps_tree, struct error *error);
 void report_deinit(struct report *report);
 /* The one value that a filter leaves in a column, which is then not shown; else NULL. */
 const char *report_sole_value(const struct report *report, enum field field);

@@ -100,6 +100,12 @@ static void read_fact(struct archive_reader *reader) {
     profile_add_fact(reader->profile, name, profile_text(reader->profile, text(reader, "value")));
 }
 
+static void read_source(struct archive_reader *reader) {
+    struct source_text source = {text(reader, "file"), (uint32_t)number(reader, "line", UINT32_MAX),
+                                 text(reader, "text")};
+    table_intern(&reader->profile->sources, &source, sizeof source);
+}
+
 static void read_event(struct archive_reader *reader) {
     struct event event = {.name = text(reader, "name"),
                           .definition = text(reader, "definition"),
@@ -299,6 +305,8 @@ static void open_element(void *context, const xmlChar *name, const xmlChar *pref
                     {"accesses", 2, NULL},
                     {"entries", 2, NULL},
                     {"runs", 2, NULL},
+                    {"sources", 2, NULL},
+                    {"source", 3, read_source},
                     {"run", 3, read_run},
                     {"label", 4, read_label}};
     (void)prefix, (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted;

@@ -215,6 +215,20 @@ static void put_facts(struct archive *archive) {
     free(facts);
 }
 
+static void put_sources(struct archive *archive) {
+    struct source_text *sources = profile_sources_in_order(archive->profile);
+    markup_open(&archive->markup, "sources");
+    for (size_t i = 0; i < archive->profile->sources.count; i++) {
+        markup_open(&archive->markup, "source");
+        put_text(archive, "file", sources[i].file);
+        put_number(archive, "line", sources[i].line);
+        put_text(archive, "text", sources[i].text);
+        markup_close(&archive->markup);
+    }
+    markup_close(&archive->markup);
+    free(sources);
+}
+
 static void put_share(struct archive *archive, const char *name, uint64_t part, uint64_t whole) {
     output_format(&archive->markup.value, "%.2f", percent_of(part, whole));
     markup_value(&archive->markup, name);
@@ -295,6 +309,8 @@ bool write_xml(const struct profile *profile, const struct format_job *job) {
     if (canonical->accesses.ids.count)
         put_list(&archive, "accesses", "access", &canonical->accesses, put_access);
     put_entries(&archive);
+    if (profile->sources.count)
+        put_sources(&archive);
     markup_end(&archive.markup);
     canonical_deinit(&archive.canonical);
     return true;
