@@ -10,8 +10,8 @@
 enum { MOST_OBJECTS_NAMED = 3 };
 
 static const char *const cut_explanations[CUT_CAUSES] = {
-    [CUT_DEPTH_LIMIT] = "at the limit on frames; if it is the kernel's, raise "
-                        "kernel.perf_event_max_stack, or use `profconv record`",
+    [CUT_DEPTH_LIMIT] = ("at the limit on frames; if it is the kernel's, raise "
+                         "kernel.perf_event_max_stack, or use `profconv record`"),
     [CUT_COPY_TOO_SMALL] =
         "where the stack copy ends; try frame pointers, or profconv's --call-graph unwind,65528",
     [CUT_NO_BINARY] = "in a binary that is not here; give it with --symfs",

@@ -53,6 +53,7 @@ struct inlines {
     uint64_t lowest_code;
     struct scope units;
     VECTOR(struct scope *) all_read;
+    VECTOR(struct line_table *) line_tables;
     struct arena arena;
     address_ranges ranges;
     struct dwarf_names names;
@@ -121,11 +122,11 @@ struct inlines *inlines_open(struct debug_info *info, const struct symbol_table 
 void inlines_close(struct inlines *inlines) {
     if (!inlines)
         return;
-    vector_each (scope, &inlines->all_read) {
+    vector_each (scope, &inlines->all_read)
         vector_deinit(&(*scope)->inner);
-        if ((*scope)->lines)
-            line_table_deinit((*scope)->lines);
-    }
+    vector_each (lines, &inlines->line_tables)
+        line_table_deinit(*lines);
+    vector_deinit(&inlines->line_tables);
     vector_deinit(&inlines->all_read);
     vector_deinit(&inlines->units.inner);
     vector_deinit(&inlines->ranges);
@@ -269,6 +270,7 @@ static const struct line_table *lines_of(struct inlines *inlines, struct scope *
     if (unit->lines)
         return unit->lines;
     unit->lines = arena_allocate(&inlines->arena, sizeof *unit->lines);
+    vector_push(&inlines->line_tables, unit->lines);
     if (unit_open(unit->unit, &root))
         line_table_read(unit->lines, unit->unit, &root,
                         debug_section(inlines->info, inlines->info->file->elf, "line"),

@@ -45,7 +45,7 @@ struct listing {
 void listing_deinit(struct listing *listing);
 
 /* The file with the recorded build id, or NULL. */
-struct binary *listing_binary(struct listing *listing, object_id object);
+struct binary *listing_binary(struct listing *listing, object_id id);
 
 /* Valid until the next call. `witness` is a location in the same unit of compilation. */
 const struct source_file *listing_source(struct listing *listing, const char *name,

@@ -95,7 +95,7 @@ const struct source_file *listing_source(struct listing *listing, const char *na
     struct source_file *file =
         table_get(&listing->files,
                   (&(struct source_file){id, id ? text_of(&listing->names, id) : NULL}), sizeof id);
-    if (known == listing->files.count || !id)
+    if (known == listing->files.count || !name || !id)
         return file;
     if (listing->has_stored_text)
         take_stored(listing->profile, file);

@@ -10,4 +10,4 @@ struct source_words {
 };
 
 /* `source` is a union perf_mem_data_src. */
-struct source_words describe_source(uint64_t source, enum source_aspect aspect);
+struct source_words describe_source(uint64_t bits, enum source_aspect aspect);

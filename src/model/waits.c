@@ -23,13 +23,13 @@ const char *wait_word(enum wait_kind kind) {
 // clang-format on
 
 /* As in __x64_sys_read, __GI___libc_read and read@@GLIBC_2.2.5. */
-static const char *without_decoration(const char *name) {
+static size_t decoration_length(const char *name) {
     static const char *const prefixes[] = {"_",      "GI_", "libc_", "x64_",    "ia32_",
                                            "arm64_", "se_", "do_",   "compat_", "sys_"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (starts_with(name, prefixes[i]))
-            return name + strlen(prefixes[i]);
-    return NULL;
+            return strlen(prefixes[i]);
+    return 0;
 }
 
 enum wait_kind wait_of_function(const char *name) {
@@ -38,8 +38,8 @@ enum wait_kind wait_of_function(const char *name) {
         enum wait_kind kind;
     } known[] = {WAITING_CALLS(NAMED_WAIT) OLDER_WAITING_CALLS(NAMED_WAIT)
                      OTHER_WAITING_FUNCTIONS(NAMED_WAIT)};
-    for (const char *shorter; (shorter = without_decoration(name));)
-        name = shorter;
+    for (size_t skipped; (skipped = decoration_length(name));)
+        name += skipped;
     size_t length = strcspn(name, "@.");
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (!strncmp(known[i].name, name, length) && !known[i].name[length])

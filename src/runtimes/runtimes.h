@@ -32,7 +32,7 @@ bool runtimes_have(struct runtimes *runtimes, int32_t pid);
 void runtimes_follow(struct runtimes *runtimes, const struct record *record);
 /* These two go in time order. The second adds records that must come before the sample. */
 void runtimes_take(struct runtimes *runtimes, const struct record *record);
-void runtimes_rewrite(void *runtimes, struct resolved_record *sample, struct registry *registry,
+void runtimes_rewrite(void *context, struct resolved_record *sample, struct registry *registry,
                       byte_list *records);
 /* Has those that could not be read write their perf maps. */
 void runtimes_ask_jvms(const struct runtimes *runtimes);

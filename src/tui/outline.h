@@ -27,7 +27,7 @@ void outline_open_all(struct outline *outline, bool open);
 void outline_search(struct outline *outline, const char *text);
 
 /* The function of a frame, or of a row that has one; else NOT_FOUND. */
-function_id outline_function(const struct outline *outline, size_t line);
+function_id outline_function(const struct outline *outline, size_t place);
 
 /* Does not end the line. */
 void write_outline_line(const struct outline *outline, size_t place, struct output *output);

@@ -111,10 +111,12 @@ class Defaults(Recording):
     def test_little_locked_memory_and_two_recorders(self):
         self.folder.chmod(0o777)
         program = shutil.copy(PROFCONV[-1], self.folder)
-        self.command(program, "record", self.compile("spin.c", "-O2"), 300, **PLAIN_USER,
+        # The kernel's allowance is the user's, so other tests must not draw on it.
+        alone = PLAIN_USER and dict(PLAIN_USER, user=65533)
+        self.command(program, "record", self.compile("spin.c", "-O2"), 300, **alone,
                      preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_MEMLOCK, (0, 0)))
         self.assertGreater(share_under(self.folded(), "leaf"), 0.8)
-        self.command(program, "record", "-o", "outer.data", program, "record", "./program", 300, **PLAIN_USER)
+        self.command(program, "record", "-o", "outer.data", program, "record", "./program", 300, **alone)
         self.assertGreater(share_under(self.folded(), "main;mid;leaf"), 0.8)
 
     def test_a_seccomp_filter_is_named(self):

@@ -8,26 +8,18 @@
 #include "base/error.h"
 
 /* The fields that are read, by their names in the metadata. */
+// clang-format off
 #define JFR_ROLES(ROW)                                                                             \
-    ROW(START, "startTime")                                                                        \
-    ROW(DURATION, "duration")                                                                      \
-    ROW(THREAD, "eventThread")                                                                     \
-    ROW(SAMPLED_THREAD, "sampledThread")                                                           \
-    ROW(STACK, "stackTrace")                                                                       \
-    ROW(SAMPLES, "samples")                                                                        \
-    ROW(WEIGHT, "weight")                                                                          \
-    ROW(SIZE, "allocationSize")                                                                    \
-    ROW(TLAB_SIZE, "tlabSize")                                                                     \
-    ROW(OBJECT_CLASS, "objectClass")                                                               \
-    ROW(MONITOR_CLASS, "monitorClass")                                                             \
-    ROW(PARKED_CLASS, "parkedClass")                                                               \
-    ROW(PID, "pid")                                                                                \
-    ROW(TRUNCATED, "truncated")                                                                    \
-    ROW(FRAMES, "frames")                                                                          \
-    ROW(METHOD, "method")                                                                          \
-    ROW(LINE, "lineNumber") ROW(TYPE, "type") ROW(NAME, "name") ROW(DESCRIPTOR, "descriptor")      \
-        ROW(STRING, "string") ROW(DESCRIPTION, "description") ROW(JAVA_NAME, "javaName")           \
-            ROW(OS_NAME, "osName") ROW(OS_THREAD, "osThreadId")
+    ROW(START, "startTime") ROW(DURATION, "duration") ROW(THREAD, "eventThread")                   \
+    ROW(SAMPLED_THREAD, "sampledThread") ROW(STACK, "stackTrace") ROW(SAMPLES, "samples")          \
+    ROW(WEIGHT, "weight") ROW(SIZE, "allocationSize") ROW(TLAB_SIZE, "tlabSize")                   \
+    ROW(OBJECT_CLASS, "objectClass") ROW(MONITOR_CLASS, "monitorClass")                            \
+    ROW(PARKED_CLASS, "parkedClass") ROW(PID, "pid") ROW(TRUNCATED, "truncated")                   \
+    ROW(FRAMES, "frames") ROW(METHOD, "method") ROW(LINE, "lineNumber") ROW(TYPE, "type")          \
+    ROW(NAME, "name") ROW(DESCRIPTOR, "descriptor") ROW(STRING, "string")                          \
+    ROW(DESCRIPTION, "description") ROW(JAVA_NAME, "javaName") ROW(OS_NAME, "osName")              \
+    ROW(OS_THREAD, "osThreadId")
+// clang-format on
 
 #define JFR_ROLE_CONSTANT(id, name) JFR_##id,
 enum jfr_role { JFR_OTHER, JFR_ROLES(JFR_ROLE_CONSTANT) JFR_ROLE_COUNT };
