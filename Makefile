@@ -45,7 +45,7 @@ $(BUILD)/%.o: %.c | $(AFTER_DEPS)
 	@echo "CC $<"
 	@$(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
-$(BUILD)/src/formats/web/assets.o: $(wildcard $(addprefix src/formats/web/*.,js css html))
+$(BUILD)/src/formats/web/assets.o: $(wildcard src/formats/web/page/*)
 
 $(BUILD)/profconv: $(OBJECTS)
 	@echo "LD $@"

@@ -2,7 +2,8 @@
 PERF ?= perf
 BENCH = PROFCONV=$(abspath $(BUILD)/profconv) PERF='$(PERF)' python3 bench/$(1).py
 
-.PHONY: bench bench-scale bench-gate bench-gate-real bench-sharing bench-stacks bench-waits bench-runtimes bench-formats bench-interaction
+.PHONY: bench bench-scale bench-gate bench-gate-real bench-sharing bench-stacks bench-waits bench-runtimes bench-formats \
+	bench-interaction bench-page
 
 # BASELINE is a commit to build and to time beside this one.
 BASELINE_PROGRAM := $(BASELINE:%=$(BUILD)/baseline-%/build/profconv)
@@ -41,3 +42,6 @@ bench-formats: $(BUILD)/profconv $(BUILD)/stackvis/.installed
 
 bench-interaction: $(BUILD)/profconv
 	@$(call BENCH,interaction) $(CAPTURES)
+
+bench-page: $(BUILD)/profconv $(BUILD)/viewers/.installed
+	@VIEWERS=$(abspath $(BUILD)/viewers/node_modules) $(call BENCH,page) $(CAPTURES)

@@ -1,11 +1,11 @@
 # Tests beyond `make check`. `make deps-all` installs what they need.
 SHARED ?= ../shared
 FUZZ_SECONDS ?= 20
-EXTRA_PACKAGES := linux-perf clang lld mold llvm dwz zsh libclang-rt-dev libc6-dbg chromium \
+EXTRA_PACKAGES := linux-perf clang lld mold llvm dwz zsh libclang-rt-dev libc6-dbg chromium firefox-esr \
 	fonts-dejavu-core golang-go parallel dpkg-dev libdebuginfod1 git time \
 	musl-tools libc6-dev-i386 lib32gcc-12-dev gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user \
 	nodejs default-jdk-headless sqlite3 valgrind less $(if $(shell command -v rustc),,rustc-web)
-VIEWER_PACKAGES := speedscope@1.25.0 @firefox-devtools/profiler-cli@0.10.0
+VIEWER_PACKAGES := speedscope@1.25.0 @firefox-devtools/profiler-cli@0.10.0 axe-core@4.10.2
 RUN_TESTS = python3 tests/run.py --build $(BUILD) --only '$(ONLY)'
 CHECKED_FLAGS := -O1 -g -fno-sanitize-recover=all -Werror
 FUZZ_TARGETS := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))

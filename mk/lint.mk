@@ -2,7 +2,7 @@
 LINT_PACKAGES := clang-format clang-tidy shellcheck pyflakes3 $(if $(shell command -v npm),,npm)
 NODE_PACKAGES := eslint@9.17.0 @eslint/js@9.17.0 globals@15.14.0 typescript@5.7.2
 NODE_MODULES := $(abspath $(BUILD)/node/node_modules)
-PAGE_SCRIPTS := $(wildcard src/formats/web/*.js)
+PAGE_SCRIPTS := $(wildcard src/formats/web/page/*.js)
 # The workloads in tests/programs misbehave on purpose, so they are only formatted.
 TIDY_SOURCES := $(SOURCES) $(wildcard tests/unit/*.c tests/fuzz/*.c)
 C_FILES = $(shell find src tests bench -name '*.[ch]' -o -name '*.cpp' 2>/dev/null)
@@ -24,7 +24,7 @@ lint-layers: $(OBJECTS)
 
 lint-page: $(NODE_MODULES)/.installed
 	@NODE_PATH=$(NODE_MODULES) $(NODE_MODULES)/.bin/eslint --max-warnings 0 $(PAGE_SCRIPTS)
-	@$(NODE_MODULES)/.bin/tsc --checkJs --noEmit --target es2022 --typeRoots $(BUILD)/node/none $(PAGE_SCRIPTS)
+	@$(NODE_MODULES)/.bin/tsc --checkJs --noEmit --target es2023 --module es2022 --noImplicitAny --typeRoots $(BUILD)/node/none $(PAGE_SCRIPTS)
 
 lint: lint-layers lint-page $(TIDY_SOURCES:%.c=$(BUILD)/%.tidy)
 	@clang-format --dry-run --Werror $(C_FILES)

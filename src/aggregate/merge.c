@@ -213,8 +213,12 @@ static void import_entries(struct import *import, const event_id *events, const 
                              ? rewrite->event_of_run[context->values[ATTRIBUTE_RUN]]
                              : events[old->event];
         if (kept && !kept[old - source->entries.items]) {
-            if (filter_counts(rewrite->filter, context))
-                weight_add(&import->target->events.items[event].excluded, weight);
+            if (!filter_counts(rewrite->filter, context))
+                continue;
+            weight_add(&import->target->events.items[event].excluded, weight);
+            if (quantum == EXACT_TIMES)
+                vector_push(&import->target->left_out,
+                            (struct entry){event, .time = old->time, .weight = weight});
             continue;
         }
         struct entry entry = {.event = event,

@@ -40,6 +40,16 @@ enum exit_status judge_profile(const struct settings *settings, const char *subj
     return too_many_lost || too_many_unresolved ? STATUS_GATE_FAILED : STATUS_DONE;
 }
 
+static bool takes_times(const struct conversion *conversion, const struct format *format,
+                        size_t inputs) {
+    return format->wants_times ||
+           (format->is_interactive && inputs == 1 && !conversion->settings->format.stable);
+}
+
+static bool takes_lines(const struct format *format) {
+    return format->wants_lines || format->reads_lines || format->is_interactive;
+}
+
 static bool prepare(struct conversion *conversion, struct requested_output *requested,
                     const char *const *paths, size_t count) {
     const struct format *format = requested->format;
@@ -57,7 +67,7 @@ static bool prepare(struct conversion *conversion, struct requested_output *requ
     }
     requested->options = conversion->settings->format;
     requested->options.labels.lines |= format->wants_lines;
-    conversion->wants_lines |= format->wants_lines || format->reads_lines;
+    conversion->wants_lines |= takes_lines(format);
     requested->options.threads = conversion->threads;
     requested->options.color = wants_color(conversion->settings, &requested->output);
     page_if_long(conversion->settings, &requested->output);
@@ -68,7 +78,7 @@ static bool prepare(struct conversion *conversion, struct requested_output *requ
                                  (format->write_samples && !conversion->settings->quiet);
     conversion->writes_archive |= format->is_archive;
     conversion->ignores_runs &= !format->is_archive;
-    conversion->wants_times |= format->wants_times;
+    conversion->wants_times |= takes_times(conversion, format, count);
     conversion->wants_accesses |= format->wants_memory;
     return true;
 }
@@ -79,6 +89,7 @@ static bool write_requested(struct conversion *conversion, struct requested_outp
                              &conversion->error};
     const struct format *format = requested->format;
     requested->options.listing.recorded_by = conversion->newest_input;
+    requested->options.first_time = conversion->span.first;
     struct shown_profile shown;
     shown_profile_init(&shown, profile,
                        requested->options.runtime_frames || format->is_archive ||
@@ -90,14 +101,24 @@ static bool write_requested(struct conversion *conversion, struct requested_outp
     return written && commit_output(&requested->output);
 }
 
-/* Among several outputs, those that need no times come out as they do alone. */
-static bool write_without_times(struct conversion *conversion, struct requested_output *requested,
-                                const struct profile *profile, const char *subject) {
-    struct profile timeless;
-    profile_init(&timeless, profile->detail, 0);
-    profile_import(&timeless, profile, &(struct rewrite){0});
-    bool written = write_requested(conversion, requested, &timeless, subject);
-    profile_deinit(&timeless);
+/* Among several outputs, each comes out as it does alone, without the others' times and lines. */
+static bool write_as_alone(struct conversion *conversion, struct requested_output *requested,
+                           const struct profile *profile, size_t inputs, const char *subject) {
+    const struct format *format = requested->format;
+    bool drops_times = conversion->wants_times && !conversion->settings->time_quantum &&
+                       !takes_times(conversion, format, inputs) &&
+                       (profile->time_quantum == EXACT_TIMES || !format->is_archive);
+    enum detail detail = conversion->wants_lines && !takes_lines(format) &&
+                                 conversion->plain_detail < profile->detail
+                             ? conversion->plain_detail
+                             : profile->detail;
+    if (!drops_times && detail == profile->detail)
+        return write_requested(conversion, requested, profile, subject);
+    struct profile plain;
+    profile_init(&plain, detail, drops_times ? 0 : profile->time_quantum);
+    profile_import(&plain, profile, &(struct rewrite){0});
+    bool written = write_requested(conversion, requested, &plain, subject);
+    profile_deinit(&plain);
     return written;
 }
 
@@ -113,10 +134,8 @@ enum exit_status convert(struct conversion *conversion, const char *const *paths
         status = load_inputs(conversion, paths, count, &profile);
         bool is_loaded = status != STATUS_UNUSABLE, any_written = false;
         for (size_t i = 0; i < conversion->output_count && is_loaded; i++) {
-            bool drops_times = conversion->wants_times && !conversion->settings->time_quantum &&
-                               !conversion->outputs[i].format->wants_times;
-            bool is_written = (drops_times ? write_without_times : write_requested)(
-                conversion, &conversion->outputs[i], &profile, subject);
+            bool is_written =
+                write_as_alone(conversion, &conversion->outputs[i], &profile, count, subject);
             any_written |= is_written;
             status = is_written ? status : STATUS_UNUSABLE;
         }

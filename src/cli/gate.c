@@ -105,9 +105,9 @@ enum exit_status gate_report(struct gate *gate, const struct comparison *compari
         bool is_text = output->format == *formats || output->format->reads_lines;
         is_seen |= is_text && output_is_terminal(&output->output);
         is_printed |= is_text && !strcmp(gate->paths.items[i], "-");
-        output->format->write_diff(&(struct diff_job){comparison, &output->output, gate->top,
-                                                      gate->common.format.weigh_by_samples,
-                                                      gate->common.format.function});
+        output->format->write_diff(&(struct diff_job){
+            comparison, &output->output, gate->top, gate->common.format.weigh_by_samples,
+            gate->common.format.function, gate->common.format.filter_words});
         is_written &= commit_output(&output->output);
     }
     if (!is_seen && (status != STATUS_DONE || (!is_printed && !gate->common.quiet))) {

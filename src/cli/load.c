@@ -13,12 +13,14 @@ static bool needs_lines(const struct settings *settings) {
     return layout_needs_lines(&settings->layout, &settings->format.view);
 }
 
-static enum detail wanted_detail(const struct conversion *conversion) {
-    const struct settings *settings = conversion->settings;
-    if (conversion->wants_lines || settings->takes_lines || settings->takes_source ||
-        needs_lines(settings))
+static enum detail detail_of_options(const struct settings *settings) {
+    if (settings->takes_lines || settings->takes_source || needs_lines(settings))
         return DETAIL_LINES;
     return settings->format.labels.no_inline ? DETAIL_SYMBOLS : DETAIL_INLINES;
+}
+
+static enum detail wanted_detail(const struct conversion *conversion) {
+    return conversion->wants_lines ? DETAIL_LINES : detail_of_options(conversion->settings);
 }
 
 static uint64_t wanted_quantum(const struct conversion *conversion) {
@@ -201,6 +203,8 @@ static bool finish_input(struct conversion *conversion, bool was_capture, uint64
         !settle_times(settings, conversion->span = span_of(profile), &times, &conversion->error))
         return false;
     listing.recorded_by = date;
+    if (was_capture || settings->format.labels.no_inline)
+        conversion->plain_detail = detail_of_options(settings);
     if (settings->takes_source)
         store_sources(profile, &listing, &conversion->notes);
     apply_options(conversion, profile, &times);
@@ -255,6 +259,7 @@ static void note_what_differs(const struct profile *a, const struct profile *b,
 
 enum exit_status load_inputs(struct conversion *conversion, const char *const *paths, size_t count,
                              struct profile *profile) {
+    conversion->plain_detail = DETAIL_LINES;
     enum exit_status status = load_input(conversion, paths[0], profile);
     for (size_t i = 1; i < count && status != STATUS_UNUSABLE; i++) {
         struct profile added;

@@ -66,6 +66,14 @@ static bool takes_next_word(const struct option_spec *option, const char *word) 
            (option->form != OPTION_ATTACHED_ONLY && (*word != '-' || !word[1]));
 }
 
+static void echo(struct match match, const char *value) {
+    char **said = (char **)((char *)match.field - match.option->offset + match.option->echo),
+         *longer = format_text("%s%s--%s%s%s", *said ? *said : "", *said ? " " : "",
+                               match.option->name, value ? " " : "", value ? value : "");
+    free(*said);
+    *said = longer;
+}
+
 static bool apply(struct parser *parser, struct match match, const char *spelling,
                   const char *value) {
     const struct option_spec *option = match.option;
@@ -85,6 +93,8 @@ static bool apply(struct parser *parser, struct match match, const char *spellin
             parsed = option->parse(match.field, *parser->next++, &parser->error);
         if (!parsed)
             complain("%s: %s", spelling, parser->error.message);
+        else if (option->echo)
+            echo(match, value);
         return parsed;
     }
     return false;

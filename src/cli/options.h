@@ -24,6 +24,7 @@ struct option_spec {
     option_parser *parse;
     size_t offset; /* of the field in the group's struct */
     enum option_form form;
+    size_t echo; /* if set, that of a char * to which each use is added, as text */
 };
 
 static inline bool needs_value(const struct option_spec *option) {

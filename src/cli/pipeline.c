@@ -128,7 +128,7 @@ static bool check_options(struct pipeline *pipeline) {
     if (settings->by_branch && !(recorded & PERF_SAMPLE_BRANCH_STACK))
         return fail(&pipeline->conversion->error,
                     "it has no branch stacks; record with perf record -b");
-    if (settings->times.count)
+    if (settings->times.count || pipeline->conversion->wants_times)
         pipeline->conversion->span = span_of_samples(pipeline);
     return has_script_fields(settings, recorded, &pipeline->conversion->error) &&
            settle_times(settings, pipeline->conversion->span, &pipeline->times,

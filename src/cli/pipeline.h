@@ -21,7 +21,8 @@ struct conversion {
     bool ignores_runs;                /* it is neither merged, compared nor archived */
     struct requested_output *outputs; /* those of stream formats are fed */
     size_t output_count;
-    struct number_range span; /* of the last input's times, if --time needs it */
+    struct number_range span; /* of the last input's times, if they are needed */
+    enum detail plain_detail; /* that the inputs would have, if no output wanted lines */
     uint64_t newest_input;    /* its date */
     struct notes notes;
     struct error error; /* why the input is unusable, or how it is damaged */

@@ -73,6 +73,7 @@ void settings_deinit(struct settings *settings) {
     vector_deinit(&settings->format.listing.prefixes);
     vector_deinit(&settings->inputs);
     vector_deinit(&settings->times);
+    free(settings->format.filter_words);
     free(settings->build_id_cache);
 }
 
@@ -143,7 +144,7 @@ const struct option_spec name_option_specs[] = {
     {"runtime-frames", 0, NULL, "show an interpreter's frames between the user's", option_on,
      SETTING(format.runtime_frames)},
     {"own-code", 0, NULL, "charge system and standard libraries to their callers", option_on,
-     SETTING(own_code)},
+     SETTING(own_code), ECHOED},
     {"lines", 0, NULL, "keep the file and line of every frame", option_on,
      SETTING(format.labels.lines)},
     {0}};

@@ -43,6 +43,8 @@ extern const struct option_spec common_option_specs[], name_option_specs[], filt
     annotate_option_specs[];
 
 #define SETTING(field) offsetof(struct settings, field)
+/* For an option that drops samples or frames. */
+#define ECHOED .echo = SETTING(format.filter_words)
 /* A time such as 100ms at the start of the text, which then moves on. */
 bool take_duration(const char **text, uint64_t *nanoseconds);
 /* Adds the ranges of --time, for an input that spans `whole`. */

@@ -106,7 +106,7 @@ const struct option_spec row_option_specs[] = {
     {"parent", 'p', "REGEX", "add the innermost caller that matches", option_pattern,
      SETTING(format.view.parent)},
     {"exclude-other", 'x', NULL, "drop samples with no such parent", option_on,
-     SETTING(exclude_other)},
+     SETTING(exclude_other), ECHOED},
     {"time-quantum", 0, "TIME", "the step of the time key (100ms)", option_duration,
      SETTING(time_quantum)},
     {"group", 0, NULL, "show all events side by side", option_yes, SETTING(format.view.group)},

@@ -14,6 +14,8 @@ struct format_options {
     struct label_options labels;
     struct view_options view;
     struct filter_options filter; /* already applied; a report says so, and drops its column */
+    char *filter_words;           /* the options that drop samples or frames, as given; or NULL */
+    uint64_t first_time;          /* from which --time counts; 0 if unknown */
     struct c2c_options c2c;
     struct script_fields script;
     struct listing_options listing;
@@ -57,6 +59,7 @@ struct diff_job {
     size_t top; /* functions in the table of changes */
     bool weigh_by_samples;
     const char *function; /* to annotate, or NULL */
+    const char *filter_words;
 };
 
 typedef void diff_writer(const struct diff_job *job);
@@ -85,12 +88,13 @@ struct format {
     bool is_archive; /* it keeps runs apart, and whatever detail its inputs have */
     const char *other_endings[2];
     const char *name_start; /* picks it too, if no ending picks another */
-    bool wants_times;  /* entries have EXACT_TIMES, or the user's quantum, if the input has times */
-    bool wants_lines;  /* where the input has them, with or without --lines */
-    bool reads_lines;  /* likewise, but its labels have them only with --lines */
-    bool tells_trust;  /* so standard error need not */
-    bool wants_memory; /* memory accesses are collected for it */
-    bool has_rows;     /* the options for rows change it */
+    bool wants_times; /* entries have EXACT_TIMES, or the user's quantum, if the input has times */
+    bool wants_lines; /* where the input has them, with or without --lines */
+    bool reads_lines; /* likewise, but its labels have them only with --lines */
+    bool is_interactive; /* it reads lines, and the times of a single input */
+    bool tells_trust;    /* so standard error need not */
+    bool wants_memory;   /* memory accesses are collected for it */
+    bool has_rows;       /* the options for rows change it */
 };
 
 /* Ends with NULL. The first is the default. An input is of the first that recognises it. */

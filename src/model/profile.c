@@ -17,6 +17,7 @@ void profile_deinit(struct profile *profile) {
     table_deinit(&profile->entries);
     vector_deinit(&profile->first_entry);
     vector_deinit(&profile->period_of_event);
+    vector_deinit(&profile->left_out);
     table_deinit(&profile->accesses);
     table_deinit(&profile->facts);
     table_deinit(&profile->sources);

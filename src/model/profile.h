@@ -141,6 +141,8 @@ struct profile {
     VECTOR(uint32_t) first_entry;
     VECTOR(uint64_t) period_of_event; /* the sum of its entries so far */
     bool has_wrapped;                 /* one of those did not fit, so the weights are wrong */
+    /* At EXACT_TIMES, when the events' excluded weight was. These have no context or stack. */
+    VECTOR(struct entry) left_out;
     TABLE(struct access) accesses;
     TABLE(struct fact) facts; /* kept only when asked for, since profiles get published */
     source_table sources;     /* likewise */

@@ -117,7 +117,7 @@ class Annotate(Recording):
         before = self.annotate("work")
         self.assertIn("<&\\x1b[2J", before)
         for format in "xml", "html":
-            self.assertNotIn("hottest", self.profconv("--lines", "--format", format).stdout.replace("the hottest", ""))
+            self.assertNotIn("FAULT(", self.profconv("--lines", "--format", format).stdout)
         self.profconv("--with-source", "-o", "text.xml")
         self.command("xmllint", "--noout", "--schema", ROOT / "schemas/profconv-2.xsd", "text.xml")
         shutil.rmtree(self.folder / "src")

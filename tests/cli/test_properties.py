@@ -4,7 +4,7 @@ import random
 import re
 
 from capture import random_capture
-from harness import Case
+from harness import Case, without_timeline
 
 SEEDS = range(25)
 
@@ -70,7 +70,7 @@ class Properties(Case):
             self.profconv("-o", "a.xml")
             for view in views:
                 self.assertEqual(self.profconv("a.xml", *view, binary=True).stdout,
-                                 self.profconv(*view, binary=True).stdout, (seed, view))
+                                 without_timeline(self.profconv(*view, binary=True).stdout), (seed, view))
 
     def test_merging_in_any_order_and_grouping(self):
         rng, total = random.Random(0), collections.Counter()

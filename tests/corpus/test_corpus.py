@@ -7,7 +7,7 @@ import struct
 import sys
 
 from capture import ADDR, CPU, DATA_SRC, IP, TID, TIME
-from harness import PROFCONV, ROOT, Case, needs_perf
+from harness import PROFCONV, ROOT, Case, needs_perf, without_timeline
 from sysfs import INTEL_EVENTS, INTEL_FORMAT, SysfsCase
 
 SHARED = pathlib.Path(os.environ["SHARED"]).resolve()
@@ -28,10 +28,13 @@ class Corpus(Case):
         for capture in CAPTURES:
             self.profconv(capture, "-o", "a.xml", status=(0, 3))
             self.command("xmllint", "--noout", "--schema", ROOT / "schemas/profconv-2.xsd", "a.xml")
-            for name in "stdio", "folded", "xml", "c2c", "svg", "html", "pprof":
+            for name in "stdio", "folded", "xml", "c2c", "svg", "pprof":
                 direct = self.profconv(capture, "--format", name, status=(0, 2, 3), binary=True)
                 again = self.profconv("a.xml", "--format", name, status=direct.returncode, binary=True)
                 self.assertTrue(direct.stdout == again.stdout, (capture.name, name))
+            self.profconv(capture, "--lines", "-o", "lines.xml", status=(0, 3))
+            direct, again = (self.profconv(path, "--format=html", status=(0, 3), binary=True).stdout for path in (capture, "lines.xml"))
+            self.assertTrue(without_timeline(direct) == again, capture.name)
 
     def test_repacking_keeps_every_stack(self):
         for capture in CAPTURES:

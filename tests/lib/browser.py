@@ -6,6 +6,12 @@ import subprocess
 import tempfile
 
 KEY_CODES = {"Enter": 13, "Escape": 27, "Tab": 9, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40}
+ALT, SHIFT = 1, 8
+
+
+def finding(selector, text):
+    """A script for the first element that the selector finds, which starts with that text if one is given."""
+    return f"[...document.querySelectorAll({json.dumps(selector)})].find(e => e.textContent.startsWith({json.dumps(text or '')}))"
 
 
 class Browser:
@@ -22,6 +28,9 @@ class Browser:
         self.session = self.call("Target.attachToTarget", targetId=target, flatten=True)
         for domain in "Page", "Runtime", "Log", "Network":
             self.call(f"{domain}.enable")
+        self.resize(width, height)
+
+    def resize(self, width, height=800):
         self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
 
     def close(self):
@@ -49,13 +58,22 @@ class Browser:
             pass
         return message["result"]
 
-    def open(self, path):
+    def open(self, path, state=""):
         """Returns once the page has been painted."""
+        self.load("Page.navigate", url="about:blank")
         self.events.clear()
-        self.call("Page.navigate", url=path.as_uri())
-        while not any(event["method"] == "Page.loadEventFired" for event in self.events):
+        self.load("Page.navigate", url=path.as_uri() + state)
+
+    def load(self, method, **params):
+        """For a call that leads to another document."""
+        known = len(self.events)
+        self.call(method, **params)
+        while not any(event["method"] == "Page.loadEventFired" for event in self.events[known:]):
             self.receive()
         self.settle()
+
+    def back(self):
+        self.evaluate("new Promise(done => { addEventListener('popstate', () => setTimeout(done), {once: true}); history.back(); })")
 
     def settle(self):
         self.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
@@ -70,22 +88,28 @@ class Browser:
         return self.evaluate(f"[...document.querySelectorAll({json.dumps(selector)})].map(e => e.textContent)")
 
     def box(self, selector, text=None):
-        """Of the first element that the selector finds, with that text if one is given."""
-        return self.evaluate(f"""[...document.querySelectorAll({json.dumps(selector)})]
-            .find(e => {json.dumps(text)} === null || e.textContent.startsWith({json.dumps(text)})).getBoundingClientRect().toJSON()""")
+        return self.evaluate(f"{finding(selector, text)}.getBoundingClientRect().toJSON()")
+
+    def mouse(self, kind, box, across=0.5):
+        self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1,
+                  x=box["x"] + box["width"] * across, y=box["y"] + box["height"] / 2)
 
     def click(self, selector, text=None):
+        self.evaluate(f"{finding(selector, text)}.scrollIntoView({{block: 'center'}})")
+        self.drag(selector, 0.5, 0.5, text)
+
+    def drag(self, selector, start, end, text=None):
+        """Between two parts of the element's width."""
         box = self.box(selector, text)
-        for kind in "mouseMoved", "mousePressed", "mouseReleased":
-            self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1,
-                      x=box["x"] + box["width"] / 2, y=box["y"] + box["height"] / 2)
+        for kind, across in ("mouseMoved", start), ("mousePressed", start), ("mouseMoved", end), ("mouseReleased", end):
+            self.mouse(kind, box, across)
         self.settle()
 
-    def press(self, *keys):
+    def press(self, *keys, modifiers=0):
         for key in keys:
             text = "\r" if key == "Enter" else key if len(key) == 1 else ""
             for kind in "keyDown", "keyUp":
-                self.call("Input.dispatchKeyEvent", type=kind, key=key, text=text, windowsVirtualKeyCode=KEY_CODES.get(key, 0))
+                self.call("Input.dispatchKeyEvent", type=kind, key=key, text=text, windowsVirtualKeyCode=KEY_CODES.get(key, 0), modifiers=modifiers)
             self.settle()
 
     def prefer(self, scheme):
@@ -98,4 +122,4 @@ class Browser:
         """Errors, console messages, and requests for anything but the page itself."""
         requests = [event["params"]["request"]["url"] for event in self.events if event["method"] == "Network.requestWillBeSent"]
         kinds = "Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded", "Page.javascriptDialogOpening"
-        return [url for url in requests[1:] if url != "data:,"] + [event for event in self.events if event["method"] in kinds]
+        return [url for url in requests if url not in ("data:,", requests[0])] + [event for event in self.events if event["method"] in kinds]

@@ -78,6 +78,11 @@ def parse_folded(text):
     return {stack: int(weight) for stack, weight in (line.rsplit(" ", 1) for line in text.splitlines())}
 
 
+def without_timeline(output):
+    """A page has its times on one line."""
+    return re.sub(rb'(?m)^<script id="times".*\n', b"", output)
+
+
 class Case(unittest.TestCase):
     """Each test runs its commands in a folder of its own, which is also HOME."""
 

@@ -246,6 +246,24 @@ static void add_verdict(struct pareto *pareto, const struct cache_line *line, co
     text->used = 0;
 }
 
+static void add_verdicts(struct pareto *pareto, const struct cache_line *line) {
+    add_verdict(pareto, line, "false sharing", line->falsely_shared);
+    add_verdict(pareto, line, "true sharing", line->truly_shared);
+    if (pareto->lines->is_estimate && line->tallies.of[TALLY_STORES] && !line->falsely_shared &&
+        !line->truly_shared) {
+        grid_add_row(&pareto->grid, GRID_REMARK);
+        grid_add(&pareto->grid, "no verdict: the threads were too seldom seen here together; they "
+                                "take turns, sleep on a lock, or lack CPUs");
+    }
+}
+
+struct grid line_verdicts(const struct cache_lines *lines, const struct cache_line *line) {
+    struct pareto pareto = {lines};
+    add_verdicts(&pareto, line);
+    output_discard(&pareto.text);
+    return pareto.grid;
+}
+
 static void add_heading(struct pareto *pareto, const struct cache_line *line,
                         uint64_t heat_so_far) {
     const struct cache_lines *lines = pareto->lines;
@@ -263,14 +281,7 @@ static void add_heading(struct pareto *pareto, const struct cache_line *line,
     grid_add(grid, "0x%" PRIx64, line->address);
     add_id(grid, context_number(line->touches.items->context, ATTRIBUTE_PID),
            in_common(pareto, line->touches) & SAME_PID);
-    add_verdict(pareto, line, "false sharing", line->falsely_shared);
-    add_verdict(pareto, line, "true sharing", line->truly_shared);
-    if (lines->is_estimate && line->tallies.of[TALLY_STORES] && !line->falsely_shared &&
-        !line->truly_shared) {
-        grid_add_row(grid, GRID_REMARK);
-        grid_add(grid, "no verdict: the threads were too seldom seen here together; they take "
-                       "turns, sleep on a lock, or lack CPUs");
-    }
+    add_verdicts(pareto, line);
 }
 
 static void add_pareto_columns(struct grid *grid, const struct cache_lines *lines) {

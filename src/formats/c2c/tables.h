@@ -14,6 +14,9 @@ struct grid pareto_table(const struct cache_lines *lines, const struct labels *l
                          const struct format_options *options);
 struct grid sample_table(const struct cache_lines *lines, const struct labels *labels);
 
+/* The remarks that follow a line's heading in the Pareto table. */
+struct grid line_verdicts(const struct cache_lines *lines, const struct cache_line *line);
+
 /* Call graphs for rows of touches. */
 struct row_graphs *row_graphs_create(const struct cache_lines *lines,
                                      const struct format_options *options);

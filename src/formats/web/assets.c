@@ -1,12 +1,36 @@
 #include "formats/web/assets.h"
 
-#define EMBED(name, file)                                                                          \
-    __asm__(".pushsection .rodata\n.global " #name "\n.hidden " #name "\n" #name                   \
-            ":\n.incbin \"src/formats/web/" file "\"\n.byte 0\n.popsection")
+#define FILE_TEXT(file) ".incbin \"src/formats/web/page/" file "\"\n"
+#define MODULE(name) FILE_TEXT(#name ".js")
+#define EMBED(name, files)                                                                         \
+    extern const char(name)[];                                                                     \
+    __asm__(".pushsection .rodata\n.global " #name "\n.hidden " #name "\n" #name ":\n" files       \
+            ".byte 0\n.popsection")
 
-EMBED(flame_css, "flame.css");
-EMBED(flame_js, "flame.js");
-EMBED(svg_js, "svg.js");
-EMBED(page_html, "page.html");
-EMBED(page_css, "page.css");
-EMBED(page_js, "page.js");
+EMBED(flame_css, FILE_TEXT("flame.css"));
+EMBED(page_html, FILE_TEXT("page.html"));
+EMBED(page_css, FILE_TEXT("page.css"));
+/* Each module comes after those that it imports. */
+// clang-format off
+EMBED(flame_js, MODULE(text) MODULE(unpack) MODULE(tree) MODULE(search) MODULE(frames) MODULE(flame));
+EMBED(svg_js, MODULE(svg));
+EMBED(page_js, MODULE(dom) MODULE(address) MODULE(weights) MODULE(report) MODULE(table)
+               MODULE(actions) MODULE(timeline) MODULE(flame_view) MODULE(functions_view)
+               MODULE(source_view) MODULE(hierarchy_view) MODULE(tables_view) MODULE(page));
+// clang-format on
+
+/* The modules share one scope, so their imports, which are one line each, fall away. */
+static void write_modules(struct output *output, const char *line) {
+    for (size_t length; (length = strcspn(line, "\n")) || *line;
+         line += length + (line[length] != 0)) {
+        size_t skipped = starts_with(line, "export ") ? strlen("export ") : 0;
+        if (!starts_with(line, "import "))
+            output_format(output, "%.*s\n", (int)(length - skipped), line + skipped);
+    }
+}
+
+void write_script(struct output *output, bool of_page) {
+    output_text(output, "\"use strict\";\n");
+    write_modules(output, flame_js);
+    write_modules(output, of_page ? page_js : svg_js);
+}

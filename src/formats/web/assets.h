@@ -1,4 +1,9 @@
-/* The files beside this one, as terminated text. */
+/* The files of page/. */
 #pragma once
 
-extern const char flame_css[], flame_js[], svg_js[], page_html[], page_css[], page_js[];
+#include "writer/output.h"
+
+extern const char flame_css[], page_html[], page_css[];
+
+/* The modules of the HTML page or of the SVG picture, as one script. */
+void write_script(struct output *output, bool of_page);

@@ -1,38 +1,33 @@
-/* A flame graph with its colours, of one event or of a comparison. */
+/* A call tree with the widths of its frames: those of one event, or of a comparison. */
 #pragma once
 
 #include "aggregate/diff/comparison.h"
-#include "aggregate/views/flame.h"
-#include "formats/format.h"
-#include "formats/web/page_data.h"
+#include "formats/web/packed_tree.h"
 
 struct flame_graph {
     const struct labels *labels;
     const struct call_tree *tree;
-    struct flame flame;
-    uint64_t *weights; /* by node. Of a comparison: both sides' shares added, in millionths of a
-                          percent */
-    uint64_t *before;  /* of a comparison: the base's part of each weight; else NULL */
-    const char *unit;
+    uint64_t *weights; /* by node, with all below it. Of a comparison: both sides' costs added */
+    double whole;      /* the weight that shares are of */
+
+    const struct selection *selection; /* of an event; else NULL */
+    const struct format_options *options;
+
+    const struct comparison *comparison; /* or NULL */
+    uint64_t *before;                    /* the base's part of each weight */
+    double scale;                        /* the weight of a cost of 1 */
 };
 
 /* The pointers must outlive the graph. The tree is the selection's, by command. */
 void flame_graph_of_event(struct flame_graph *graph, const struct call_tree *tree,
                           const struct labels *labels, const struct selection *selection,
-                          const struct format_options *options, size_t most_frames);
-void flame_graph_of_comparison(struct flame_graph *graph, const struct comparison *comparison,
-                               size_t most_frames);
+                          const struct format_options *options);
+void flame_graph_of_comparison(struct flame_graph *graph, const struct comparison *comparison);
 void flame_graph_deinit(struct flame_graph *graph);
 
-/* 0xRRGGBB, from the frame's name and kind, or from its change. */
-uint32_t frame_colour(const struct flame_graph *graph, const struct flame_frame *frame);
+static inline double flame_share(const struct flame_graph *graph, uint64_t weight) {
+    return graph->whole ? 100 * (double)weight / graph->whole : 0;
+}
 
-struct legend_entry {
-    const char *text; /* NULL ends the list */
-    uint32_t colour;
-};
-
-const struct legend_entry *flame_graph_legend(const struct flame_graph *graph);
-
-/* The "flame" member, as flame.js reads it. */
+/* The members for its colours, its tree, and its one event. */
 void page_data_flame_graph(struct page_data *data, const struct flame_graph *graph);

@@ -1,19 +1,30 @@
 #include "formats/web/page_data.h"
 
-void page_data_name(struct page_data *data, string_id name) {
-    vector_extend(&data->number_of, name + 1);
-    if (!data->number_of.items[name]) {
-        vector_push(&data->names, name);
-        data->number_of.items[name] = (uint32_t)data->names.count;
+uint32_t number_by_use(struct first_uses *uses, uint32_t id) {
+    vector_extend(&uses->number_of, id + 1);
+    if (!uses->number_of.items[id]) {
+        vector_push(&uses->ids, id);
+        uses->number_of.items[id] = (uint32_t)uses->ids.count;
     }
-    json_number(&data->json, NULL, data->number_of.items[name] - 1);
+    return uses->number_of.items[id] - 1;
 }
 
-void page_data_grid(struct page_data *data, const struct grid *grid) {
+void first_uses_deinit(struct first_uses *uses) {
+    vector_deinit(&uses->number_of);
+    vector_deinit(&uses->ids);
+}
+
+void page_data_packed(struct page_data *data, const char *key) {
+    output_char(&data->packed, 0);
+    json_text(&data->json, key, data->packed.buffer);
+    data->packed.used = 0;
+}
+
+void page_data_grid(struct page_data *data, const char *key, const struct grid *grid) {
     struct json *json = &data->json;
     static const char *const kinds[] = {
         [GRID_PLAIN] = "plain", [GRID_HEADING] = "heading", [GRID_REMARK] = "remark"};
-    json_open_object(json, NULL);
+    json_open_object(json, key);
     json_text(json, "title", grid->title);
     json_open_array(json, "columns");
     vector_each (column, &grid->columns) {
@@ -36,18 +47,29 @@ void page_data_grid(struct page_data *data, const struct grid *grid) {
     json_close_object(json);
 }
 
-void page_data_begin(struct page_data *data, struct output *output,
+void page_data_begin(struct page_data *data, const char *id, struct output *output,
                      const struct interner *strings) {
     *data = (struct page_data){.strings = strings};
+    output_format(output, "<script id=\"%s\" type=\"application/json\">", id);
     json_begin(&data->json, output, JSON_IN_SCRIPT);
 }
 
 void page_data_end(struct page_data *data) {
     json_open_array(&data->json, "names");
-    vector_each (name, &data->names)
+    vector_each (name, &data->names.ids)
         json_text(&data->json, NULL, text_of(data->strings, *name));
     json_close_array(&data->json);
     json_end(&data->json);
-    vector_deinit(&data->number_of);
-    vector_deinit(&data->names);
+    output_text(data->json.output, "</script>\n");
+    first_uses_deinit(&data->names);
+    output_discard(&data->packed);
+}
+
+void write_markup_text(struct output *output, const char *text, size_t length) {
+    for (size_t i = 0; i < length; i++) {
+        if (strchr("<>&", text[i]))
+            output_format(output, "&#%d;", text[i]);
+        else
+            output_char(output, text[i]);
+    }
 }

@@ -1,32 +1,26 @@
 /* A flame graph that is a whole picture as it stands, and that its script redraws where scripts
  * run. */
 #include <inttypes.h>
+#include <math.h>
 
 #include "aggregate/time_spent.h"
-#include "base/text.h"
+#include "aggregate/views/flame.h"
 #include "formats/diff/wording.h"
 #include "formats/web/assets.h"
+#include "formats/web/colours.h"
 #include "formats/web/flame_graph.h"
 
-/* The sizes are also in flame.js and svg.js. */
-enum {
-    WIDTH = 1200,
-    MARGIN = 10,
-    TOP = 78,
-    ROW_HEIGHT = 17,
-    LETTER_WIDTH = 7,
-    LEGEND_STEP = 84,
-    MOST_FRAMES = 100000
-};
+/* The sizes are also in page/flame.js and page/svg.js. */
+enum { WIDTH = 1200, MARGIN = 10, TOP = 78, ROW_HEIGHT = 17, LETTER_WIDTH = 7, LEGEND_STEP = 84 };
 #define NARROWEST 0.4
 
-static void write_escaped(struct output *output, const char *text, size_t length) {
-    for (size_t i = 0; i < length; i++) {
-        if (strchr("<>&", text[i]))
-            output_format(output, "&#%d;", text[i]);
-        else
-            output_char(output, text[i]);
-    }
+static uint32_t colour_of(const struct flame_graph *graph, uint32_t node) {
+    if (graph->before)
+        return change_colour(flame_share(graph, graph->weights[node]) -
+                             2 * flame_share(graph, graph->before[node]));
+    return graph->tree->nodes[node].parent
+               ? label_colour(graph->labels, graph->tree->nodes[node].label)
+               : kind_legend[FRAME_COMMAND].colour;
 }
 
 static void draw_frame(const struct flame_graph *graph, const struct flame_frame *frame, double x,
@@ -36,21 +30,21 @@ static void draw_frame(const struct flame_graph *graph, const struct flame_frame
     size_t y = (size_t)frame->depth * ROW_HEIGHT,
            letters = width > 4 * LETTER_WIDTH ? (size_t)(width / LETTER_WIDTH) - 1 : 0;
     output_text(output, "<g class=\"frame\"><title>");
-    write_escaped(output, name, strlen(name));
+    write_markup_text(output, name, strlen(name));
     if (graph->before)
-        output_format(output, " (%.2f%% to %.2f%%)", (double)graph->before[frame->node] / 1e6,
-                      (double)(weight - graph->before[frame->node]) / 1e6);
+        output_format(output, " (%.2f%% to %.2f%%)", flame_share(graph, graph->before[frame->node]),
+                      flame_share(graph, weight - graph->before[frame->node]));
     else
-        output_format(output, " (%.2f%%)", percent_of(weight, graph->weights[0]));
+        output_format(output, " (%.2f%%)", flame_share(graph, weight));
     output_format(
         output, "</title><rect x=\"%.1f\" y=\"%zu\" width=\"%.1f\" height=\"%d\" fill=\"#%06x\"/>",
-        x, y, width, ROW_HEIGHT - 1, frame_colour(graph, frame));
+        x, y, width, ROW_HEIGHT - 1, colour_of(graph, frame->node));
     if (letters) {
         while (text_width(name) > letters && starts_with(name + strcspn(name, "<:"), "::"))
             name += strcspn(name, "<:") + strlen("::");
         bool is_cut = text_width(name) > letters;
         output_format(output, "<text x=\"%.1f\" y=\"%zu\">", x + 3, y + 12);
-        write_escaped(output, name, text_prefix(name, letters - is_cut));
+        write_markup_text(output, name, text_prefix(name, letters - is_cut));
         output_text(output, is_cut ? "\u2026</text>" : "</text>");
     }
     output_text(output, "</g>\n");
@@ -60,34 +54,24 @@ static double scale_of(const struct flame_graph *graph) {
     return graph->weights[0] ? (WIDTH - 2 * MARGIN) / (double)graph->weights[0] : 0;
 }
 
-static bool is_drawn(const struct flame_graph *graph, const struct flame_frame *frame) {
-    return (double)graph->weights[frame->node] * scale_of(graph) >= NARROWEST;
-}
-
-static void draw_frames(const struct flame_graph *graph, struct output *output) {
-    VECTOR(uint64_t) next_start = {0}; /* by depth */
+static void draw_frames(const struct flame_graph *graph, const flame_frames *frames,
+                        struct output *output) {
     output_format(output, "<g id=\"flame\" class=\"flame\" transform=\"translate(%d %d)\">\n",
                   MARGIN, TOP);
-    vector_each (frame, &graph->flame.frames) {
-        vector_extend(&next_start, frame->depth + 2);
-        uint64_t start = next_start.items[frame->depth + 1] = next_start.items[frame->depth];
-        next_start.items[frame->depth] += graph->weights[frame->node];
-        if (is_drawn(graph, frame))
-            draw_frame(graph, frame, (double)start * scale_of(graph),
-                       (double)graph->weights[frame->node] * scale_of(graph), output);
-    }
+    vector_each (frame, frames)
+        draw_frame(graph, frame, (double)frame->start * scale_of(graph),
+                   (double)graph->weights[frame->node] * scale_of(graph), output);
     output_text(output, "</g>\n");
-    vector_deinit(&next_start);
 }
 
 static void draw_heading(const struct flame_graph *graph, const char *title,
                          struct output *output) {
     output_format(output, "<text class=\"heading\" x=\"%d\" y=\"24\">", MARGIN);
-    write_escaped(output, title, strlen(title));
+    write_markup_text(output, title, strlen(title));
     output_text(output, "</text>\n");
     int x = MARGIN;
-    for (const struct legend_entry *entry = flame_graph_legend(graph); entry->text;
-         entry++, x += LEGEND_STEP)
+    for (const struct legend_entry *entry = graph->before ? change_legend : kind_legend;
+         entry->text; entry++, x += LEGEND_STEP)
         output_format(output,
                       "<rect x=\"%d\" y=\"35\" width=\"11\" height=\"11\" fill=\"#%06x\"/><text "
                       "class=\"note\" x=\"%d\" y=\"45\">%s</text>\n",
@@ -99,8 +83,12 @@ static void draw_heading(const struct flame_graph *graph, const char *title,
 static void write_flame_graph(const struct flame_graph *graph, const char *title,
                               struct output *output) {
     size_t rows = 1;
-    vector_each (frame, &graph->flame.frames)
-        rows = frame->depth >= rows && is_drawn(graph, frame) ? frame->depth + 1 : rows;
+    flame_frames frames = {0};
+    if (graph->weights[0])
+        frames = list_flame_frames(graph->tree, graph->labels, graph->weights,
+                                   (uint64_t)ceil(NARROWEST / scale_of(graph)));
+    vector_each (frame, &frames)
+        rows = frame->depth >= rows ? frame->depth + 1 : rows;
     output_format(
         output,
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<svg xmlns=\"http://www.w3.org/2000/svg\" "
@@ -109,17 +97,18 @@ static void write_flame_graph(const struct flame_graph *graph, const char *title
         "height=\"100%%\"/>\n",
         WIDTH, TOP + rows * ROW_HEIGHT + MARGIN, flame_css);
     draw_heading(graph, title, output);
-    draw_frames(graph, output);
-    output_text(output, "<script id=\"data\" type=\"application/json\">");
+    draw_frames(graph, &frames, output);
+    vector_deinit(&frames);
     struct page_data data;
-    page_data_begin(&data, output, &graph->labels->strings);
+    page_data_begin(&data, "data", output, &graph->labels->strings);
     page_data_flame_graph(&data, graph);
     page_data_end(&data);
-    output_format(output, "</script>\n<script><![CDATA[\n%s%s]]></script>\n</svg>\n", flame_js,
-                  svg_js);
+    output_text(output, "<script><![CDATA[\n");
+    write_script(output, false);
+    output_text(output, "]]></script>\n</svg>\n");
 }
 
-/* As flame.js has it. Release with free(). */
+/* As page/text.js has it. Release with free(). */
 static char *describe_total(const struct selection *selection) {
     uint64_t total = selection->total.period;
     if (selection->unit == UNIT_NANOSECONDS)
@@ -146,15 +135,18 @@ static bool write_svg(const struct profile *profile, const struct format_job *jo
     struct flame_graph graph;
     labels_init(&labels, profile, &options);
     call_tree_init(&tree, &labels, by_command(&selection));
-    flame_graph_of_event(&graph, &tree, &labels, &selection, job->options, MOST_FRAMES);
+    flame_graph_of_event(&graph, &tree, &labels, &selection, job->options);
     char *title = selection.has_counts ? format_text("%s, %" PRIu64 " samples", selection.name,
                                                      selection.total.samples)
                                        : copy_text(selection.name);
     char *hidden = follows_cpu_time(selection.name) ? describe_hidden_kernel_time(profile) : NULL,
          *total = describe_total(&selection),
-         *heading = format_text("%s%s%s%s", title, total, hidden ? "; " : "", hidden ? hidden : "");
+         *filters = printable_copy(job->options->filter_words ? job->options->filter_words : ""),
+         *heading = format_text("%s%s%s%s%s%s", title, total, *filters ? ", with " : "", filters,
+                                hidden ? "; " : "", hidden ? hidden : "");
     write_flame_graph(&graph, heading, job->output);
     free(heading);
+    free(filters);
     free(total);
     free(hidden);
     free(title);
@@ -168,7 +160,7 @@ static bool write_svg(const struct profile *profile, const struct format_job *jo
 static void write_diff_svg(const struct diff_job *job) {
     struct flame_graph graph;
     char *title = plain_words(job->comparison, say_verdict);
-    flame_graph_of_comparison(&graph, job->comparison, MOST_FRAMES);
+    flame_graph_of_comparison(&graph, job->comparison);
     write_flame_graph(&graph, title, job->output);
     flame_graph_deinit(&graph);
     free(title);
