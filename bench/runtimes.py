@@ -14,7 +14,7 @@ import time
 
 from measure import PROFCONV, PROGRAMS, print_row, print_titles, run
 
-ROUNDS = 7
+TRIES, ROUNDS = 5, 15
 KNOWN = {"Python": ([sys.executable, PROGRAMS / "known.py"], 250, "Parser.parse"), "node": (["node", PROGRAMS / "known.js"], 200, "parse"),
          "Java": (["java", "-XX:-Inline", "Known"], 200, "Known.parse"), "Go": (["./known"], 200, "main.parse")}
 
@@ -27,10 +27,10 @@ def verdict(command, slower):
 
 
 def accuracy():
-    print_titles("Runtime", "Worst share, one thread", "Two threads", "Whole stacks", "`parse` 30% slower", "Unchanged")
+    print_titles("Runtime", f"Worst share, one thread: median and worst of {TRIES} runs", "Two threads", "Whole stacks", "`parse` 30% slower", "Unchanged")
     for name, (words, rounds, _) in KNOWN.items():
         errors, whole = [], []
-        for threads in 1, 2:
+        for threads in [1] * TRIES + [2] * TRIES:
             truth = collections.Counter()
             for step, seconds in re.findall(r"^step (\S+) (\S+)", run(PROFCONV, "record", "--", *words, rounds * 2 // threads, threads).stderr, re.M):
                 truth[step] += float(seconds)
@@ -39,7 +39,7 @@ def accuracy():
             errors.append(max(abs(100 * found[step] / sum(found.values()) - 100 * truth[step] / truth.total()) for step in truth))
             whole.append(100 - 100 * sum(int(weight) for stack, weight in stacks if ";[cut];" in stack) / sum(int(weight) for _, weight in stacks))
         command = shlex.join(map(str, [*words, rounds // 3, 1]))
-        print_row(name, *(f"{error:.1f} points" for error in errors), f"{min(whole):.1f}%", verdict(command, 1.3), verdict(command, 1))
+        print_row(name, *(f"{statistics.median(part):.1f} and {max(part):.1f} points" for part in (errors[:TRIES], errors[TRIES:])), f"{min(whole):.1f}%", verdict(command, 1.3), verdict(command, 1))
 
 
 def seconds(words):

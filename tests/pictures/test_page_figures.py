@@ -92,7 +92,7 @@ class RealFigures(PageCase, Recording):
             self.visit(view="functions", **state)
             printed = collections.Counter()
             for row in csv.DictReader(self.profconv(*asked, "--format=csv", "--no-children", "-s", "sym").stdout.splitlines()):
-                printed[row["sym"]] += int(row["samples"])
+                printed[row["sym"]] += int(row["self"])
             shown = collections.Counter()
             for name, own in self.browser.evaluate("[...document.querySelectorAll('#functions tbody tr')].map(r => [r.cells[2].firstChild.textContent, r.cells[0].title])"):
                 shown[name] += int(own.replace(",", ""))
