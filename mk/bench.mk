@@ -2,8 +2,8 @@
 PERF ?= perf
 BENCH = PROFCONV=$(abspath $(BUILD)/profconv) PERF='$(PERF)' python3 bench/$(1).py
 
-.PHONY: bench bench-scale bench-gate bench-gate-real bench-sharing bench-stacks bench-waits bench-runtimes bench-formats \
-	bench-interaction bench-page
+.PHONY: bench bench-scale bench-gate bench-gate-real bench-sharing bench-stacks bench-waits bench-runtimes bench-everything \
+	bench-trend bench-interaction bench-page
 
 # BASELINE is a commit to build and to time beside this one.
 BASELINE_PROGRAM := $(BASELINE:%=$(BUILD)/baseline-%/build/profconv)
@@ -30,15 +30,16 @@ bench-stacks: $(BUILD)/profconv
 bench-runtimes: $(BUILD)/profconv lint-page
 	@TSC=$(NODE_MODULES)/typescript/bin/tsc $(call BENCH,runtimes) $(ONLY)
 
-$(BUILD)/stackvis/.installed:
-	@npm install --silent --no-audit --no-fund --ignore-scripts --prefix $(@D) stackvis@0.5.0
+$(BUILD)/peers/.installed:
+	@npm install --silent --no-audit --no-fund --ignore-scripts --prefix $(@D) stackvis@0.5.0 speedscope@1.25.0
 	@touch $@
 
-bench-formats: $(BUILD)/profconv $(BUILD)/stackvis/.installed
-	@$(call BENCH,formats_binary)
-	@$(call BENCH,formats_json)
-	@STACKVIS=$(abspath $(BUILD)/stackvis/node_modules/.bin) $(call BENCH,formats_text)
-	@$(call BENCH,formats_exports)
+bench-everything: $(BUILD)/profconv $(BUILD)/peers/.installed
+	@$(INSTALL_PACKAGES) linux-perf sqlite3 perl xz-utils openssl libc6-dbg valgrind golang-go default-jdk-headless time
+	@NODE_MODULES=$(abspath $(BUILD)/peers/node_modules) SAMPLY='$(SAMPLY)' $(call BENCH,everything) $(ONLY)
+
+bench-trend: $(BUILD)/profconv
+	@$(call BENCH,trend) $(BUILD)/trend-runs
 
 bench-interaction: $(BUILD)/profconv
 	@$(call BENCH,interaction) $(CAPTURES)

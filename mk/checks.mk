@@ -4,9 +4,10 @@ FUZZ_SECONDS ?= 20
 EXTRA_PACKAGES := linux-perf clang lld mold llvm dwz zsh libclang-rt-dev libc6-dbg chromium firefox-esr \
 	fonts-dejavu-core golang-go parallel dpkg-dev libdebuginfod1 git time \
 	musl-tools libc6-dev-i386 lib32gcc-12-dev gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user \
-	nodejs default-jdk-headless sqlite3 valgrind less $(if $(shell command -v rustc),,rustc-web)
+	nodejs default-jdk-headless sqlite3 valgrind less lintian yq curl $(if $(shell command -v rustc),,rustc-web)
 VIEWER_PACKAGES := speedscope@1.25.0 @firefox-devtools/profiler-cli@0.10.0 axe-core@4.10.2
-RUN_TESTS = python3 tests/run.py --build $(BUILD) --only '$(ONLY)'
+TOOLS := $(abspath $(BUILD)/tools)
+RUN_TESTS = PATH="$$PATH:$(TOOLS)/bin" python3 tests/run.py --build $(BUILD) --only '$(ONLY)'
 CHECKED_FLAGS := -O1 -g -fno-sanitize-recover=all -Werror
 FUZZ_TARGETS := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 
@@ -14,10 +15,13 @@ FUZZ_TARGETS := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c)
 
 deps-all:
 	@$(INSTALL_PACKAGES) $(BUILD_PACKAGES) $(TEST_PACKAGES) $(EXTRA_PACKAGES) $(LINT_PACKAGES)
+	@command -v actionlint >/dev/null || [ -d $(TOOLS) ] || micromamba create -qy -p $(TOOLS) -c conda-forge actionlint ||\
+		echo 'Put actionlint on the PATH for its test; Debian has none.'
 
 check-pictures check-corpus check-install: check-%: $(BUILD)/profconv
 	@SHARED='$(SHARED)' $(RUN_TESTS) tests/$*
 
+check-install: static
 check-pictures: export VIEWERS := $(abspath $(BUILD)/viewers/node_modules)
 check-pictures: $(BUILD)/viewers/.installed
 

@@ -1,13 +1,19 @@
 #include "aggregate/filter.h"
 
+#include "model/runs.h"
+
 enum filter_mark { IN_FOCUS = 1, IGNORED = 2, IS_PARENT = 4, MAY_BE_SAMPLED = 8 };
 
-bool filter_is_set(const struct filter_options *options) {
+static bool looks_beyond_labels(const struct filter_options *options) {
     for (enum attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++)
         if (options->names[attribute].count || options->numbers[attribute].count)
             return true;
     return options->objects.count || options->symbols.count || options->focus || options->ignore ||
            options->parent || options->hide_unresolved || options->hide_idle;
+}
+
+bool filter_is_set(const struct filter_options *options) {
+    return options->labels.count || looks_beyond_labels(options);
 }
 
 static void free_names(name_list *names) {
@@ -21,6 +27,11 @@ void filter_options_deinit(struct filter_options *options) {
         free_names(&options->names[attribute]);
         vector_deinit(&options->numbers[attribute]);
     }
+    vector_each (label, &options->labels) {
+        free(label->key);
+        free_names(&label->values);
+    }
+    vector_deinit(&options->labels);
     free_names(&options->objects);
     free_names(&options->symbols);
 }
@@ -106,6 +117,32 @@ static void catch_up(struct filter *filter) {
     }
 }
 
+static bool is_wanted(const struct wanted_label *label, struct string value) {
+    return value.text && names_have_part(&label->values, value.text, value.length);
+}
+
+uint8_t *filter_runs(const struct filter_options *options, const struct profile *profile) {
+    uint8_t *fates = allocate(profile->runs.count, 1);
+    memset(fates, looks_beyond_labels(options) ? RUN_IS_THINNED : RUN_IS_WHOLE,
+           profile->runs.count);
+    vector_each (label, &options->labels) {
+        bool is_of_samples = false;
+        vector_each (context, &profile->contexts)
+            is_of_samples |=
+                find_label(profile_text(profile, context->values[ATTRIBUTE_LABELS]), label->key)
+                    .text != NULL;
+        for (run_id id = 0; id < profile->runs.count; id++) {
+            struct string value =
+                find_label(profile_text(profile, profile->runs.items[id].labels), label->key);
+            uint8_t fate = is_of_samples             ? RUN_IS_THINNED
+                           : is_wanted(label, value) ? RUN_IS_WHOLE
+                                                     : RUN_IS_DROPPED;
+            fates[id] = fate < fates[id] ? fate : fates[id];
+        }
+    }
+    return fates;
+}
+
 bool filter_counts(const struct filter_options *options, const struct context *context) {
     return !(options->hide_idle && context->values[ATTRIBUTE_IDLE]) &&
            ranges_have(&options->numbers[ATTRIBUTE_CPU],
@@ -121,6 +158,9 @@ static bool keeps(const struct filter *filter, const struct context *context, lo
                               profile_text(filter->labels.profile, context->values[attribute]))
                 : !ranges_have(&options->numbers[attribute],
                                (uint64_t)context_number(context, attribute)))
+            return false;
+    vector_each (label, &options->labels)
+        if (!is_wanted(label, label_of(filter->labels.profile, context, label->key)))
             return false;
     in_stack |= context->values[ATTRIBUTE_CUT] ? filter->of_cut : 0;
     return filter_counts(options, context) && filter->by_location.items[sampled] & MAY_BE_SAMPLED &&

@@ -9,6 +9,12 @@
 
 typedef VECTOR(char *) name_list;
 
+/* A run or a sample must have one of these values. */
+struct wanted_label {
+    char *key;
+    name_list values;
+};
+
 /* Zeroed keeps all. */
 struct filter_options {
     name_list names[ATTRIBUTE_COUNT]; /* for the attributes that hold text */
@@ -17,6 +23,7 @@ struct filter_options {
     name_list objects, symbols;   /* of the sampled location */
     const char *focus, *ignore;   /* valid expressions, tried on every frame */
     const char *parent;           /* like `focus`, for --exclude-other */
+    VECTOR(struct wanted_label) labels;
     bool hide_unresolved;
     bool hide_idle; /* such threads leave the totals too */
 };
@@ -37,6 +44,11 @@ void filter_init(struct filter *filter, const struct filter_options *options,
                  const struct profile *profile, const struct label_options *labels);
 void filter_deinit(struct filter *filter);
 
+/* What is left of a run. One that is dropped leaves the totals too. */
+enum run_fate { RUN_IS_DROPPED, RUN_IS_THINNED, RUN_IS_WHOLE };
+
+/* By run. Release with free(). */
+uint8_t *filter_runs(const struct filter_options *options, const struct profile *profile);
 /* False if its samples are no part of the totals that percentages are of. */
 bool filter_counts(const struct filter_options *options, const struct context *context);
 bool filter_keeps_sample(struct filter *filter, const struct sample *sample);

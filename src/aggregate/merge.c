@@ -178,8 +178,13 @@ static event_id *import_events(struct import *import) {
 static void import_runs(struct import *import) {
     const struct rewrite *rewrite = import->rewrite;
     import->runs = allocate(import->source->runs.count, sizeof *import->runs);
+    uint8_t *fates = rewrite->filter ? filter_runs(rewrite->filter, import->source) : NULL;
     for (run_id id = 0; id < import->source->runs.count && !rewrite->event_of_run; id++) {
         struct run run = import->source->runs.items[id];
+        if (fates && fates[id] == RUN_IS_DROPPED) {
+            import->runs[id] = NOT_FOUND;
+            continue;
+        }
         if (rewrite->stable)
             run = (struct run){.labels = run.labels,
                                .status = run.status,
@@ -188,10 +193,11 @@ static void import_runs(struct import *import) {
         run.cpu_model = import_string(import, run.cpu_model);
         run.kernel = import_string(import, run.kernel);
         run.labels = import_string(import, run.labels);
-        run.flags |=
-            (rewrite->filter ? RUN_FILTERED : 0) | (rewrite->times.count ? RUN_PARTIAL : 0);
+        run.flags |= (fates && fates[id] == RUN_IS_THINNED ? RUN_FILTERED : 0) |
+                     (rewrite->times.count ? RUN_PARTIAL : 0);
         import->runs[id] = profile_add_run(import->target, rewrite->pool_runs ? pooled(run) : run);
     }
+    free(fates);
 }
 
 static void import_entries(struct import *import, const event_id *events, const bool *kept) {
@@ -209,11 +215,14 @@ static void import_entries(struct import *import, const event_id *events, const 
             import->target->has_wrapped |=
                 __builtin_mul_overflow(weight.samples, latency ? latency : 1, &weight.period);
         }
-        event_id event = rewrite->event_of_run
-                             ? rewrite->event_of_run[context->values[ATTRIBUTE_RUN]]
-                             : events[old->event];
+        event_id event =
+            rewrite->event_of_run
+                ? rewrite->event_of_run[rewrite->runs_are_events ? old->event
+                                                                 : context->values[ATTRIBUTE_RUN]]
+                : events[old->event];
         if (kept && !kept[old - source->entries.items]) {
-            if (!filter_counts(rewrite->filter, context))
+            if (!filter_counts(rewrite->filter, context) ||
+                import->runs[context->values[ATTRIBUTE_RUN]] == NOT_FOUND)
                 continue;
             weight_add(&import->target->events.items[event].excluded, weight);
             if (quantum == EXACT_TIMES)

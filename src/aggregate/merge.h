@@ -18,6 +18,7 @@ struct rewrite {
     /* With both of these, only the chosen entries are copied, and each run's into one event. */
     const bool *chosen;
     const event_id *event_of_run;
+    bool runs_are_events; /* of the source */
 };
 
 /* The target must not have more detail or finer times than the source. */

@@ -3,6 +3,7 @@
 #include "base/nearest.h"
 #include "base/sort.h"
 #include "base/text.h"
+#include "model/runs.h"
 
 enum name_kind { OF_COMMANDS, OF_OBJECTS, OF_SAMPLED_FUNCTIONS, OF_ALL_FUNCTIONS };
 
@@ -69,6 +70,18 @@ static bool any_function_matches(const struct labels *labels, const regex_t *pat
     return false;
 }
 
+static void explain_label(const struct profile *profile, const char *key, struct notes *notes) {
+    struct string least = {0};
+    vector_each (context, &profile->contexts) {
+        struct string value = label_of(profile, context, key);
+        least = value.text && (!least.text || strcmp(value.text, least.text) < 0) ? value : least;
+    }
+    if (least.text)
+        note(notes, "it has labels such as %s=%.*s", key, (int)least.length, least.text);
+    else
+        note(notes, "it has no label %s", key);
+}
+
 void explain_filters(const struct profile *unfiltered, const struct filter_options *options,
                      const struct label_options *labels, struct notes *notes) {
     struct filter filter;
@@ -83,6 +96,8 @@ void explain_filters(const struct profile *unfiltered, const struct filter_optio
     for (enum attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++)
         if (options->numbers[attribute].count)
             explain_numbers(unfiltered, attribute, &options->numbers[attribute], notes);
+    vector_each (label, &options->labels)
+        explain_label(unfiltered, label->key, notes);
     filter_deinit(&filter);
 }
 

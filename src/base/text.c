@@ -1,8 +1,8 @@
 #include "base/text.h"
 
-#include <fnmatch.h>
-
 #include <ctype.h>
+#include <fnmatch.h>
+#include <iconv.h>
 #include <stdio.h>
 
 static bool is_continuation(char byte) {
@@ -111,4 +111,16 @@ bool matches_any(const char *name, const char *const *patterns, size_t count) {
         if (!fnmatch(patterns[count], name, 0))
             return true;
     return false;
+}
+
+char *utf8_of(uint32_t *letters, size_t count, size_t *size) {
+    size_t left = 4 * count, room = left;
+    char *text = allocate(room + 1, 1), *next = (char *)letters, *end = text;
+    iconv_t conversion = iconv_open("UTF-8", "UCS-4LE");
+    iconv(conversion, &next, &left, &end, &room);
+    iconv_close(conversion);
+    free(letters);
+    if (size)
+        *size = (size_t)(end - text);
+    return text;
 }

@@ -44,3 +44,7 @@ bool ends_with(const char *text, const char *suffix);
 const char *base_name(const char *path);
 /* By the patterns of a shell, in which a star takes slashes too. */
 bool matches_any(const char *name, const char *const *patterns, size_t count);
+
+/* Frees the letters, which are little-endian. What is no character ends the text. `size` may be
+ * NULL. */
+char *utf8_of(uint32_t *letters, size_t count, size_t *size);

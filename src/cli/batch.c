@@ -20,7 +20,7 @@ static bool option_formats(void *field, const char *text, struct error *error) {
     struct batch *batch = field;
     for (size_t length; *text; text += length + (text[length] != 0)) {
         length = strcspn(text, ",");
-        const struct format *format = format_named(text, length, false, error);
+        const struct format *format = format_named(text, length, OF_PROFILE, error);
         vector_each (earlier, &batch->formats)
             if (*earlier == format)
                 return fail(error, "%s is listed twice", format->name);

@@ -4,7 +4,7 @@
 #include "cli/options.h"
 
 extern const struct command report_command, record_command, annotate_command, script_command,
-    diff_command, compare_command, batch_command, help_command;
+    diff_command, compare_command, trend_command, batch_command, help_command;
 /* All of them, the default one first; ends with NULL. */
 extern const struct command *const commands[];
 

@@ -310,7 +310,7 @@ static int run_compare(const struct command *command, char **arguments) {
     struct compare_settings settings = {.most_seconds = DEFAULT_SECONDS, .frequency = "3999"};
     getrlimit(RLIMIT_NOFILE, &settings.open_files);
     prepare_process();
-    gate_init(&settings.gate);
+    gate_init(&settings.gate, OF_COMPARISON);
     enum parse_result parsed =
         parse_options(command, arguments, &settings, &settings.gate.common.inputs);
     enum exit_status status = parsed == PARSE_DONE     ? compare(&settings)
@@ -321,13 +321,11 @@ static int run_compare(const struct command *command, char **arguments) {
     return status;
 }
 
-static const struct option_group groups[] = {{"Recording", own_option_specs, 0},
-                                             {"Verdict", gate_option_specs, 0},
-                                             {"General", common_option_specs, 0},
-                                             {"Names", name_option_specs, 0},
-                                             {"Source", source_option_specs, 0},
-                                             {"Samples", filter_option_specs, 0},
-                                             {0}};
+static const struct option_group groups[] = {
+    {"Recording", own_option_specs, 0},  {"Verdict", gate_option_specs, 0},
+    {"Output", diff_format_specs, 0},    {"General", common_option_specs, 0},
+    {"Names", name_option_specs, 0},     {"Source", source_option_specs, 0},
+    {"Samples", filter_option_specs, 0}, {0}};
 
 const struct command compare_command = {
     .name = "compare",

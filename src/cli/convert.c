@@ -157,7 +157,7 @@ enum exit_status convert(struct conversion *conversion, const char *const *paths
 void summarise_briefly(const char *path) {
     struct settings settings;
     struct requested_output requested = {
-        format_named("summary", strlen("summary"), false, &(struct error){""}), "/dev/stderr"};
+        format_named("summary", strlen("summary"), OF_PROFILE, &(struct error){""}), "/dev/stderr"};
     struct conversion conversion = {&settings, .outputs = &requested, .output_count = 1};
     settings_init(&settings);
     settings.quiet = settings.no_pager = settings.format.is_brief = true;

@@ -71,6 +71,11 @@ static enum exit_status diff(struct diff_settings *settings) {
         enum side side = i < settings->runs[SIDE_BASE].count ? SIDE_BASE : SIDE_NEW;
         status = worse_status(status, add_input(&gate->common, &sides, side, inputs->items[i]));
     }
+    const struct trial_run *runs = sides.trial.runs.items;
+    if (status != STATUS_UNUSABLE && (!runs || runs->side == vector_last(&sides.trial.runs).side)) {
+        complain("a side has no run with the labels of --where");
+        status = STATUS_UNUSABLE;
+    }
     if (status != STATUS_UNUSABLE) {
         struct comparison comparison;
         comparison_init(&comparison, &sides, &gate->comparison);
@@ -83,7 +88,7 @@ static enum exit_status diff(struct diff_settings *settings) {
 
 static int run_diff(const struct command *command, char **arguments) {
     struct diff_settings settings = {0};
-    gate_init(&settings.gate);
+    gate_init(&settings.gate, OF_COMPARISON);
     enum parse_result parsed =
         parse_options(command, arguments, &settings, &settings.gate.common.inputs);
     enum exit_status status = parsed == PARSE_DONE     ? diff(&settings)
@@ -95,13 +100,11 @@ static int run_diff(const struct command *command, char **arguments) {
     return status;
 }
 
-static const struct option_group groups[] = {{"Runs", own_option_specs, 0},
-                                             {"Verdict", gate_option_specs, 0},
-                                             {"General", common_option_specs, 0},
-                                             {"Names", name_option_specs, 0},
-                                             {"Source", source_option_specs, 0},
-                                             {"Samples", filter_option_specs, 0},
-                                             {0}};
+static const struct option_group groups[] = {
+    {"Runs", own_option_specs, 0},       {"Verdict", gate_option_specs, 0},
+    {"Output", diff_format_specs, 0},    {"General", common_option_specs, 0},
+    {"Names", name_option_specs, 0},     {"Source", source_option_specs, 0},
+    {"Samples", filter_option_specs, 0}, {0}};
 
 const struct command diff_command = {
     .name = "diff",

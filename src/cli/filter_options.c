@@ -32,6 +32,22 @@ static bool option_names(void *field, const char *text, struct error *error) {
     return ((name_list *)field)->count || fail(error, "%s has no names", text);
 }
 
+static bool option_where(void *field, const char *text, struct error *error) {
+    struct filter_options *filter = field;
+    size_t length = strcspn(text, "=");
+    if (!is_label(text))
+        return fail(error, "'%s' is not KEY=VALUE", text);
+    struct wanted_label *label = NULL;
+    vector_each (known, &filter->labels)
+        label = !strncmp(known->key, text, length) && !known->key[length] ? known : label;
+    if (!label) {
+        vector_push(&filter->labels, (struct wanted_label){format_text("%.*s", (int)length, text)});
+        label = &vector_last(&filter->labels);
+    }
+    vector_push(&label->values, copy_text(text + length + 1));
+    return true;
+}
+
 static bool take_seconds(const char **text, uint64_t *nanoseconds) {
     char *end;
     if (!isdigit((unsigned char)**text))
@@ -118,6 +134,8 @@ const struct option_spec filter_option_specs[] = {
      SETTING(format.filter.numbers[ATTRIBUTE_TID]), ECHOED},
     {"cpu", 'C', "LIST", "keep samples of these CPUs, such as 0-3,8", option_ranges,
      SETTING(format.filter.numbers[ATTRIBUTE_CPU]), ECHOED},
+    {"where", 0, "KEY=VALUE", "keep runs or samples with this label; may be repeated", option_where,
+     SETTING(format.filter), ECHOED},
     {"time", 0, "START,STOP", "keep samples of a time such as 1.5s,2s, or 10%/2, 0%-10%",
      option_times, 0, ECHOED},
     {"focus", 0, "REGEX", "keep stacks with a frame that matches", option_pattern,

@@ -5,12 +5,13 @@
 #include "aggregate/near_miss.h"
 #include "base/text.h"
 #include "cli/outputs.h"
-#include "formats/diff/wording.h"
+#include "formats/trend/wording.h"
 
 enum { DEFAULT_TOP = 30 };
 
-static bool option_format(void *field, const char *text, struct error *error) {
-    return (*(const struct format **)field = format_named(text, strlen(text), true, error));
+bool option_gate_format(void *field, const char *text, struct error *error) {
+    struct gate *gate = field;
+    return (gate->format = format_named(text, strlen(text), gate->subject, error));
 }
 
 static bool option_patterns(void *field, const char *text, struct error *error) {
@@ -30,13 +31,16 @@ const struct option_spec gate_option_specs[] = {
     {"shares", 0, NULL, "compare each function's share instead, for unequal work", option_on,
      OWN(comparison.by_shares)},
     {"top", 0, "N", "list this many functions (30)", option_positive, OWN(top)},
-    {"format", 0, "stdio|annotate|markdown|json|junit|folded|svg|html",
-     "what to write; else the ending of -o picks it", option_format, OWN(format)},
     {"output", 'o', "FILE", "write here; may be repeated", option_texts, OWN(paths)},
     {0}};
 
-void gate_init(struct gate *gate) {
-    *gate = (struct gate){.fail_above = INFINITY, .top = DEFAULT_TOP};
+const struct option_spec diff_format_specs[] = {
+    {"format", 0, "stdio|annotate|markdown|json|junit|folded|svg|html",
+     "what to write; else the ending of -o picks it", option_gate_format, 0},
+    {0}};
+
+void gate_init(struct gate *gate, enum subject subject) {
+    *gate = (struct gate){.subject = subject, .fail_above = INFINITY, .top = DEFAULT_TOP};
     settings_init(&gate->common);
 }
 
@@ -51,14 +55,14 @@ void gate_deinit(struct gate *gate) {
 
 /* Among several outputs, --format is for those whose endings pick none. */
 static const struct format *format_for(const struct gate *gate, const char *path) {
-    const struct format *picked = format_by_ending(path, true);
+    const struct format *picked = format_by_ending(path, gate->subject);
     if (picked && (!gate->format || gate->paths.count > 1))
         return picked;
     if (gate->format || !memchr(base_name(path), '.', uncompressed_name_length(base_name(path))))
         return gate->format ? gate->format : *formats;
     struct error endings = {""};
     EACH_FORMAT (format)
-        if (format->write_diff)
+        if (can_write(format, gate->subject))
             error_set(&endings, "%s %s", endings.message, format->ending);
     complain("the ending of %s names no format; give --format, or one of%s", path, endings.message);
     return NULL;
@@ -88,32 +92,50 @@ bool gate_open(struct gate *gate, const text_list *inputs) {
     return true;
 }
 
-enum exit_status gate_report(struct gate *gate, const struct comparison *comparison) {
-    enum exit_status status = isinf(gate->fail_above)                  ? STATUS_DONE
-                              : comparison->verdict == VERDICT_SLOWER  ? STATUS_GATE_FAILED
-                              : comparison->verdict == VERDICT_UNKNOWN ? STATUS_CANNOT_TELL
-                                                                       : STATUS_DONE;
-    struct error error;
-    const char *function = gate->common.format.function;
-    if (function && function_called(&comparison->ledger.labels, function, &error) == NOT_FOUND) {
-        complain("%s", error.message);
-        return STATUS_UNUSABLE;
-    }
+static enum exit_status status_of(const struct gate *gate, enum verdict verdict) {
+    return isinf(gate->fail_above)      ? STATUS_DONE
+           : verdict == VERDICT_SLOWER  ? STATUS_GATE_FAILED
+           : verdict == VERDICT_UNKNOWN ? STATUS_CANNOT_TELL
+                                        : STATUS_DONE;
+}
+
+/* Says the first sentence where the outputs would not show it, and frees it. */
+static enum exit_status commit_outputs(struct gate *gate, enum exit_status status, char *sentence) {
     bool is_seen = false, is_printed = false, is_written = true;
     for (size_t i = 0; i < gate->outputs.count; i++) {
         struct gate_output *output = &gate->outputs.items[i];
         bool is_text = output->format == *formats || output->format->reads_lines;
         is_seen |= is_text && output_is_terminal(&output->output);
         is_printed |= is_text && !strcmp(gate->paths.items[i], "-");
-        output->format->write_diff(&(struct diff_job){
-            comparison, &output->output, gate->top, gate->common.format.weigh_by_samples,
-            gate->common.format.function, gate->common.format.filter_words});
         is_written &= commit_output(&output->output);
     }
-    if (!is_seen && (status != STATUS_DONE || (!is_printed && !gate->common.quiet))) {
-        char *verdict = plain_words(comparison, say_verdict);
-        complain("%s", verdict);
-        free(verdict);
-    }
+    if (!is_seen && (status != STATUS_DONE || (!is_printed && !gate->common.quiet)))
+        complain("%s", sentence);
+    free(sentence);
     return is_written ? status : STATUS_UNUSABLE;
+}
+
+enum exit_status gate_report(struct gate *gate, const struct comparison *comparison) {
+    const struct format_options *options = &gate->common.format;
+    struct error error;
+    if (options->function &&
+        function_called(&comparison->ledger.labels, options->function, &error) == NOT_FOUND) {
+        complain("%s", error.message);
+        return STATUS_UNUSABLE;
+    }
+    vector_each (output, &gate->outputs)
+        output->format->write_diff(&(struct diff_job){comparison, &output->output, gate->top,
+                                                      options->weigh_by_samples, options->function,
+                                                      options->filter_words});
+    return commit_outputs(gate, status_of(gate, comparison->verdict),
+                          plain_words(comparison, say_verdict));
+}
+
+enum exit_status gate_report_trend(struct gate *gate, const struct trend *trend) {
+    vector_each (output, &gate->outputs)
+        output->format->write_trend(&(struct trend_job){trend, &output->output, gate->top,
+                                                        gate->common.format.filter_words});
+    return commit_outputs(
+        gate, status_of(gate, trend->gate ? trend->gate->comparison.verdict : VERDICT_UNKNOWN),
+        trend_sentence(trend));
 }

@@ -1,7 +1,8 @@
-/* What `diff` and `compare` share: their options, their outputs, and the status of a verdict. */
+/* What `diff`, `compare` and `trend` share: their options, their outputs, and the status of a
+ * verdict. */
 #pragma once
 
-#include "aggregate/diff/comparison.h"
+#include "aggregate/trend/trend.h"
 #include "cli/diagnostics.h"
 #include "cli/settings.h"
 
@@ -12,6 +13,7 @@ struct gate_output {
 
 struct gate {
     struct settings common; /* first, since its tables of options expect it there */
+    enum subject subject;
     struct comparison_options comparison;
     double fail_above; /* INFINITY if only a report is asked for */
     const struct format *format;
@@ -20,13 +22,15 @@ struct gate {
     VECTOR(struct gate_output) outputs;
 };
 
-/* It fills a struct gate. */
-extern const struct option_spec gate_option_specs[];
+/* These fill a struct gate. */
+extern const struct option_spec gate_option_specs[], diff_format_specs[];
+option_parser option_gate_format;
 
-void gate_init(struct gate *gate);
+void gate_init(struct gate *gate, enum subject subject);
 void gate_deinit(struct gate *gate);
 
 /* Checks the options, and opens the outputs, none of which may be an input. Says its own errors. */
 bool gate_open(struct gate *gate, const text_list *inputs);
 /* Writes the outputs, and says the verdict where they would not be seen. */
 enum exit_status gate_report(struct gate *gate, const struct comparison *comparison);
+enum exit_status gate_report_trend(struct gate *gate, const struct trend *trend);

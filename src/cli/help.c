@@ -1,7 +1,7 @@
 /* `profconv help`: the help text, the man page and shell completion, all from the option tables. */
 #include "cli/commands.h"
 #include "cli/diagnostics.h"
-#include "formats/format.h"
+#include "cli/settings.h"
 
 #define EACH_COMMAND(each) for (const struct command *const *(each) = commands; *(each); (each)++)
 #define EACH_OPTION(option, command)                                                               \
@@ -9,15 +9,15 @@
         for (const struct option_spec *(option) = group->options; (option)->name; (option)++)      \
             if ((option)->help)
 
-const struct command *const commands[] = {&report_command, &record_command, &annotate_command,
-                                          &script_command, &diff_command,   &compare_command,
-                                          &batch_command,  &help_command,   NULL};
+const struct command *const commands[] = {
+    &report_command,  &record_command, &annotate_command, &script_command, &diff_command,
+    &compare_command, &trend_command,  &batch_command,    &help_command,   NULL};
 
 static void print_overview(void) {
     print_help(commands[0], stdout);
     puts("\nFormats:");
     EACH_FORMAT (format)
-        if (can_write(format, false))
+        if (can_write(format, OF_PROFILE))
             printf("  %-12s%-18s%s\n", format->name, format->ending, format->summary);
     puts("\nOther commands, each with its own --help:");
     for (const struct command *const *command = commands + 1; *command; command++)
@@ -56,7 +56,7 @@ static void print_manual(void) {
     }
     puts(".fi\n.SH FORMATS");
     EACH_FORMAT (format)
-        if (can_write(format, false))
+        if (can_write(format, OF_PROFILE))
             printf(".TP\n\\fB%s\\fR (%s)\n%s\n", format->name, format->ending, format->summary);
     EACH_COMMAND (command) {
         printf(".SH \"profconv %s\"\n", (*command)->name);
@@ -86,7 +86,7 @@ static bool print_values(const struct option_spec *option, const char *before, c
         return false;
     fputs(before, stdout);
     EACH_FORMAT (format)
-        if (is_format && can_write(format, false))
+        if (is_format && can_write(format, OF_PROFILE))
             printf(" %s", format->name);
     for (const char *next = option->argument; !is_format && *next; next += *next == '|') {
         int length = (int)strcspn(next, "|");
@@ -157,9 +157,15 @@ static void print_zsh_completion(void) {
     puts("esac");
 }
 
+static void print_notices(void) {
+    puts(library_notices ? library_notices
+                         : "profconv has the MIT licence. Its libraries are the system's, and have "
+                           "their own notices.");
+}
+
 static int run_help(const struct command *command, char **arguments) {
     static void (*const printers[])(void) = {print_manual, print_bash_completion,
-                                             print_zsh_completion};
+                                             print_zsh_completion, print_notices};
     (void)command;
     EACH_COMMAND (named) {
         if (*arguments && !strcmp(*arguments, (*named)->name)) {
@@ -169,7 +175,7 @@ static int run_help(const struct command *command, char **arguments) {
     }
     struct error error;
     bool is_plain = !*arguments || **arguments == '-';
-    int choice = is_plain ? 0 : parse_choice(*arguments, "man|bash|zsh", &error);
+    int choice = is_plain ? 0 : parse_choice(*arguments, "man|bash|zsh|notices", &error);
     if (choice < 0) {
         complain("help: %s, or a command", error.message);
         return STATUS_UNUSABLE;
@@ -180,7 +186,7 @@ static int run_help(const struct command *command, char **arguments) {
 
 const struct command help_command = {
     .name = "help",
-    .usage = "profconv help [COMMAND|man|bash|zsh]",
-    .summary = "Print a command's options, the man page, or a shell's completion script.",
+    .usage = "profconv help [COMMAND|man|bash|zsh|notices]",
+    .summary = "Print a command's options, the man page, a shell's completion script, or licences.",
     .groups = (const struct option_group[]){{0}},
     .run = run_help};

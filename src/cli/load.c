@@ -1,6 +1,6 @@
 #include "cli/load.h"
 
-#include <iconv.h>
+#include <endian.h>
 
 #include "aggregate/merge.h"
 #include "aggregate/near_miss.h"
@@ -143,7 +143,8 @@ static void apply_options(struct conversion *conversion, struct profile *profile
     rewrite.own_locations = own.of_location.items;
     profile_init(profile, detail, quantum);
     profile_import(profile, &old, &rewrite);
-    if (rewrite.filter && old.entries.count && !profile->entries.count)
+    if (rewrite.filter && old.entries.count && !profile->entries.count &&
+        (profile->runs.count || conversion->ignores_runs))
         explain_filters(&old, rewrite.filter, &rewrite.labels, &conversion->notes);
     own_code_deinit(&own);
     profile_deinit(&old);
@@ -164,17 +165,25 @@ static bool is_utf16(struct bytes bytes) {
            (!memcmp(bytes.data, "\xff\xfe", 2) || !memcmp(bytes.data, "\xfe\xff", 2));
 }
 
-/* Windows shells save redirected text as UTF-16. Release the result with free(). */
+/*
+ * Windows shells save redirected text as UTF-16. The static file's iconv has no module for that, so
+ * this pairs the surrogates. Release the result with free().
+ */
 static struct bytes from_utf16(struct bytes bytes) {
-    size_t room = 2 * bytes.size, left = room;
-    char *text = allocate(room, 1), *end = text, *next = (char *)bytes.data;
-    iconv_t conversion = iconv_open("UTF-8", "UTF-16");
-    while (iconv(conversion, &next, &bytes.size, &end, &left) == (size_t)-1 && bytes.size >= 2) {
-        end = stpcpy(end, "\xef\xbf\xbd"); /* for half a surrogate pair */
-        left -= 3, next += 2, bytes.size -= 2;
+    struct cursor units = cursor_over(
+        bytes, *bytes.data == (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? 0xfe : 0xff));
+    uint32_t *letters = allocate(bytes.size / 2, sizeof *letters), *end = letters;
+    for (cursor_u16(&units); units.left >= 2; end++) {
+        uint32_t unit = cursor_u16(&units);
+        struct cursor ahead = units;
+        uint32_t low = unit >> 10 == 0xd800 >> 10 ? cursor_u16(&ahead) - 0xdc00U : UINT32_MAX;
+        units = low < 0x400 ? ahead : units;
+        *end = htole32(low < 0x400                  ? 0x10000 + ((unit - 0xd800) << 10) + low
+                       : unit >> 11 == 0xd800 >> 11 ? 0xfffd
+                                                    : unit);
     }
-    iconv_close(conversion);
-    return (struct bytes){(uint8_t *)text, room - left};
+    char *text = utf8_of(letters, (size_t)(end - letters), &bytes.size);
+    return (struct bytes){(uint8_t *)text, bytes.size};
 }
 
 /* An archive says its own encoding. */

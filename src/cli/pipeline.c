@@ -112,6 +112,8 @@ static void list_fields(struct pipeline *pipeline) {
             vector_push(&pipeline->printed_fields, script_field_names[field]);
     for (unsigned i = 0; i < settings->layout.label_count && !settings->by_branch; i++)
         vector_push(&pipeline->kept_fields, settings->layout.label_names[i].text);
+    vector_each (label, &settings->format.filter.labels)
+        vector_push(&pipeline->kept_fields, label->key);
 }
 
 static bool check_options(struct pipeline *pipeline) {
@@ -138,11 +140,11 @@ static bool check_options(struct pipeline *pipeline) {
 static void *begin_stream(const struct pipeline *pipeline, const struct stream *stream,
                           const struct symbolizer_options *options) {
     const struct settings *settings = pipeline->conversion->settings;
-    if (stream->format->write_samples && settings->format.filter.hide_idle) {
-        error_set(stream->job.error,
-                  "format %s is written before idle threads are known, so it "
-                  "takes no --no-idle; use --tid",
-                  stream->format->name);
+    const struct filter_options *filter = &settings->format.filter;
+    if (stream->format->write_samples && (filter->hide_idle || filter->labels.count)) {
+        error_set(stream->job.error, "format %s is written before %s", stream->format->name,
+                  filter->hide_idle ? "idle threads are known, so it takes no --no-idle; use --tid"
+                                    : "labels are known, so it takes no --where");
         return NULL;
     }
     if (stream->format->write_samples)

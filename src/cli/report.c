@@ -17,7 +17,7 @@ struct report_settings {
 };
 
 static bool option_format(void *field, const char *text, struct error *error) {
-    return (*(const struct format **)field = format_named(text, strlen(text), false, error));
+    return (*(const struct format **)field = format_named(text, strlen(text), OF_PROFILE, error));
 }
 
 #define OWN(field) offsetof(struct report_settings, field)
@@ -42,7 +42,7 @@ static const struct format *choose_format(const struct report_settings *settings
     const struct format *chosen = settings->format;
     const struct view_options *view = &settings->common.format.view;
     const char *path = settings->output;
-    chosen = chosen ? chosen : format_by_ending(path, false);
+    chosen = chosen ? chosen : format_by_ending(path, OF_PROFILE);
     const char *name = path ? base_name(path) : "";
     if (!chosen && memchr(name, '.', uncompressed_name_length(name))) {
         complain("the ending of %s picks no format; give --format", path);
@@ -117,7 +117,7 @@ static enum exit_status show_stats(const struct report_settings *settings) {
 static bool take_script_fields(struct report_settings *settings, struct error *error) {
     struct format_options *options = &settings->common.format;
     const struct format *format =
-        settings->format ? settings->format : format_by_ending(settings->output, false);
+        settings->format ? settings->format : format_by_ending(settings->output, OF_PROFILE);
     const char *fields = options->view.fields;
     if (!format || !format->write_samples || !fields)
         return true;

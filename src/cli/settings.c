@@ -44,6 +44,9 @@ bool settings_settle(struct settings *settings, struct error *error) {
     const struct layout *layout = &settings->layout;
     if (!settle_keys(settings, error))
         return false;
+    if (settings->search.debuginfod && library_notices)
+        return fail(error, "the static file has no --debuginfod; use the Debian package, or fetch "
+                           "with debuginfod-find and give --debug-dir");
     if (layout->level_of[FIELD_TIME] && !settings->time_quantum)
         settings->time_quantum = DEFAULT_TIME_QUANTUM;
     format->listing.search = &settings->search;

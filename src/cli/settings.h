@@ -32,6 +32,9 @@ struct settings {
     char *build_id_cache;
 };
 
+/* Only the static file has these. */
+extern const char library_notices[] __attribute__((weak));
+
 void settings_init(struct settings *settings);
 /* After parsing: checks and combines what the options said. */
 bool settings_settle(struct settings *settings, struct error *error);

@@ -64,6 +64,15 @@ struct diff_job {
 
 typedef void diff_writer(const struct diff_job *job);
 
+struct trend_job {
+    const struct trend *trend;
+    struct output *output;
+    size_t top;
+    const char *filter_words;
+};
+
+typedef void trend_writer(const struct trend_job *job);
+
 /* The profile has the detail and time quantum that are wanted, and is left with those that it got.
  * On failure it keeps the entries that were intact. */
 typedef bool profile_reader(const struct input *input, struct profile *profile,
@@ -84,6 +93,7 @@ struct format {
     const struct sample_writer *write_samples; /* instead of `write` */
     bool is_capture;                           /* or instead of both: the records are repacked */
     diff_writer *write_diff;
+    trend_writer *write_trend;
     bool is_binary;
     bool is_archive; /* it keeps runs apart, and whatever detail its inputs have */
     const char *other_endings[2];
@@ -107,16 +117,20 @@ static inline bool needs_a_capture(const struct format *format) {
     return format->write_samples || format->is_capture;
 }
 
-/* Whether it can be written from a comparison, or else from a profile or capture. */
-static inline bool can_write(const struct format *format, bool of_comparison) {
-    return of_comparison ? format->write_diff != NULL : format->write || needs_a_capture(format);
+/* What an output is made from. */
+enum subject { OF_PROFILE, OF_COMPARISON, OF_TREND };
+
+static inline bool can_write(const struct format *format, enum subject subject) {
+    return subject == OF_TREND        ? format->write_trend != NULL
+           : subject == OF_COMPARISON ? format->write_diff != NULL
+                                      : format->write || needs_a_capture(format);
 }
 
 /* Among those that can be so written. NULL, with an error that lists them, if there is none. */
-const struct format *format_named(const char *name, size_t length, bool of_comparison,
+const struct format *format_named(const char *name, size_t length, enum subject subject,
                                   struct error *error);
 /* NULL if the path, which may be NULL, has the ending of none of them. */
-const struct format *format_by_ending(const char *path, bool of_comparison);
+const struct format *format_by_ending(const char *path, enum subject subject);
 
 /* The event of a one-event format, as the options pick it. */
 bool select_for_format(struct selection *selection, const struct profile *profile,

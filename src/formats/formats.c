@@ -1,5 +1,7 @@
 #include "formats/format.h"
 
+#include "formats/trend/wording.h"
+
 /* Each row NAME stands for NAME_format. */
 // clang-format off
 #define FORMATS(ROW) \
@@ -38,11 +40,15 @@ const struct format perf_format = {"perf", ".data",
                                    "the capture again: unwound, compressed, with its names",
                                    .is_capture = true, .is_binary = true};
 
-const struct format *format_named(const char *name, size_t length, bool of_comparison,
+const struct format markdown_format = {"markdown", ".md", "a comparison for a pull request",
+                                       .write_diff = write_diff_markdown,
+                                       .write_trend = write_trend_markdown};
+
+const struct format *format_named(const char *name, size_t length, enum subject subject,
                                   struct error *error) {
     error_set(error, "unknown format '%.*s'. The formats are:", (int)length, name);
     EACH_FORMAT (format) {
-        if (!can_write(format, of_comparison))
+        if (!can_write(format, subject))
             continue;
         if (!strncmp(format->name, name, length) && !format->name[length])
             return format;
@@ -52,14 +58,13 @@ const struct format *format_named(const char *name, size_t length, bool of_compa
 }
 
 /* The longest ending wins. */
-const struct format *format_by_ending(const char *path, bool of_comparison) {
+const struct format *format_by_ending(const char *path, enum subject subject) {
     const struct format *found = NULL;
     size_t longest = 0;
     EACH_FORMAT (format) {
         const char *endings[] = {format->ending, format->other_endings[0],
                                  format->other_endings[1]};
-        for (size_t i = 0; can_write(format, of_comparison) && i < COUNT_OF(endings) && endings[i];
-             i++) {
+        for (size_t i = 0; can_write(format, subject) && i < COUNT_OF(endings) && endings[i]; i++) {
             if (strlen(endings[i]) > longest && has_ending(path, endings[i])) {
                 found = format;
                 longest = strlen(endings[i]);
@@ -67,7 +72,7 @@ const struct format *format_by_ending(const char *path, bool of_comparison) {
         }
     }
     EACH_FORMAT (format)
-        if (!found && path && format->name_start && can_write(format, of_comparison) &&
+        if (!found && path && format->name_start && can_write(format, subject) &&
             starts_with(base_name(path), format->name_start))
             found = format;
     return found;

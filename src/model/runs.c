@@ -91,3 +91,13 @@ string_id intern_labels(struct interner *strings, text_list *labels) {
     vector_deinit(&lines);
     return id;
 }
+
+struct string label_of(const struct profile *profile, const struct context *context,
+                       const char *name) {
+    struct string value =
+        find_label(profile_text(profile, context->values[ATTRIBUTE_LABELS]), name);
+    run_id run = context->values[ATTRIBUTE_RUN];
+    return value.text || run >= profile->runs.count
+               ? value
+               : find_label(profile_text(profile, profile->runs.items[run].labels), name);
+}

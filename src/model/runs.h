@@ -20,3 +20,6 @@ struct run pooled(struct run run);
 
 /* "KEY=VALUE" texts as run.labels has them. Sorts the list. */
 string_id intern_labels(struct interner *strings, text_list *labels);
+/* A sample's own, or else its run's. The text is NULL if neither has it. */
+struct string label_of(const struct profile *profile, const struct context *context,
+                       const char *name);

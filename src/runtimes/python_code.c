@@ -1,7 +1,5 @@
 #include "runtimes/python_code.h"
 
-#include <iconv.h>
-
 #include "base/remote.h"
 #include "base/sort.h"
 #include "base/text.h"
@@ -14,17 +12,6 @@ void python_codes_deinit(struct python_codes *codes) {
     vector_each (code, &codes->known)
         vector_deinit(&code->lines);
     table_deinit(&codes->known);
-}
-
-/* Frees `wide`. What is no character, as in the name of a file in another encoding, ends it. */
-static char *utf8_of(uint32_t *wide, size_t length) {
-    size_t size = 4 * length, room = size;
-    char *text = allocate(size + 1, 1), *next = (char *)wide, *end = text;
-    iconv_t conversion = iconv_open("UTF-8", "UCS-4LE");
-    iconv(conversion, &next, &size, &end, &room);
-    iconv_close(conversion);
-    free(wide);
-    return text;
 }
 
 /* Release with free(). NULL if it cannot be read. */
@@ -48,7 +35,7 @@ static char *read_text(const struct python_codes *codes, uint64_t address) {
     uint32_t *wide = allocate(length, sizeof *wide);
     for (size_t i = 0; i < length; i++)
         memcpy(&wide[i], data + i * width, width);
-    return utf8_of(wide, length);
+    return utf8_of(wide, length, NULL);
 }
 
 /* Six bits a byte from the lowest, with the sign in the first bit. */

@@ -65,7 +65,7 @@ class Waits(Recording):
     def test_joins_and_idle_threads(self):
         self.record("--wall", self.compile("waits.c", "-O2"), 2, 0, 300, "lock")
         kinds = {stack.rsplit(";", 1)[1] for stack, time in self.folded("-e", "wall").items() if time > 200 * 10**6}
-        self.assertEqual(kinds - {"[wait: join]"}, {"[wait: sleep]", "[wait: lock]"})
+        self.assertEqual(kinds, {"[wait: join]", "[wait: sleep]", "[wait: lock]"})
 
     def test_kernel_time_of_a_plain_user(self):
         self.folder.chmod(0o777)

@@ -33,25 +33,3 @@ class Docs(Case):
             reports.add((self.folder / "faults.txt").read_text())
         self.assertEqual(len(reports), 1)
         self.assertIn("fill_map", reports.pop())
-
-    def commit_benchmark(self, ending):
-        self.write("Makefile", f"bench:\n\tcc -O2 work.c -o work\n\tprintf '#!/bin/sh\\n$(CURDIR)/work 100 {ending}' >$@\n\tchmod +x $@\n")
-        self.command("git", "add", "work.c", "Makefile")
-        self.command("git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", "commit", "-qm", "change")
-
-    @needs_recording
-    def test_the_gated_job_fails_a_slower_change_and_then_a_crash(self):
-        self.write("work.c", (ROOT / "bench/gate_work.c").read_text())
-        self.command("git", "init", "-q")
-        self.commit_benchmark("100 50000000")
-        (script,) = commands("ci.md")
-        for ending, status, verdict, mark in [("400 50000000", 1, r"Slower by .*: suspect, ", "<failure"),
-                                              ("100 1000; kill -SEGV $$$$", 4, "a new run failed with status 139", "<error")]:
-            self.commit_benchmark(ending)
-            (self.folder / "bench").unlink(missing_ok=True)
-            self.command("sh", "-c", script, status=status, own_home=False,
-                         env=dict(PROFCONV_REPOSITORY=ROOT.as_uri(), BASE_COMMIT="HEAD^1", CFLAGS="-O0", MAKEFLAGS=f"-j{os.cpu_count()}"))
-            for name in "diff.md", "diff.html", "junit.xml":
-                self.assertRegex((self.folder / "profiles" / name).read_text(), verdict)
-            self.assertEqual((self.folder / "profiles/junit.xml").read_text().count(mark), 1)
-            self.profconv("diff", "profiles/base.xml.zst", "profiles/new.xml.zst", "--fail-above=2", status=status)

@@ -2,7 +2,7 @@
 import os
 import tarfile
 
-from harness import GOLDEN, ROOT, Case, may_record, parse_folded, under
+from harness import GOLDEN, ROOT, Case, may_record, needs, parse_folded, under
 from truth import TREE
 
 
@@ -27,20 +27,23 @@ class Install(Case):
         self.assertEqual(self.files_under("a root/opt/p"), [
             "bin/profconv", "share/bash-completion/completions/profconv", "share/man/man1/profconv.1",
             "share/profconv/profconv-2.xsd", "share/profconv/profconv-diff-1.schema.json",
-            "share/profconv/profconv-report-1.schema.json", "share/zsh/site-functions/_profconv"])
+            "share/profconv/profconv-report-1.schema.json", "share/profconv/profconv-trend-1.schema.json",
+            "share/zsh/site-functions/_profconv"])
         self.make("clean", source="clone")
         self.check_program(self.folder / "a root/opt/p/bin/profconv")
         self.make("uninstall", *places, source="clone")
         self.assertEqual(self.files_under("a root"), [])
 
+    @needs("lintian")
     def test_the_debian_package(self):
         self.make("deb")
         (package,) = ROOT.glob("build/profconv_*.deb")
         self.assertRegex(self.command("dpkg-deb", "-f", package, "Depends").stdout, "libdw1.*libxml2.*libzstd1")
+        self.command("lintian", "--fail-on", "error", package)
         self.command("dpkg-deb", "-x", package, "root")
         self.check_program(self.folder / "root/usr/bin/profconv")
 
     def test_the_source_archive(self):
         self.make("dist", f"BUILD={self.folder}")
         with tarfile.open(next(self.folder.glob("profconv-*.tar.gz"))) as archive:
-            self.assertIn("src/formats/web/page.js", [name.split("/", 1)[-1] for name in archive.getnames()])
+            self.assertIn("src/formats/web/page/page.js", [name.split("/", 1)[-1] for name in archive.getnames()])

@@ -1,5 +1,8 @@
 """The SVG and the HTML page, used in Chromium as a person would."""
+import itertools
 import json
+import os
+import pathlib
 import urllib.parse
 
 from browser import Browser
@@ -7,6 +10,7 @@ from capture import ADDR, CHAINED, DATA_SRC, PID, WEIGHT, Event, capture_of
 from harness import Case
 from story import LOCK, SLEEP, Story
 
+AXE = pathlib.Path(os.environ["VIEWERS"]) / "axe-core/axe.min.js"
 HOSTILE = "</script><img src=x onerror=alert(1)>&k"
 STACKS = {"main;parse;lookup": 400, "main;parse;read": 200, "main;emit;lookup": 100, f"main;{HOSTILE}": 300}
 
@@ -76,3 +80,15 @@ class PageCase(Case):
         self.browser.evaluate("document.getElementById('search').select()")
         self.browser.call("Input.insertText", text=text)
         self.browser.settle()
+
+    def assert_accessible(self, *states):
+        for state, width, scheme in itertools.product(states, (400, 1400), ("light", "dark")):
+            self.browser.resize(width)
+            self.browser.prefer(scheme)
+            self.visit(**state)
+            self.browser.evaluate(AXE.read_text())
+            faults = self.browser.evaluate("""axe.run({rules: {"target-size": {enabled: true}}, resultTypes: ["violations"]})
+                .then(found => found.violations.map(({id, nodes}) => [id, nodes[0].html, nodes[0].failureSummary]))""")
+            self.assertEqual(faults, [], (state, width, scheme))
+            self.assertLessEqual(self.browser.evaluate("document.documentElement.scrollWidth"), width, state)
+            self.assertEqual(self.browser.evaluate("getComputedStyle(document.body).backgroundColor"), dict(light="rgb(255, 255, 255)", dark="rgb(24, 24, 27)")[scheme])

@@ -1,8 +1,6 @@
 """The page for everyone: narrow and wide, light and dark, and in Firefox."""
-import itertools
 import json
 import os
-import pathlib
 import socket
 import subprocess
 import time
@@ -13,23 +11,10 @@ from harness import PROGRAMS, needs, needs_recording
 from pages import PageCase, waiting_capture
 from recording import EVERY_FAULT, Recording
 
-AXE = pathlib.Path(os.environ["VIEWERS"]) / "axe-core/axe.min.js"
 LONG = "a_namespace::" * 30 + "and_a_name"
 
 
 class Access(PageCase, Recording):
-    def assert_accessible(self, *states):
-        for state, width, scheme in itertools.product(states, (400, 1400), ("light", "dark")):
-            self.browser.resize(width)
-            self.browser.prefer(scheme)
-            self.visit(**state)
-            self.browser.evaluate(AXE.read_text())
-            faults = self.browser.evaluate("""axe.run({rules: {"target-size": {enabled: true}}, resultTypes: ["violations"]})
-                .then(found => found.violations.map(({id, nodes}) => [id, nodes[0].html, nodes[0].failureSummary]))""")
-            self.assertEqual(faults, [], (state, width, scheme))
-            self.assertLessEqual(self.browser.evaluate("document.documentElement.scrollWidth"), width, state)
-            self.assertEqual(self.browser.evaluate("getComputedStyle(document.body).backgroundColor"), dict(light="rgb(255, 255, 255)", dark="rgb(24, 24, 27)")[scheme])
-
     def test_the_views_of_a_profile(self):
         self.show()
         self.assert_accessible(dict(search="lookup", match=1), dict(view="functions"), dict(view="hierarchy"), dict(view="tables"))

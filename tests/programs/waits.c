@@ -18,14 +18,14 @@ __attribute__((noinline)) void work(void) {
     } while (used.tv_sec * 1000 + used.tv_nsec / 1000000 < work_time);
 }
 
-static void *live(void *unused) {
-    if (takes_turns)
+static void *live(void *has_turn) {
+    if (takes_turns && !has_turn)
         pthread_mutex_lock(&turn);
     work();
     usleep(nap_time * 1000);
     if (takes_turns)
         pthread_mutex_unlock(&turn);
-    return unused;
+    return NULL;
 }
 
 int main(int count, char **arguments) {
@@ -34,9 +34,11 @@ int main(int count, char **arguments) {
     work_time = atol(arguments[2]);
     nap_time = atol(arguments[3]);
     takes_turns = count > 4;
+    if (takes_turns)
+        pthread_mutex_lock(&turn);
     for (int i = 0; i < others; i++)
         pthread_create(&threads[i], NULL, live, NULL);
-    live(NULL);
+    live(&turn);
     for (int i = 0; i < others; i++)
         pthread_join(threads[i], NULL);
     return 0;

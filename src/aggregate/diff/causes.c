@@ -246,7 +246,7 @@ static double growth_in(const struct comparison *comparison, const struct measur
 }
 
 static void blame_part(struct comparison *comparison, struct cause cause, double growth) {
-    bool is_left_out = is_accepted(comparison, cause.name),
+    bool is_left_out = is_accepted(&comparison->options, cause.name),
          is_cause = (is_left_out || (growth && cause.cost.change >= growth / MOST_CAUSES)) &&
                     has_grown(cause.cost, comparison->usual);
     cause.function = NOT_FOUND;

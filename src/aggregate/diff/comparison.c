@@ -17,16 +17,23 @@ static double nanoseconds_in_a_cycle(const struct trial *trial) {
     return cycles && time ? time / cycles : 1;
 }
 
+bool counts_usage(const struct sides *sides, const struct side_faults *faults) {
+    return !sides->trial.by_shares && sides->event && follows_cpu_time(sides->event) &&
+           !faults->lacks_usage && !(faults->flags & (RUN_PARTIAL | RUN_FILTERED));
+}
+
+bool settle_scale(struct sides *sides, bool has_usage) {
+    bool is_clock = sides->unit == UNIT_NANOSECONDS;
+    sides->trial.scale = has_usage && !is_clock ? nanoseconds_in_a_cycle(&sides->trial) : 1;
+    return has_usage || (is_clock && !sides->trial.by_shares);
+}
+
 static void settle_units(struct comparison *comparison, struct sides *sides) {
     struct trial *trial = &sides->trial;
-    bool is_clock = sides->unit == UNIT_NANOSECONDS;
     trial->by_shares = comparison->options.by_shares;
-    comparison->has_usage = !trial->by_shares && sides->event && follows_cpu_time(sides->event);
-    for (enum side side = 0; side < SIDES; side++)
-        comparison->has_usage &= !sides->faults[side].lacks_usage &&
-                                 !(sides->faults[side].flags & (RUN_PARTIAL | RUN_FILTERED));
-    comparison->counts_time = comparison->has_usage || (is_clock && !trial->by_shares);
-    trial->scale = comparison->has_usage && !is_clock ? nanoseconds_in_a_cycle(trial) : 1;
+    comparison->has_usage = counts_usage(sides, &sides->faults[SIDE_BASE]) &&
+                            counts_usage(sides, &sides->faults[SIDE_NEW]);
+    comparison->counts_time = settle_scale(sides, comparison->has_usage);
     trial_settle(trial);
     if (!trial->one_sample)
         trial->one_sample = comparison->counts_time ? USUAL_SAMPLE_NANOSECONDS : 1;

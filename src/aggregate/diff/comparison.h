@@ -141,6 +141,12 @@ void comparison_init(struct comparison *comparison, struct sides *sides,
                      const struct comparison_options *options);
 void comparison_deinit(struct comparison *comparison);
 
+/* Whether CPU time that was not sampled, and elapsed time, count for runs with these faults. */
+bool counts_usage(const struct sides *sides, const struct side_faults *faults);
+/* Sets the trial's scale. True if costs are then nanoseconds. */
+bool settle_scale(struct sides *sides, bool has_usage);
+bool is_accepted(const struct comparison_options *options, const char *name);
+
 /* Makes the verdict unknown, for a reason that the runs do not show. */
 void comparison_doubt(struct comparison *comparison, enum doubt doubt, enum side side);
 

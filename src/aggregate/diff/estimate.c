@@ -45,8 +45,9 @@ struct confidence confidence_for(const struct trial *trial, double tail) {
         squares += 1 / pow(trial->count[side], 2) / freedom_of(trial, side);
     }
     double bare = trial->apart[SIDE_BASE] + trial->apart[SIDE_NEW] - SIDES;
+    double moderated = trial->varies_alike ? ASSUMED_RUNS + bare : sum * sum / squares;
     return (struct confidence){
-        normal_quantile(tail), student_quantile(tail, fmin(sum * sum / squares, MOST_FREEDOM)),
+        normal_quantile(tail), student_quantile(tail, fmin(moderated, MOST_FREEDOM)),
         student_quantile(tail, fmin(fmax(bare, SIDES * ASSUMED_RUNS), MOST_FREEDOM))};
 }
 
@@ -129,20 +130,23 @@ struct estimate estimate_tally(const struct trial *trial, const struct cost_tall
         estimate.seen.moderated = INFINITY;
         return estimate;
     }
-    double pooling = (1 / trial->count[SIDE_BASE] + 1 / trial->count[SIDE_NEW]) /
-                     fmax(1, trial->apart[SIDE_BASE] + trial->apart[SIDE_NEW] - SIDES);
+    double reciprocals = 1 / trial->count[SIDE_BASE] + 1 / trial->count[SIDE_NEW],
+           freedom = trial->apart[SIDE_BASE] + trial->apart[SIDE_NEW] - SIDES,
+           pooling = reciprocals / fmax(1, freedom);
     double one_sample = trial->is_exact ? 0 : trial->one_sample,
            noise = trial->is_exact ? ROUNDING_NOISE : ASSUMED_NOISE;
     for (enum side side = 0; side < SIDES; side++) {
         double count = trial->count[side], deviations = deviations_of(trial, tally, side),
                sampling = (tally->sampling[side] + pow(one_sample, 2)) / count,
                excess = deviations - (trial->apart[side] - 1) * sampling,
-               assumed = ASSUMED_RUNS * pow(noise * estimate.mean[side], 2),
-               divisor = freedom_of(trial, side) * count;
+               runs = trial->varies_alike ? ASSUMED_RUNS / SIDES : ASSUMED_RUNS,
+               assumed = runs * pow(noise * estimate.mean[side], 2),
+               divisor = trial->varies_alike ? (ASSUMED_RUNS + freedom) / reciprocals
+                                             : freedom_of(trial, side) * count;
         estimate.sampling += sampling / count;
         estimate.excess.moderated += (assumed + fmax(0, excess)) / divisor;
         estimate.excess.bare += excess * pooling;
-        estimate.seen.moderated += (assumed + ASSUMED_RUNS * sampling + deviations) / divisor;
+        estimate.seen.moderated += (assumed + runs * sampling + deviations) / divisor;
         estimate.seen.bare += deviations * pooling;
     }
     return estimate;

@@ -21,9 +21,10 @@ struct confidence {
 
 struct trial {
     TABLE(struct trial_run) runs;
-    bool by_shares; /* costs are then percentages of each run's total */
-    double scale;   /* else: the cost of one unit of period */
-    bool is_exact;  /* costs were counted, so only what is seen between runs is noise */
+    bool by_shares;    /* costs are then percentages of each run's total */
+    double scale;      /* else: the cost of one unit of period */
+    bool is_exact;     /* costs were counted, so only what is seen between runs is noise */
+    bool varies_alike; /* so a side with few runs may go by the spread of the other */
     /* From trial_settle on. */
     double count[SIDES];            /* of recordings */
     double apart[SIDES];            /* of trial runs */

@@ -7,6 +7,9 @@
 #include "aggregate/call_tree.h"
 #include "aggregate/diff/sides.h"
 
+/* A function below this is tested as a part of its caller. */
+#define LEAST_PERCENT_OF_A_PART 0.5
+
 /* The samples of one stack in one run. */
 struct posting {
     uint64_t run;

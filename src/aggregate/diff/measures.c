@@ -5,20 +5,19 @@
 #include "aggregate/diff/steps.h"
 
 /*
- * A function below either is tested as a part of its caller, so that many small moves add up. Few
+ * A function below this is tested as a part of its caller too, so that many small moves add up. Few
  * samples suffice if they show a change: it would drown in a large caller, or in all unnamed code.
  */
 enum { LEAST_SAMPLES_OF_A_PART = 32 };
-#define LEAST_PERCENT_OF_A_PART 0.5
 
 /* As a pattern, "[kernel]" would match nearly every name. */
 static bool is_bracketed_name(const char *text) {
     return *text == '[' && strchr(text, ']') == text + strlen(text) - 1;
 }
 
-static void mark_matches(const struct comparison *comparison, const char *const *names,
+static void mark_matches(const struct comparison_options *options, const char *const *names,
                          size_t count, bool *matches) {
-    vector_each (pattern, &comparison->options.accepted) {
+    vector_each (pattern, &options->accepted) {
         regex_t compiled;
         if (regcomp(&compiled, *pattern, REG_EXTENDED | REG_NOSUB))
             out_of_memory(); /* the pattern has been checked */
@@ -29,9 +28,9 @@ static void mark_matches(const struct comparison *comparison, const char *const 
     }
 }
 
-bool is_accepted(const struct comparison *comparison, const char *name) {
+bool is_accepted(const struct comparison_options *options, const char *name) {
     bool matches = false;
-    mark_matches(comparison, &name, 1, &matches);
+    mark_matches(options, &name, 1, &matches);
     return matches;
 }
 
@@ -42,7 +41,7 @@ static void find_judged(struct comparison *comparison) {
     bool *matches = allocate(ledger->rest, sizeof *matches);
     for (function_id id = 0; id < ledger->rest; id++)
         names[id] = ledger_name(ledger, id);
-    mark_matches(comparison, names, ledger->rest, matches);
+    mark_matches(&comparison->options, names, ledger->rest, matches);
     vector_each (move, &comparison->moves)
         if (move->kind == MOVE_RENAMED)
             matches[move->from] = matches[move->to] |= matches[move->from];
@@ -149,7 +148,7 @@ static struct estimate add_part(const struct comparison *comparison, const char 
                                 const struct cost *part, struct series *series, bool *any_grew) {
     struct estimate estimate = estimate_costs(comparison->trial, part);
     add_costs(comparison, series->all, 1, part);
-    if (estimate.change > 0 && is_accepted(comparison, name))
+    if (estimate.change > 0 && is_accepted(&comparison->options, name))
         return estimate;
     add_costs(comparison, series->judged, 1, part);
     if (has_changed(comparison, estimate, any_grew))

@@ -19,6 +19,7 @@ void sides_deinit(struct sides *sides) {
     free(sides->waits);
     profile_deinit(&sides->profile);
     table_deinit(&sides->trial.runs);
+    vector_deinit(&sides->origins);
     table_deinit(&sides->machines);
     table_deinit(&sides->work);
     for (enum side side = 0; side < SIDES; side++)
@@ -179,25 +180,41 @@ static bool choose_counterparts(struct selection *selection) {
     return is_uniform;
 }
 
-static event_id add_run(struct sides *sides, enum side side, const struct profile *profile,
-                        const struct run *run, struct seen_run seen) {
-    struct side_faults *faults = &sides->faults[side];
-    faults->flags |= run->flags;
-    faults->status = run->status > faults->status ? run->status : faults->status;
-    faults->lacks_usage |= !(run->flags & RUN_MEASURED);
-    if (run->cpu_model) {
-        struct machine machine = {
-            intern(&sides->profile.locations.strings, profile_text(profile, run->cpu_model)),
-            run->cores};
-        table_get(&sides->machines, &machine, offsetof(struct machine, ran))->ran[side] = true;
-    }
-    uint32_t place = table_intern(&sides->trial.runs, (&(struct trial_run){side, run->id}),
-                                  offsetof(struct trial_run, run));
+event_id sides_add_run(struct sides *sides, struct trial_run run, struct run_origin origin,
+                       const struct profile *source) {
+    struct side_faults *faults = &sides->faults[run.side];
+    faults->flags |= origin.faults.flags;
+    faults->status = origin.faults.status > faults->status ? origin.faults.status : faults->status;
+    faults->lost += origin.faults.lost;
+    faults->is_damaged |= origin.faults.is_damaged;
+    faults->lacks_usage |= origin.faults.lacks_usage;
+    string_id *texts[] = {&origin.cpu_model, &origin.kernel, &origin.labels};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        *texts[i] = intern(&sides->profile.locations.strings, profile_text(source, *texts[i]));
+    if (origin.cpu_model)
+        table_get(&sides->machines, (&(struct machine){origin.cpu_model, origin.cores}),
+                  offsetof(struct machine, ran))
+            ->ran[run.side] = true;
+    struct trial_run key = {run.side, sides->keeps_runs_apart ? sides->trial.runs.count : run.id};
+    uint32_t place = table_intern(&sides->trial.runs, &key, offsetof(struct trial_run, run));
     struct trial_run *sum = &sides->trial.runs.items[place];
-    run_add(&sum->run, run);
-    weight_add(&sum->total, seen.total);
-    sum->samples_kernel |= seen.samples_kernel;
+    run_add(&sum->run, &run.run);
+    weight_add(&sum->total, run.total);
+    sum->samples_kernel |= run.samples_kernel;
+    sum->counts_in_a_sample = run.counts_in_a_sample;
+    sum->is_folded = run.is_folded;
+    if (place == sides->origins.count)
+        vector_push(&sides->origins, origin);
     return profile_add_event(&sides->profile, (struct event){.repeat = place});
+}
+
+static struct run_origin origin_of(const struct run *run) {
+    return (struct run_origin){
+        {run->flags, run->status, .lacks_usage = !(run->flags & RUN_MEASURED)},
+        run->cpu_model,
+        run->kernel,
+        run->labels,
+        run->cores};
 }
 
 static void note_work_of_threads(struct sides *sides, const struct profile *profile,
@@ -234,9 +251,16 @@ static void copy_runs(struct sides *sides, enum side side, const struct selectio
         seen[id].total.samples =
             has_wall(sides) ? samples_in_wall(seen[id].total.period)
                             : seen[id].total.samples / unit + (seen[id].total.samples % unit > 0);
-        events[id] = add_run(sides, side, profile, &profile->runs.items[id], seen[id]);
-        sides->trial.runs.items[events[id]].counts_in_a_sample = unit;
-        sides->trial.runs.items[events[id]].is_folded = is_from_folded(profile);
+        const struct run *run = &profile->runs.items[id];
+        struct run_origin origin = origin_of(run);
+        origin.faults.is_damaged = profile->damaged;
+        for (event_id event = 0; !id && event < profile->events.count; event++)
+            origin.faults.lost += selection->chosen[event] ? profile->events.items[event].lost : 0;
+        events[id] =
+            sides_add_run(sides,
+                          (struct trial_run){side, run->id, *run, seen[id].total, unit,
+                                             seen[id].samples_kernel, is_from_folded(profile)},
+                          origin, profile);
     }
     if (has_wall(sides))
         note_work_of_threads(sides, profile, events);
@@ -252,9 +276,9 @@ static void copy_runs(struct sides *sides, enum side side, const struct selectio
         struct weight *weight = &sides->profile.entries.items[i].weight;
         weight->samples = samples_in_wall(weight->period);
     }
-    for (event_id id = 0; id < profile->events.count; id++)
-        sides->faults[side].lost += selection->chosen[id] ? profile->events.items[id].lost : 0;
-    sides->faults[side].is_damaged |= profile->damaged;
+    for (run_id id = 0; id < profile->runs.count; id++)
+        sides->origins.items[events[id]].entries =
+            (struct number_range){first, sides->profile.entries.count};
     sides->has_folded |= is_from_folded(profile);
     sides->has_sampled |= !is_exact(selection);
     sides->trial.is_exact = !sides->has_sampled;
@@ -267,8 +291,8 @@ static bool add_runs(struct sides *sides, enum side side, const struct profile *
     struct selection selection;
     if (!profile->events.count) { /* nothing of it was recorded to its end */
         const struct run nothing = {.flags = RUN_PARTIAL, .count = 1};
-        add_run(sides, side, profile, profile->runs.count ? profile->runs.items : &nothing,
-                (struct seen_run){0});
+        const struct run *run = profile->runs.count ? profile->runs.items : &nothing;
+        sides_add_run(sides, (struct trial_run){side, run->id, *run}, origin_of(run), profile);
         return true;
     }
     if (!sides->trial.by_shares &&
@@ -305,6 +329,7 @@ static bool add_runs_and_waits(struct sides *sides, enum side side, const struct
     if (!sides->waits && !sides->lacks_waits) {
         sides_init(sides->waits = allocate(1, sizeof *sides->waits));
         sides->waits->is_of_waits = true;
+        sides->waits->keeps_runs_apart = sides->keeps_runs_apart;
     }
     struct error ignored;
     sides->lacks_waits =
@@ -314,6 +339,8 @@ static bool add_runs_and_waits(struct sides *sides, enum side side, const struct
 
 bool sides_add(struct sides *sides, enum side side, const struct profile *profile,
                const char *wanted, struct notes *notes, struct error *error) {
+    if (profile->events.count && !profile->runs.count) /* a filter left none */
+        return true;
     struct shown_profile shown;
     shown_profile_init(&shown, profile, sides->keeps_runtime_frames);
     bool is_added = add_runs_and_waits(sides, side, &shown.profile, wanted, notes, error);

@@ -29,8 +29,6 @@ void find_wait(const struct ledger *ledger, const bool *claimed, struct cause *c
 /* Of threads that are not idle. */
 double growth_of_work(const struct ledger *ledger);
 
-bool is_accepted(const struct comparison *comparison, const char *name);
-
 static inline struct estimate estimate_of(const struct comparison *comparison,
                                           const struct cost_tally *tally) {
     return estimate_tally(comparison->trial, tally);

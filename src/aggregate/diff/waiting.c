@@ -77,7 +77,7 @@ void excuse_accepted_waits(struct comparison *comparison) {
     /* Many threads' waits can add up to more than they delay the run. */
     double excused = fmin(sum_of(&of_waits->accepted, REMOTE_JOINING),
                           growth - sum_of(&of_waits->causes, REMOTE_NOT));
-    if (excused <= 0 || is_accepted(comparison, WAITING_CAUSE_NAME))
+    if (excused <= 0 || is_accepted(&comparison->options, WAITING_CAUSE_NAME))
         return;
     lower(&comparison->waiting, excused);
     lower(&comparison->elapsed.total, excused);

@@ -1,5 +1,7 @@
 #include "aggregate/views/keys.h"
 
+#include "model/runs.h"
+
 #include <inttypes.h>
 #include <regex.h>
 
@@ -24,16 +26,6 @@ static string_id shown_labels(struct labels *labels, const struct context *conte
     string_id id = labels_show(labels, *text ? text : "[none]");
     free(text);
     return id;
-}
-
-static struct string label_of(const struct profile *profile, const struct context *context,
-                              const char *name) {
-    struct string value =
-        find_label(profile_text(profile, context->values[ATTRIBUTE_LABELS]), name);
-    run_id run = context->values[ATTRIBUTE_RUN];
-    return value.text || run >= profile->runs.count
-               ? value
-               : find_label(profile_text(profile, profile->runs.items[run].labels), name);
 }
 
 bool has_label(const struct profile *profile, const char *name) {

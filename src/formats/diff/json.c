@@ -1,5 +1,4 @@
 /* A comparison for programs. schemas/profconv-diff-1.schema.json describes it. */
-#include "writer/json.h"
 #include "formats/diff/wording.h"
 
 enum { SCHEMA_VERSION = 1 };
@@ -94,10 +93,6 @@ static void write_side(struct json *json, const char *key, struct side_summary s
 }
 
 static void write_verdict(struct json *json, const struct comparison *comparison) {
-    static const char *const verdicts[] = {[VERDICT_SAME] = "same",
-                                           [VERDICT_FASTER] = "faster",
-                                           [VERDICT_SLOWER] = "slower",
-                                           [VERDICT_UNKNOWN] = "unknown"};
     static const char *const doubts[] = {[DOUBT_NOISE] = "noise",
                                          [DOUBT_FAILED_RUN] = "failed-run",
                                          [DOUBT_DAMAGE] = "damage",
@@ -109,7 +104,7 @@ static void write_verdict(struct json *json, const struct comparison *comparison
                                          [DOUBT_INTERRUPTED] = "interrupted"};
     char *summary = plain_words(comparison, say_verdict);
     json_text(json, "summary", summary);
-    json_text(json, "verdict", verdicts[comparison->verdict]);
+    json_text(json, "verdict", verdict_words[comparison->verdict]);
     free(summary);
     json_real(json, "threshold", comparison->options.threshold);
     if (comparison->doubt) {
@@ -130,40 +125,39 @@ static void write_verdict(struct json *json, const struct comparison *comparison
         json_real(json, "could_have_missed", comparison->unseen);
 }
 
+void write_comparison_members(struct json *json, const struct comparison *comparison, size_t top) {
+    write_verdict(json, comparison);
+    json_number(json, "version", SCHEMA_VERSION);
+    if (comparison->ledger.sides->event)
+        json_text(json, "event", comparison->ledger.sides->event);
+    json_text(json, "unit", unit_word(comparison->ledger.sides, comparison->counts_time));
+    write_causes(json, "causes", comparison, &comparison->causes);
+    if (comparison->unnamed.unnamed_object) {
+        json_open_object(json, "unnamed");
+        json_text(json, "object", comparison->unnamed.unnamed_object);
+        write_costs(json, comparison, comparison->unnamed.cost);
+        json_close_object(json);
+    }
+    write_causes(json, "accepted", comparison, &comparison->accepted);
+    write_moves(json, comparison);
+    write_side(json, "base", summarise_side(comparison, SIDE_BASE));
+    write_side(json, "new", summarise_side(comparison, SIDE_NEW));
+    json_open_array(json, "functions");
+    for (size_t i = 0; i < comparison->changes.count && i < top; i++) {
+        const struct change *change = &comparison->changes.items[i];
+        json_open_object(json, NULL);
+        json_text(json, "function", ledger_name(&comparison->ledger, change->function));
+        json_text(json, "change", change->kind ? change_words[change->kind] : "none");
+        write_estimate(json, "self", comparison, change->self);
+        write_estimate(json, "total", comparison, change->total);
+        json_close_object(json);
+    }
+    json_close_array(json);
+}
+
 void write_diff_json(const struct diff_job *job) {
-    const struct comparison *comparison = job->comparison;
     struct json json;
     json_begin(&json, job->output, JSON_INDENTED);
-    write_verdict(&json, comparison);
-    json_number(&json, "version", SCHEMA_VERSION);
-    if (comparison->ledger.sides->event)
-        json_text(&json, "event", comparison->ledger.sides->event);
-    json_text(&json, "unit",
-              comparison->options.by_shares                  ? "percent"
-              : comparison->counts_time                      ? "nanoseconds"
-              : comparison->ledger.sides->unit == UNIT_BYTES ? "bytes"
-                                                             : "count");
-    write_causes(&json, "causes", comparison, &comparison->causes);
-    if (comparison->unnamed.unnamed_object) {
-        json_open_object(&json, "unnamed");
-        json_text(&json, "object", comparison->unnamed.unnamed_object);
-        write_costs(&json, comparison, comparison->unnamed.cost);
-        json_close_object(&json);
-    }
-    write_causes(&json, "accepted", comparison, &comparison->accepted);
-    write_moves(&json, comparison);
-    write_side(&json, "base", summarise_side(comparison, SIDE_BASE));
-    write_side(&json, "new", summarise_side(comparison, SIDE_NEW));
-    json_open_array(&json, "functions");
-    for (size_t i = 0; i < comparison->changes.count && i < job->top; i++) {
-        const struct change *change = &comparison->changes.items[i];
-        json_open_object(&json, NULL);
-        json_text(&json, "function", ledger_name(&comparison->ledger, change->function));
-        json_text(&json, "change", change->kind ? change_words[change->kind] : "none");
-        write_estimate(&json, "self", comparison, change->self);
-        write_estimate(&json, "total", comparison, change->total);
-        json_close_object(&json);
-    }
-    json_close_array(&json);
+    write_comparison_members(&json, job->comparison, job->top);
     json_end(&json);
 }

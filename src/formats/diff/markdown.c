@@ -1,45 +1,5 @@
 /* A comparison for a pull request: the verdict and its causes, with the tables folded away. */
-#include <ctype.h>
-
-#include "base/text.h"
 #include "formats/diff/wording.h"
-
-/* GitHub refuses a longer comment. The margin is for the closing lines. */
-enum { MOST_BYTES = 65536 - 4096, WIDEST_NAME = 200 };
-
-/* A code span, in which nothing is markup, a link or a mention. Its fence outruns any inside. */
-static void write_span(struct output *output, const char *text, bool in_table) {
-    size_t longest = 0, length = text_prefix(text, WIDEST_NAME);
-    for (size_t at = 0, run = 0; at < length; at++) {
-        run = text[at] == '`' ? run + 1 : 0;
-        longest = run > longest ? run : longest;
-    }
-    output_repeat(output, '`', longest + 1);
-    output_repeat(output, ' ', longest > 0);
-    for (size_t at = 0; at < length; at++) {
-        /* A table is split at bars before spans are read; "\|" would then unescape the bar. */
-        if (in_table && text[at] == '|')
-            output_text(output, at && text[at - 1] == '\\' ? " \\" : "\\");
-        output_char(output, text[at]);
-    }
-    output_text(output, text[length] ? "\u2026" : "");
-    output_repeat(output, ' ', longest > 0);
-    output_repeat(output, '`', longest + 1);
-}
-
-static void write_code(struct output *output, const char *text) {
-    write_span(output, text, false);
-}
-
-/* So the verdict reads as in the other formats, where its name cannot be taken for markup. */
-static void write_word_or_code(struct output *output, const char *text) {
-    size_t length = 0;
-    while (isalnum((unsigned char)text[length]) || (length && text[length] == '_'))
-        length++;
-    bool is_word = length && !text[length] && length <= WIDEST_NAME;
-    bool is_own = !strcmp(text, KERNEL_CAUSE_NAME) || !strcmp(text, WAITING_CAUSE_NAME);
-    (is_word || is_own ? output_text : write_code)(output, text);
-}
 
 struct comment {
     struct output text;
@@ -49,7 +9,7 @@ struct comment {
 
 /* Takes back what was written since the last call, unless there is room for it. */
 static void keep_if_it_fits(struct comment *comment) {
-    comment->is_cut |= comment->text.used > MOST_BYTES;
+    comment->is_cut |= comment->text.used > LONGEST_COMMENT;
     comment->kept = comment->text.used = comment->is_cut ? comment->kept : comment->text.used;
 }
 
@@ -108,7 +68,7 @@ static void write_findings_as_lists(struct comment *comment, const struct wordin
     keep_if_it_fits(comment);
 }
 
-static void write_diff_markdown(const struct diff_job *job) {
+void write_diff_markdown(const struct diff_job *job) {
     const struct comparison *comparison = job->comparison;
     struct comment comment = {0};
     struct output *text = &comment.text;
@@ -130,6 +90,3 @@ static void write_diff_markdown(const struct diff_job *job) {
     output_bytes(job->output, text->buffer, text->used);
     output_discard(text);
 }
-
-const struct format markdown_format = {"markdown", ".md", "a comparison for a pull request",
-                                       .write_diff = write_diff_markdown};

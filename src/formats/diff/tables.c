@@ -3,22 +3,32 @@
 
 #include "formats/diff/wording.h"
 
+const char *const verdict_words[] = {[VERDICT_SAME] = "same",
+                                     [VERDICT_FASTER] = "faster",
+                                     [VERDICT_SLOWER] = "slower",
+                                     [VERDICT_UNKNOWN] = "unknown"};
 const char *const change_words[] = {
     [CHANGED_NOT] = "",        [CHANGED_DOWN] = "shrank",       [CHANGED_UP] = "grew",
     [CHANGED_PLACE] = "moved", [CHANGED_ACCEPTED] = "accepted", [CHANGED_CAUSE] = "cause"};
 
-struct shown_unit shown_unit(const struct comparison *comparison) {
-    if (comparison->options.by_shares)
+struct shown_unit unit_for(const struct sides *sides, bool counts_time, double usual) {
+    if (sides->trial.by_shares)
         return (struct shown_unit){1, "%"};
-    if (comparison->counts_time)
-        return comparison->base < 1e11 ? (struct shown_unit){1e6, " ms"}
-                                       : (struct shown_unit){1e9, " s"};
-    if (comparison->ledger.sides->unit == UNIT_BYTES)
-        return comparison->base < 1e4    ? (struct shown_unit){1, " B"}
-               : comparison->base < 1e7  ? (struct shown_unit){1e3, " kB"}
-               : comparison->base < 1e11 ? (struct shown_unit){1e6, " MB"}
-                                         : (struct shown_unit){1e9, " GB"};
-    return comparison->base < 1e8 ? (struct shown_unit){1, ""} : (struct shown_unit){1e6, " M"};
+    if (counts_time)
+        return usual < 1e11 ? (struct shown_unit){1e6, " ms"} : (struct shown_unit){1e9, " s"};
+    if (sides->unit == UNIT_BYTES)
+        return usual < 1e4    ? (struct shown_unit){1, " B"}
+               : usual < 1e7  ? (struct shown_unit){1e3, " kB"}
+               : usual < 1e11 ? (struct shown_unit){1e6, " MB"}
+                              : (struct shown_unit){1e9, " GB"};
+    return usual < 1e8 ? (struct shown_unit){1, ""} : (struct shown_unit){1e6, " M"};
+}
+
+const char *unit_word(const struct sides *sides, bool counts_time) {
+    return sides->trial.by_shares      ? "percent"
+           : counts_time               ? "nanoseconds"
+           : sides->unit == UNIT_BYTES ? "bytes"
+                                       : "count";
 }
 
 struct side_summary summarise_side(const struct comparison *comparison, enum side side) {

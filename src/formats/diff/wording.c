@@ -9,17 +9,19 @@ static const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";
 }
 
-/* The tables and JSON have it whole. */
-static void say_function(const struct wording *words, const char *name) {
+void say_function(const struct wording *words, const char *name) {
     char *brief = brief_name(name);
     words->name(words->output, brief);
     free(brief);
 }
 
-static void say_cost(const struct wording *words, double cost) {
-    struct shown_unit unit = shown_unit(words->comparison);
+void say_amount(struct output *output, struct shown_unit unit, double cost) {
     double number = fmax(0, cost) / unit.size;
-    output_format(words->output, "%.*f%s", decimals_for(number), number, unit.suffix);
+    output_format(output, "%.*f%s", decimals_for(number), number, unit.suffix);
+}
+
+static void say_cost(const struct wording *words, double cost) {
+    say_amount(words->output, shown_unit(words->comparison), cost);
 }
 
 static void say_before_and_after(const struct wording *words, struct estimate cost) {

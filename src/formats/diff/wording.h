@@ -4,6 +4,7 @@
 #include "aggregate/diff/comparison.h"
 #include "formats/format.h"
 #include "writer/grid.h"
+#include "writer/json.h"
 
 struct wording {
     const struct comparison *comparison;
@@ -29,6 +30,17 @@ void write_findings(const struct comparison *comparison, struct output *output);
 
 diff_writer write_diff_stdio;
 diff_writer write_diff_json;
+/* The members of that JSON's object. */
+void write_comparison_members(struct json *json, const struct comparison *comparison, size_t top);
+diff_writer write_diff_markdown;
+
+/* GitHub refuses a longer comment. The margin is for the closing lines. */
+enum { LONGEST_COMMENT = 65536 - 4096 };
+
+void write_span(struct output *output, const char *text, bool in_table);
+/* As `name` for Markdown: a code span; or a plain word, where it cannot be taken for markup. */
+void write_code(struct output *output, const char *text);
+void write_word_or_code(struct output *output, const char *text);
 
 enum { MOST_MOVES_SHOWN = 10 };
 
@@ -44,7 +56,7 @@ struct grid runs_grid(const struct comparison *comparison);
 /* A row for each of the first functions, whose name is the last cell. */
 struct grid changes_grid(const struct comparison *comparison, size_t top);
 
-extern const char *const change_words[];
+extern const char *const verdict_words[], *const change_words[];
 
 /* For a cost: what to divide it by, and what follows it, such as " ms". */
 struct shown_unit {
@@ -52,4 +64,15 @@ struct shown_unit {
     const char *suffix;
 };
 
-struct shown_unit shown_unit(const struct comparison *comparison);
+struct shown_unit unit_for(const struct sides *sides, bool counts_time, double usual);
+/* Of costs in JSON. */
+const char *unit_word(const struct sides *sides, bool counts_time);
+
+static inline struct shown_unit shown_unit(const struct comparison *comparison) {
+    return unit_for(comparison->ledger.sides, comparison->counts_time, comparison->base);
+}
+
+/* With three significant digits. */
+void say_amount(struct output *output, struct shown_unit unit, double cost);
+/* Shortened; the tables and JSON have it whole. */
+void say_function(const struct wording *words, const char *name);

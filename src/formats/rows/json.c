@@ -1,7 +1,7 @@
 /* A report's rows for programs. schemas/profconv-report-1.schema.json describes them. */
 #include "writer/json.h"
-#include "formats/diff/wording.h"
 #include "formats/rows/cells.h"
+#include "formats/trend/wording.h"
 
 enum { SCHEMA_VERSION = 1 };
 
@@ -60,4 +60,5 @@ const struct format json_format = {"json",
                                    "a report's rows or a comparison, for programs",
                                    .write = write_json_rows,
                                    .has_rows = true,
-                                   .write_diff = write_diff_json};
+                                   .write_diff = write_diff_json,
+                                   .write_trend = write_trend_json};

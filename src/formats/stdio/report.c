@@ -3,8 +3,8 @@
 
 #include "aggregate/time_spent.h"
 #include "base/text.h"
-#include "formats/diff/wording.h"
 #include "formats/stdio/text.h"
+#include "formats/trend/wording.h"
 #include "writer/parallel_text.h"
 
 static void write_remark(const char *name, const char *between, const char *value,
@@ -184,4 +184,5 @@ const struct format stdio_format = {"stdio",
                                     "perf's report, with call graphs",
                                     .write = write_stdio,
                                     .write_diff = write_diff_stdio,
+                                    .write_trend = write_trend_stdio,
                                     .has_rows = true};

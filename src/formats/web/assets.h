@@ -3,7 +3,9 @@
 
 #include "writer/output.h"
 
-extern const char flame_css[], page_html[], page_css[];
+extern const char flame_css[], page_css[], page_head[], page_html[], trend_html[];
 
-/* The modules of the HTML page or of the SVG picture, as one script. */
-void write_script(struct output *output, bool of_page);
+enum script { SVG_SCRIPT, PAGE_SCRIPT, TREND_SCRIPT };
+
+/* Its modules, as one. */
+void write_script(struct output *output, enum script script);

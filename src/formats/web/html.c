@@ -4,19 +4,12 @@
 #include "aggregate/trust.h"
 #include "formats/c2c/tables.h"
 #include "formats/diff/wording.h"
-#include "formats/web/assets.h"
 #include "formats/web/colours.h"
 #include "formats/web/flame_graph.h"
 #include "formats/web/line_pictures.h"
 #include "formats/web/packed_times.h"
-
-static void write_said(struct json *json, const char *key, char *text) {
-    char *printable = printable_copy(text ? text : "");
-    if (*printable)
-        json_text(json, key, printable);
-    free(printable);
-    free(text);
-}
+#include "formats/web/shell.h"
+#include "formats/web/trend_page.h"
 
 static void write_trust(struct json *json, const struct profile *profile) {
     struct trust trust;
@@ -31,36 +24,6 @@ static void write_trust(struct json *json, const struct profile *profile) {
     trust_deinit(&trust);
 }
 
-/* The process that has the most samples, and so not a shell that started it. Release with free().
- */
-static char *program_of(const struct profile *profile) {
-    const struct interner *strings = &profile->locations.strings;
-    uint64_t *samples = allocate(strings->strings.count + 1, sizeof *samples);
-    string_id best = 0;
-    vector_each (entry, &profile->entries) {
-        const uint32_t *values = profile->contexts.items[entry->context].values;
-        string_id name = values[values[ATTRIBUTE_PROCESS] ? ATTRIBUTE_PROCESS : ATTRIBUTE_COMM];
-        samples[name] += name ? entry->weight.samples : 0;
-        if (samples[name] > samples[best] ||
-            (samples[name] == samples[best] && compare_strings(strings, name, best) < 0))
-            best = name;
-    }
-    free(samples);
-    return printable_copy(best ? text_of(strings, best) : "Profile");
-}
-
-static void begin_page(struct page_data *data, struct output *output, const struct labels *labels,
-                       const char *filters) {
-    char *program = program_of(labels->profile);
-    output_text(output, "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<title>");
-    write_markup_text(output, program, strlen(program));
-    output_format(output, " \u2013 profconv</title>\n<style>\n%s%s</style>\n%s", flame_css,
-                  page_css, page_html);
-    page_data_begin(data, "data", output, &labels->strings);
-    write_said(&data->json, "program", program);
-    write_said(&data->json, "filters", copy_text(filters ? filters : ""));
-}
-
 static void end_data(struct page_data *data, grid_list *tables) {
     json_open_array(&data->json, "tables");
     vector_each (table, tables) {
@@ -70,12 +33,6 @@ static void end_data(struct page_data *data, grid_list *tables) {
     json_close_array(&data->json);
     page_data_end(data);
     vector_deinit(tables);
-}
-
-static void end_page(struct output *output) {
-    output_text(output, "<script>\n");
-    write_script(output, true);
-    output_text(output, "</script>\n");
 }
 
 struct page {
@@ -135,7 +92,7 @@ static bool write_html(const struct profile *profile, const struct format_job *j
     struct page_data data;
     grid_list tables = {0};
     places_of_locations(&places, profile, &options, (struct classifier){command_of, &page, true});
-    begin_page(&data, job->output, places.labels, job->options->filter_words);
+    begin_page(&data, job->output, places.labels, job->options->filter_words, PAGE_SCRIPT);
     write_trust(&data.json, profile);
     write_colours(&data.json, false);
     uint32_t *numbers = page_data_tree(&data, &places, &places.tree, job->options->with_source);
@@ -144,7 +101,7 @@ static bool write_html(const struct profile *profile, const struct format_job *j
         add_cache_lines(&data, &tables, profile, job->options);
     end_data(&data, &tables);
     write_page_times(&places.tree, numbers, profile, page.events, job);
-    end_page(job->output);
+    end_page(job->output, PAGE_SCRIPT);
     free(numbers);
     free(of_event);
     places_deinit(&places);
@@ -153,18 +110,14 @@ static bool write_html(const struct profile *profile, const struct format_job *j
 }
 
 static void write_diff_html(const struct diff_job *job) {
-    static const char *const moods[] = {[VERDICT_SAME] = "same",
-                                        [VERDICT_FASTER] = "faster",
-                                        [VERDICT_SLOWER] = "slower",
-                                        [VERDICT_UNKNOWN] = "unknown"};
     const struct comparison *comparison = job->comparison;
     struct page_data data;
     struct json *json = &data.json;
     struct flame_graph graph;
     struct output findings = {0};
-    begin_page(&data, job->output, &comparison->ledger.labels, job->filter_words);
+    begin_page(&data, job->output, &comparison->ledger.labels, job->filter_words, PAGE_SCRIPT);
     write_said(json, "verdict", plain_words(comparison, say_verdict));
-    json_text(json, "mood", moods[comparison->verdict]);
+    json_text(json, "mood", verdict_words[comparison->verdict]);
     write_findings(comparison, &findings);
     output_char(&findings, 0);
     json_text(json, "findings", findings.buffer);
@@ -179,7 +132,7 @@ static void write_diff_html(const struct diff_job *job) {
     if (!vector_last(&tables).rows.count)
         grid_deinit(&tables.items[--tables.count]);
     end_data(&data, &tables);
-    end_page(job->output);
+    end_page(job->output, PAGE_SCRIPT);
 }
 
 const struct format html_format = {"html",
@@ -187,5 +140,6 @@ const struct format html_format = {"html",
                                    "one page with the flame graph, timeline, functions and lines",
                                    .write = write_html,
                                    .write_diff = write_diff_html,
+                                   .write_trend = write_trend_html,
                                    .is_interactive = true,
                                    .wants_memory = true};

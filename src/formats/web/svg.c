@@ -104,7 +104,7 @@ static void write_flame_graph(const struct flame_graph *graph, const char *title
     page_data_flame_graph(&data, graph);
     page_data_end(&data);
     output_text(output, "<script><![CDATA[\n");
-    write_script(output, false);
+    write_script(output, SVG_SCRIPT);
     output_text(output, "]]></script>\n</svg>\n");
 }
 

@@ -20,6 +20,9 @@ export function make(tag, properties = {}, ...children) {
 /** @param {string} text @param {() => void} onclick @param {string} className */
 export const button = (text, onclick, className = "action") => make("button", { className, title: text, onclick }, text);
 
+/** Hides the element if there is none. @param {string} id @param {string | undefined} text */
+export const showText = (id, text) => Object.assign(byId(id), { textContent: text?.trim(), hidden: !text?.trim() });
+
 /** @param {string} text */
 export const sentence = (text) => make("p", { className: "sentence" }, text);
 

@@ -1,7 +1,7 @@
 // The frames of a flame graph. Each joins the nodes of one path of labels, when it is first wanted.
 import { markedWeights } from "./search.js";
 import { amount, compare, fixed, percent } from "./text.js";
-import { COMMAND_COLOUR } from "./unpack.js";
+import { COMMAND_COLOUR, unpackWeights } from "./unpack.js";
 /** @import { Search } from "./search.js" */
 /** @import { Tree } from "./tree.js" */
 /** @import { Fn, Label } from "./unpack.js" */
@@ -155,3 +155,15 @@ export class Graph {
 
 /** @param {number} points */
 export const signed = (points) => (points <= -0.005 ? "-" : "+") + fixed(Math.abs(points), 2) + "%";
+
+/**
+ * Of all of an event's samples.
+ * @param {Tree} tree
+ * @param {{unit: string, weights: string, excluded?: number, before?: string, base?: number}} event
+ * @param {Graph["comparison"]["ramp"]} ramp
+ */
+export function wholeGraph(tree, event, ramp) {
+  const weights = tree.weigh(unpackWeights(event.weights));
+  const comparison = event.before ? { before: tree.weigh(unpackWeights(event.before)).total, ramp } : undefined;
+  return new Graph(tree, weights, event.base ?? weights.total[0] + event.excluded, event, comparison);
+}

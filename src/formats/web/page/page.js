@@ -1,6 +1,6 @@
 // The frame of the page: its heading, its controls, and which view is shown.
 import { Address } from "./address.js";
-import { button, byId, inputById, make, memo, refill } from "./dom.js";
+import { button, byId, inputById, make, memo, refill, showText } from "./dom.js";
 import { startFlameView } from "./flame_view.js";
 import { startFunctionsView } from "./functions_view.js";
 import { startHierarchyView } from "./hierarchy_view.js";
@@ -12,9 +12,6 @@ import { amount, counted, percent } from "./text.js";
 import { startTimeline } from "./timeline.js";
 /** @import { Graph } from "./frames.js" */
 /** @import { Search } from "./search.js" */
-
-/** @param {string} id @param {string | undefined} text */
-const showText = (id, text) => Object.assign(byId(id), { textContent: text?.trim(), hidden: !text?.trim() });
 
 /** Folded under the gravest: one without a share, or else the one with the largest. @param {string[]} remarks */
 function showRemarks(remarks) {

@@ -1,9 +1,9 @@
 // The profile as the address asks for it. Each step is worked out again only if its inputs change.
 import { memo } from "./dom.js";
-import { Graph } from "./frames.js";
+import { Graph, wholeGraph } from "./frames.js";
 import { Search } from "./search.js";
 import { Tree } from "./tree.js";
-import { readData, unpackPieces, unpackTree, unpackWeights } from "./unpack.js";
+import { readData, unpackPieces, unpackTree } from "./unpack.js";
 import { weighFunctions } from "./weights.js";
 /** @import { Address } from "./address.js" */
 /** @import { Fn, Pieces } from "./unpack.js" */
@@ -47,11 +47,7 @@ export class Report {
   /** @param {Tree} tree @param {number} place @param {number} first @param {number} end @param {number} thread */
   weigh(tree, place, first, end, thread) {
     const event = this.data.events[place];
-    if (end < 0) {
-      const weights = tree.weigh(unpackWeights(event.weights));
-      const comparison = event.before && { before: tree.weigh(unpackWeights(event.before)).total, ramp: this.data.ramp };
-      return new Graph(tree, weights, event.base ?? weights.total[0] + event.excluded, event, comparison);
-    }
+    if (end < 0) return wholeGraph(tree, event, this.data.ramp);
     const cut = cutPieces(this.piecesOf(place), first, end, thread);
     return new Graph(tree, tree.weigh(cut), cut.whole + (this.range || this.knowsExcludedTimes ? 0 : event.excluded), event);
   }

@@ -1,9 +1,9 @@
 // The controls of a flame graph that is a document of its own.
 import { FLAME_KEYS, Flame, svgElement } from "./flame.js";
-import { Graph } from "./frames.js";
+import { wholeGraph } from "./frames.js";
 import { SEARCH_HELP, Search } from "./search.js";
 import { Tree } from "./tree.js";
-import { readData, unpackTree, unpackWeights } from "./unpack.js";
+import { readData, unpackTree } from "./unpack.js";
 
 const TOP = 78;
 const MARGIN = 10;
@@ -13,11 +13,8 @@ function startPicture() {
   const picture = document.documentElement;
   const status = document.getElementById("status");
   const data = readData("data");
-  const [event] = data.events;
   const tree = new Tree(unpackTree(data));
-  const weights = tree.weigh(unpackWeights(event.weights));
-  const comparison = event.before && { before: tree.weigh(unpackWeights(event.before)).total, ramp: data.ramp };
-  const graph = new Graph(tree, weights, event.base ?? weights.total[0] + event.excluded, event, comparison);
+  const graph = wholeGraph(tree, data.events[0], data.ramp);
   if (!graph.root.weight) return;
 
   const box = picture.appendChild(svgElement("foreignObject", { y: 28, width: SEARCH_WIDTH, height: 28 }));

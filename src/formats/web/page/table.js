@@ -3,10 +3,8 @@ import { button, make } from "./dom.js";
 import { compare } from "./text.js";
 /** @import { Address } from "./address.js" */
 
-const ROWS_AT_ONCE = 100;
-
-/** Appends the first items, and a button for more. @template T @param {Element} list @param {Element} holder @param {T[]} items @param {(item: T) => Node[]} draw */
-export function appendSome(list, holder, items, draw, first = 0, end = ROWS_AT_ONCE) {
+/** Appends the first items, and a button for more. @template T @param {Element} list @param {Element} holder @param {T[]} items @param {(item: T) => Node[]} draw @param {number} first @param {number} end */
+export function appendSome(list, holder, items, draw, first, end) {
   list.append(...items.slice(first, end).flatMap(draw));
   if (end >= items.length) return;
   const more = button(`Show more of the other ${(items.length - end).toLocaleString("en-US")}`, () => {
@@ -49,11 +47,11 @@ function groupRow(columns) {
 
 /**
  * @template T
- * @param {{name: string, columns: Column<T>[], items: T[], draw: (item: T) => Node[], usualOrder?: string, shown?: T}} table
+ * @param {{name: string, columns: Column<T>[], items: T[], draw: (item: T) => Node[], usualOrder?: string, shown?: T, atOnce?: number}} table
  * `shown` is drawn even if it is far down.
  * @param {Address} address
  */
-export function makeTable({ name, columns, items, draw, usualOrder = "", shown }, address) {
+export function makeTable({ name, columns, items, draw, usualOrder = "", shown, atOnce = 100 }, address) {
   const addressKey = `sort-${name.toLowerCase().replaceAll(" ", "-")}`;
   const order = address.get(addressKey) || usualOrder;
   const isFalling = order.startsWith("-");
@@ -71,7 +69,7 @@ export function makeTable({ name, columns, items, draw, usualOrder = "", shown }
   const body = make("tbody", { onkeydown: moveByKey });
   const head = make("thead", {}, ...(columns.some(({ group }) => group) ? [groupRow(columns)] : []), make("tr", {}, ...titles));
   const holder = make("div", { className: "scrolls", role: "region", ariaLabel: name }, make("table", {}, head, body));
-  appendSome(body, holder, items, draw, 0, Math.max(ROWS_AT_ONCE, items.indexOf(shown) + 10));
+  appendSome(body, holder, items, draw, 0, Math.max(atOnce, items.indexOf(shown) + 10));
   if (body.querySelector("button")) makeTabStop(body.querySelector("button"));
   else holder.tabIndex = 0;
   return holder;

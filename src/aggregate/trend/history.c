@@ -1,0 +1,263 @@
+#include "aggregate/trend/history.h"
+
+#include <math.h>
+
+#include "aggregate/diff/comparison.h"
+#include "aggregate/selection.h"
+#include "base/text.h"
+
+#define UNNAMED_PART_NAME "[unnamed code]"
+
+struct placed_run {
+    uint32_t run, input;
+    string_id name;
+    string_id cpu_model;
+    uint32_t cores;
+};
+
+typedef VECTOR(struct placed_run) placed_runs;
+
+struct ordering {
+    const struct history *history;
+    bool is_by_label;
+};
+
+/* Numbers by their value, and else as versions and dates go. */
+static int compare_values(const char *a, const char *b) {
+    char *a_end, *b_end;
+    long long x = strtoll(a, &a_end, 10), y = strtoll(b, &b_end, 10);
+    int order = COMPARE(*a_end != 0, *b_end != 0);
+    order = order || *a_end ? order : COMPARE(x, y);
+    return order ? order : strverscmp(a, b);
+}
+
+static int compare_places(const struct ordering *ordering, const struct placed_run *a,
+                          const struct placed_run *b) {
+    const struct labels *labels = &ordering->history->ledger.labels;
+    return ordering->is_by_label ? compare_values(strchr(labels_text(labels, a->name), '=') + 1,
+                                                  strchr(labels_text(labels, b->name), '=') + 1)
+                                 : COMPARE(a->input, b->input);
+}
+
+static int compare_runs(const void *left, const void *right, void *context) {
+    const struct ordering *ordering = context;
+    const struct placed_run *a = left, *b = right;
+    int order = compare_places(ordering, a, b);
+    if (!order)
+        order = compare_strings(&ordering->history->sides->profile.locations.strings, a->cpu_model,
+                                b->cpu_model);
+    order = order ? order : COMPARE(a->cores, b->cores);
+    return order ? order : COMPARE(a->run, b->run);
+}
+
+static bool place_runs(struct history *history, const struct history_input *inputs, const char *key,
+                       placed_runs *placed, struct error *error) {
+    const struct sides *sides = history->sides;
+    /* Counts of other events are the same on any machine. */
+    bool minds_machines =
+        sides->event && (follows_cpu_time(sides->event) || sides->unit == UNIT_NANOSECONDS);
+    for (uint32_t run = 0, input = 0; run < sides->origins.count; run++) {
+        while (inputs[input].end <= run)
+            input++;
+        const struct run_origin *origin = &sides->origins.items[run];
+        struct string name = {inputs[input].name, strlen(inputs[input].name)};
+        if (key && !(name = find_label(profile_text(&sides->profile, origin->labels), key)).text)
+            return fail(error, "%s has a run without the label %s; record with --label %s=VALUE",
+                        inputs[input].name, key, key);
+        char *text =
+            format_text("%s%s%.*s", key ? key : "", key ? "=" : "", (int)name.length, name.text);
+        vector_push(placed, (struct placed_run){run, input,
+                                                labels_show_owned(&history->ledger.labels, text),
+                                                minds_machines ? origin->cpu_model : 0,
+                                                minds_machines ? origin->cores : 0});
+    }
+    return true;
+}
+
+static bool can_be_judged(const struct sides *sides, uint32_t run) {
+    const struct side_faults *faults = &sides->origins.items[run].faults;
+    return !faults->status &&
+           (sides->trial.by_shares
+                ? sides->trial.runs.items[run].total.period
+                : !faults->is_damaged && !(faults->flags & (RUN_PARTIAL | RUN_UNCOUNTED)));
+}
+
+static string_id on_one_line(struct history *history, string_id lines) {
+    char *text = copy_text(profile_text(&history->sides->profile, lines));
+    for (char *end = text; (end = strchr(end, '\n'));)
+        *end = end[1] ? ' ' : 0;
+    return labels_show_owned(&history->ledger.labels, text);
+}
+
+static void make_points(struct history *history, const placed_runs *placed,
+                        const struct ordering *ordering, unsigned newest) {
+    TABLE(struct machine) machines = {0};
+    size_t first_new = placed->count;
+    for (; first_new && newest; first_new--)
+        newest -= first_new == 1 || compare_places(ordering, &placed->items[first_new - 2],
+                                                   &placed->items[first_new - 1]);
+    const struct placed_run *last = NULL;
+    vector_each (run, placed) {
+        history->point_of_run[run->run] = NOT_FOUND;
+        if (run >= placed->items + first_new)
+            vector_push(&history->newest, run->run);
+        if (!can_be_judged(history->sides, run->run)) {
+            history->left_out++;
+            continue;
+        }
+        uint32_t machine = table_intern(&machines, (&(struct machine){run->cpu_model, run->cores}),
+                                        offsetof(struct machine, ran));
+        if (!last || compare_places(ordering, last, run) ||
+            machine != vector_last(&history->points).machine) {
+            struct point point = {
+                run->name, on_one_line(history, history->sides->origins.items[run->run].labels),
+                (uint32_t)history->runs.count, .machine = machine};
+            vector_push(&history->points, point);
+            history->older_points += !history->newest.count;
+        }
+        vector_push(&history->runs, run->run);
+        vector_last(&history->points).end = (uint32_t)history->runs.count;
+        vector_last(&history->points).count +=
+            (double)history->sides->trial.runs.items[run->run].run.count;
+        history->point_of_run[run->run] = (uint32_t)history->points.count - 1;
+        last = run;
+    }
+    table_deinit(&machines);
+}
+
+/* Adds each posting to the series of its node, if that has one. */
+static void post_costs(const struct history *history, double *const *costs_at) {
+    const struct ledger *ledger = &history->ledger;
+    vector_each (posting, &ledger->postings) {
+        uint32_t point = history->point_of_run[posting->run];
+        if (point != NOT_FOUND && costs_at[posting->node])
+            costs_at[posting->node][point] +=
+                cost_of(&history->sides->trial, posting->run, posted_weight(ledger, posting)).sum /
+                history->points.items[point].count;
+    }
+}
+
+/* As the gate does. Release with free(). */
+static function_id *charge_to_parts(const struct ledger *ledger) {
+    function_id *charging = charge_to_selves(ledger);
+    struct subtree *counted = allocate(ledger->rest, sizeof *counted);
+    uint64_t *totals = allocate(ledger->rest, sizeof *totals);
+    for (uint32_t node = 1; node < ledger->tree.count; node++) {
+        function_id id = ledger->function_at[node];
+        if (id != NOT_FOUND && is_outermost(&counted[id], &ledger->tree, node))
+            totals[id] += node_total(&ledger->tree, node).period;
+    }
+    for (function_id id = 0; id < ledger->rest; id++)
+        if (ledger->places[id].is_blameless ||
+            percent_of(totals[id], node_total(&ledger->tree, 0).period) < LEAST_PERCENT_OF_A_PART)
+            charging[id] = NOT_FOUND;
+    free(totals);
+    free(counted);
+    return charging;
+}
+
+double *history_costs(const struct history *history, function_id function, bool with_callees) {
+    const struct ledger *ledger = &history->ledger;
+    double *costs = allocate(history->points.count, sizeof *costs),
+           **costs_at = allocate(ledger->tree.count, sizeof *costs_at);
+    for (uint32_t node = 1; node < ledger->tree.count; node++) {
+        function_id id = ledger->function_at[node];
+        if (id == function)
+            costs_at[node] = costs;
+        else if (id != NOT_FOUND && (with_callees || ledger->places[id].is_blameless))
+            costs_at[node] = costs_at[ledger->tree.nodes[node].parent];
+    }
+    post_costs(history, costs_at);
+    free(costs_at);
+    return costs;
+}
+
+static int compare_series(const void *a, const void *b, void *context) {
+    (void)context;
+    return strcmp(((const struct cost_series *)a)->name, ((const struct cost_series *)b)->name);
+}
+
+static void add_parts(struct history *history) {
+    const struct ledger *ledger = &history->ledger;
+    function_id *charging = charge_to_parts(ledger), *charged = charged_at_nodes(ledger, charging);
+    double **of_function = allocate(ledger->rest + 1, sizeof *of_function),
+           **costs_at = allocate(ledger->tree.count, sizeof *costs_at);
+    vector_each (posting, &ledger->postings) {
+        function_id id = charged[posting->node];
+        if (!of_function[id]) {
+            of_function[id] = allocate(history->points.count, sizeof **of_function);
+            vector_push(&history->parts,
+                        (struct cost_series){id < ledger->rest ? ledger_name(ledger, id)
+                                                               : UNNAMED_PART_NAME,
+                                             id < ledger->rest ? id : NOT_FOUND, of_function[id]});
+        }
+        costs_at[posting->node] = of_function[id];
+    }
+    post_costs(history, costs_at);
+    vector_sort(&history->parts, compare_series, NULL);
+    free(costs_at);
+    free(of_function);
+    free(charged);
+    free(charging);
+}
+
+static void add_totals(struct history *history) {
+    const struct sides *sides = history->sides;
+    size_t count = history->points.count;
+    history->total = (struct cost_series){"Total", NOT_FOUND, allocate(count, sizeof(double))};
+    history->elapsed = (struct cost_series){"Elapsed", NOT_FOUND, allocate(count, sizeof(double))};
+    vector_each (id, &history->runs) {
+        const struct trial_run *run = &sides->trial.runs.items[*id];
+        struct run_usage usage = run->run.usage;
+        uint32_t point = history->point_of_run[*id];
+        double cost = cost_of(&sides->trial, *id, run->total).sum;
+        if (history->has_usage)
+            cost = fmax(cost, (double)(usage.user + usage.system));
+        history->total.costs[point] += cost / history->points.items[point].count;
+        history->elapsed.costs[point] += fmax(0, (double)usage.elapsed - (double)usage.cpu_wait) /
+                                         history->points.items[point].count;
+    }
+}
+
+bool history_init(struct history *history, struct sides *sides, const struct history_input *inputs,
+                  const struct history_options *options, struct error *error) {
+    *history =
+        (struct history){sides, .point_of_run = allocate(sides->origins.count, sizeof(uint32_t))};
+    ledger_init(&history->ledger, sides, options->labels);
+    placed_runs placed = {0};
+    struct ordering ordering = {history, options->order_by};
+    bool is_placed = place_runs(history, inputs, options->order_by, &placed, error);
+    vector_sort(&placed, compare_runs, &ordering);
+    if (is_placed)
+        make_points(history, &placed, &ordering, options->newest);
+    vector_deinit(&placed);
+    if (!is_placed)
+        return false;
+    if (!history->points.count)
+        return fail(error, history->left_out ? "each run failed, is damaged or does not cover a "
+                                               "whole command; for the last two, use --shares"
+                                             : "no run has the labels of --where");
+    struct side_faults faults = {0};
+    vector_each (run, &history->runs) {
+        faults.flags |= sides->origins.items[*run].faults.flags;
+        faults.lacks_usage |= sides->origins.items[*run].faults.lacks_usage;
+    }
+    history->has_usage = counts_usage(sides, &faults);
+    history->counts_time = settle_scale(sides, history->has_usage);
+    add_parts(history);
+    add_totals(history);
+    return true;
+}
+
+void history_deinit(struct history *history) {
+    ledger_deinit(&history->ledger);
+    vector_deinit(&history->runs);
+    vector_deinit(&history->points);
+    vector_deinit(&history->newest);
+    vector_each (part, &history->parts)
+        free(part->costs);
+    vector_deinit(&history->parts);
+    free(history->total.costs);
+    free(history->elapsed.costs);
+    free(history->point_of_run);
+}

@@ -1,0 +1,213 @@
+/* `profconv trend`: finds what changed in a long row of runs, and gates the newest. */
+#include <dirent.h>
+#include <libxml/parser.h>
+#include <math.h>
+#include <sys/stat.h>
+
+#include "base/ordered_work.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/convert.h"
+#include "cli/gate.h"
+#include "cli/load.h"
+
+struct trend_settings {
+    struct gate gate;
+    struct history_options history;
+};
+
+#define OWN(field) offsetof(struct trend_settings, field)
+
+static const struct option_spec own_option_specs[] = {
+    {"by", 0, "KEY", "order runs by this label, and not as the inputs are given", option_text,
+     OWN(history.order_by)},
+    {"newest", 0, "N", "with --fail-above, judge the last N inputs or values (1)", option_positive,
+     OWN(history.newest)},
+    {"format", 0, "stdio|markdown|json|html", "what to write; else the ending of -o picks it",
+     option_gate_format, 0},
+    {0}};
+
+struct loaded {
+    size_t input;
+    enum exit_status status;
+    struct profile profile;
+};
+
+struct loader {
+    const struct settings *settings;
+    name_list paths;
+    VECTOR(struct history_input) inputs;
+    struct loaded *slots;
+    struct sides sides;
+    struct notes notes; /* of all inputs, so that each is said once */
+    enum exit_status status;
+};
+
+/* A job may keep its reports beside its archives. */
+static int is_run(const struct dirent *entry) {
+    static const char *const others[] = {".*",    "*.html", "*.svg",    "*.md",
+                                         "*.old", "*~",     "junit.xml"};
+    return !matches_any(entry->d_name, others, COUNT_OF(others));
+}
+
+/* A folder stands for its files, in the order of their names. One that is perf's own capture does
+ * not. */
+static bool add_paths(name_list *paths, const char *path) {
+    struct dirent **entries;
+    struct stat status;
+    char *data = format_text("%s/data", path);
+    bool is_folder = !stat(path, &status) && S_ISDIR(status.st_mode) && stat(data, &status);
+    free(data);
+    if (!is_folder) {
+        vector_push(paths, copy_text(path));
+        return true;
+    }
+    int count = scandir(path, &entries, is_run, versionsort);
+    if (count < 0) {
+        complain("%s: %m", path);
+        return false;
+    }
+    for (int i = 0; i < count; i++) {
+        char *inner =
+            format_text("%s%s%s", path, ends_with(path, "/") ? "" : "/", entries[i]->d_name);
+        if (stat(inner, &status) || S_ISDIR(status.st_mode))
+            free(inner);
+        else
+            vector_push(paths, inner);
+        free(entries[i]);
+    }
+    free(entries);
+    return true;
+}
+
+static size_t length_of_common_folder(const name_list *paths) {
+    const char *first = paths->items[0];
+    size_t length = (size_t)(base_name(first) - first);
+    vector_each (path, paths)
+        while (length && (strncmp(*path, first, length) != 0 || first[length - 1] != '/'))
+            length--;
+    return length;
+}
+
+static void load_one(void *context, size_t slot, unsigned worker) {
+    struct loader *loader = context;
+    struct loaded *loaded = &loader->slots[slot];
+    struct conversion conversion = {
+        .settings = loader->settings, .threads = 1, .wants_profile = true};
+    (void)worker;
+    loaded->status = load_inputs(
+        &conversion, (const char *const *)&loader->paths.items[loaded->input], 1, &loaded->profile);
+}
+
+static void add_one(void *context, size_t slot) {
+    struct loader *loader = context;
+    struct loaded *loaded = &loader->slots[slot];
+    const struct settings *settings = loader->settings;
+    const char *path = loader->paths.items[loaded->input];
+    struct error error;
+    if (loaded->status != STATUS_UNUSABLE &&
+        !sides_add(&loader->sides, SIDE_BASE, &loaded->profile, settings->format.event,
+                   &loader->notes, &error)) {
+        complain("%s: %s", path, error.message);
+        loaded->status = STATUS_UNUSABLE;
+    }
+    /* What is wrong with the samples of old runs has been said when they were new. */
+    if (loaded->status != STATUS_UNUSABLE && loaded->input + 1 == loader->paths.count &&
+        loaded->profile.runs.count)
+        loaded->status =
+            worse_status(loaded->status, judge_profile(settings, path, &loaded->profile));
+    loader->status = worse_status(loader->status, loaded->status);
+    vector_push(&loader->inputs, (struct history_input){path, loader->sides.origins.count});
+    profile_deinit(&loaded->profile);
+}
+
+static void load_all(struct loader *loader) {
+    unsigned threads = loader->settings->format.threads;
+    struct ordered_work jobs = {load_one, add_one, loader, threads, 2 * (size_t)threads};
+    loader->slots = allocate(jobs.slots, sizeof *loader->slots);
+    xmlInitParser(); /* must come before its use on several threads */
+    ordered_work_init(&jobs);
+    for (size_t i = 0; i < loader->paths.count && loader->status != STATUS_UNUSABLE; i++) {
+        loader->slots[ordered_work_slot(&jobs)].input = i;
+        ordered_work_give(&jobs);
+    }
+    ordered_work_deinit(&jobs);
+    free(loader->slots);
+    size_t common = length_of_common_folder(&loader->paths);
+    vector_each (input, &loader->inputs)
+        input->name += common;
+}
+
+static enum exit_status judge_history(struct trend_settings *settings, struct loader *loader) {
+    struct gate *gate = &settings->gate;
+    struct history history;
+    struct error error;
+    enum exit_status status = STATUS_UNUSABLE;
+    settings->history.labels = gate->common.format.labels;
+    if (history_init(&history, &loader->sides, loader->inputs.items, &settings->history, &error)) {
+        struct trend trend;
+        trend_init(&trend, &history,
+                   &(struct trend_options){gate->comparison, !isinf(gate->fail_above),
+                                           gate->common.format.threads});
+        status = gate_report_trend(gate, &trend);
+        trend_deinit(&trend);
+    } else {
+        complain("%s", error.message);
+    }
+    history_deinit(&history);
+    return status;
+}
+
+static enum exit_status trend(struct trend_settings *settings) {
+    struct gate *gate = &settings->gate;
+    struct loader loader = {&gate->common};
+    bool is_ready = true;
+    vector_each (path, &gate->common.inputs)
+        is_ready = is_ready && add_paths(&loader.paths, *path);
+    if (is_ready && !loader.paths.count)
+        complain("trend takes archives or captures, or a folder that has some");
+    text_list inputs = {(const char **)loader.paths.items, loader.paths.count};
+    enum exit_status status = STATUS_UNUSABLE;
+    sides_init(&loader.sides);
+    if (is_ready && inputs.count && gate_open(gate, &inputs)) {
+        loader.sides.trial.by_shares = gate->comparison.by_shares;
+        loader.sides.keeps_runtime_frames = gate->common.format.runtime_frames;
+        loader.sides.keeps_runs_apart = true;
+        load_all(&loader);
+        if (!gate->common.quiet)
+            print_notes(NULL, &loader.notes);
+        if (loader.status != STATUS_UNUSABLE)
+            status = worse_status(loader.status, judge_history(settings, &loader));
+    }
+    sides_deinit(&loader.sides);
+    notes_deinit(&loader.notes);
+    vector_deinit(&loader.inputs);
+    vector_each (path, &loader.paths)
+        free(*path);
+    vector_deinit(&loader.paths);
+    return status;
+}
+
+static int run_trend(const struct command *command, char **arguments) {
+    struct trend_settings settings = {.history.newest = 1};
+    gate_init(&settings.gate, OF_TREND);
+    enum parse_result parsed =
+        parse_options(command, arguments, &settings, &settings.gate.common.inputs);
+    enum exit_status status = parsed == PARSE_DONE     ? trend(&settings)
+                              : parsed == PARSE_HELPED ? STATUS_DONE
+                                                       : STATUS_UNUSABLE;
+    gate_deinit(&settings.gate);
+    return status;
+}
+
+static const struct option_group groups[] = {
+    {"History", own_option_specs, 0},    {"Verdict", gate_option_specs, 0},
+    {"General", common_option_specs, 0}, {"Names", name_option_specs, 0},
+    {"Samples", filter_option_specs, 0}, {0}};
+
+const struct command trend_command = {
+    .name = "trend",
+    .usage = "profconv trend FOLDER|FILE... [--by KEY] [--fail-above PERCENT] [options]",
+    .summary = "Find the steps and slow drifts in a history of runs, and name their causes.",
+    .groups = groups,
+    .run = run_trend};

@@ -1,0 +1,24 @@
+/* What the formats of a trend say alike. */
+#pragma once
+
+#include "aggregate/trend/trend.h"
+#include "formats/diff/wording.h"
+
+/* Each is one line without its end. The words need no comparison. */
+void say_trend(const struct trend *trend, const struct wording *words);
+void say_finding(const struct trend *trend, const struct finding *finding,
+                 const struct wording *words);
+void say_trend_scope(const struct trend *trend, const struct wording *words);
+
+/* What say_trend, or say_finding, says as plain text. Release with free(). */
+char *trend_sentence(const struct trend *trend);
+char *finding_sentence(const struct trend *trend, const struct finding *finding);
+
+static inline struct shown_unit trend_unit(const struct trend *trend) {
+    const struct history *history = trend->history;
+    return unit_for(history->sides, history->counts_time, history->total.costs[0]);
+}
+
+extern const char *const finding_words[];
+
+trend_writer write_trend_stdio, write_trend_markdown, write_trend_json;

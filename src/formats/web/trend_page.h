@@ -1,0 +1,6 @@
+/* A trend as one page. This writes its data, and page/trend.js draws it. */
+#pragma once
+
+#include "formats/format.h"
+
+trend_writer write_trend_html;
