@@ -20,7 +20,7 @@ bool is_of_jdk(const char *name) {
     return starts_with(name, "java.") || starts_with(name, "jdk.") || starts_with(name, "sun.");
 }
 
-static bool is_own_object(const struct locations *locations, const struct object *object) {
+bool is_own_object(const struct locations *locations, const struct object *object) {
     static const char *const paths[] = {
         "/lib/*", "/lib[0-9x]*/*", "/usr/lib/*", "/usr/lib[0-9x]*/*", "/system/*", "/apex/*"};
     static const char *const names[] = {"libc.so*",    "libm.so*",     "ld-*.so*", "libstdc++.so*",

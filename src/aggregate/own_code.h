@@ -21,3 +21,4 @@ void own_code_deinit(struct own_code *own);
 /* By a demangled name of C++ or Rust. */
 bool is_standard_library(const char *name);
 bool is_of_jdk(const char *name);
+bool is_own_object(const struct locations *locations, const struct object *object);

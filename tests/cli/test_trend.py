@@ -28,6 +28,15 @@ class Changes(History):
             self.history(60, lambda n: scaled(USUAL, 1.4 if n in (9, 10, 59) else 1), seed=seed)
             self.assertEqual(self.changes(), [], seed)
 
+    def test_a_regression_and_its_fix_are_two_steps_unless_it_was_slight(self):
+        for cost, expected in (112, [("step", 20, "encode", 3), ("step", 40, "encode", -3)]), (104, []):
+            self.history(60, lambda n: costs(encode=cost if 20 <= n < 40 else 100))
+            self.assertEqual(self.changes(), expected)
+
+    def test_growth_that_is_spread_over_callees_names_their_caller(self):
+        self.history(40, lambda n: {**USUAL, **{f"main;render;part{i}": 12 if n >= 25 else 10 for i in range(8)}})
+        self.assertEqual(self.changes(), [("step", 25, "render", 3)])
+
     def test_one_function_drifts_for_a_while(self):
         self.history(100, lambda n: costs(plan=60 + max(0, n - 60) / 2))
         ((kind, point, cause, percent),) = self.changes()

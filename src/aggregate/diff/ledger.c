@@ -82,6 +82,9 @@ static void find_kinds(struct ledger *ledger) {
                                     .is_blameless = !ledger->labels.functions.items[id].is_named ||
                                                     only_starts_threads(ledger_name(ledger, id)),
                                     .depth = UINT32_MAX};
+    bool *is_own = allocate(locations->objects.count, sizeof *is_own);
+    for (object_id id = 0; id < locations->objects.count; id++)
+        is_own[id] = is_own_object(locations, &locations->objects.items[id]);
     for (location_id id = 0; id < locations->all.count; id++) {
         struct label_span span = labels_of(&ledger->labels, id);
         const struct object *object = &locations->objects.items[locations->all.items[id].object];
@@ -98,8 +101,10 @@ static void find_kinds(struct ledger *ledger) {
                 place->is_blameless ||
                 (is_of_wall && only_waits(ledger, object, ledger_name(ledger, function)));
             place->is_plumbing |= is_kernel;
+            place->is_of_system |= !is_own[locations->all.items[id].object];
         }
     }
+    free(is_own);
 }
 
 static void set_blameless(struct ledger *ledger, location_id location, bool is_blameless) {

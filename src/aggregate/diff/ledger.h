@@ -23,6 +23,7 @@ struct function_place {
     bool is_plumbing;  /* of the kernel or a standard library, so chains of callers leave it out */
     bool is_blameless; /* it has no name, only starts a thread, is a runtime's, or is an inlined
                           part of a standard library */
+    bool is_of_system; /* in an object that is not the user's */
     uint32_t depth;    /* the least */
 };
 

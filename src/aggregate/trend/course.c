@@ -6,8 +6,10 @@
 
 /* Steps are sought between windows of 4, 8, 16 and 32 values. */
 enum { NARROWEST = 4, SCALES = 4, PASSES = 3, MOST_BLOCKS = 40, LEAST_BLOCKS = 8 };
-/* Of a normal distribution: the median of its square, and its mean square without the top tenth. */
+/* Of the square of a normal value: its median, its 80th percentile, and its mean without the top
+ * tenth. */
 #define MEDIAN_SQUARE 0.455
+#define HIGH_SQUARE 1.642
 #define TRIMMED_SQUARE 0.623
 #define OUTLIER 3.0
 
@@ -44,8 +46,8 @@ double drifted(struct drift drift, double at) {
                : 0;
 }
 
-/* From the differences of neighbours, which steps and drifts hardly touch. */
-static double noise_of(const double *values, size_t count, double *squares) {
+double noise_of(const double *values, size_t count) {
+    double *squares = allocate(count, sizeof *squares);
     for (size_t i = 1; i < count; i++)
         squares[i - 1] = pow(values[i] - values[i - 1], 2);
     qsort(squares, count - 1, sizeof *squares, compare_values);
@@ -53,6 +55,7 @@ static double noise_of(const double *values, size_t count, double *squares) {
     double sum = 0;
     for (size_t i = 0; i < kept; i++)
         sum += squares[i];
+    free(squares);
     return fmax(1e-6, kept ? sqrt(sum / (double)kept / TRIMMED_SQUARE / 2) : 0);
 }
 
@@ -107,9 +110,10 @@ static void measure_variances(struct fitting *fitting) {
             fitting->scratch[count++] = pow(window_of(fitting, at, at + width).mean -
                                                 window_of(fitting, at - width, at).mean,
                                             2);
-        double variance =
-            count ? median_of(fitting->scratch, count) / MEDIAN_SQUARE * (double)width / 2
-                  : last * growth;
+        double middle = median_of(fitting->scratch, count) / MEDIAN_SQUARE,
+               variance = count ? fmax(middle, fitting->scratch[count * 4 / 5] / HIGH_SQUARE) *
+                                      (double)width / 2
+                                : last * growth;
         growth = fmin(fmax(variance / last, 1), 2);
         fitting->variances[scale] = last = fmax(variance, last);
     }
@@ -274,7 +278,7 @@ void fit_course(struct course *course, const double *values, size_t count,
                               allocate(count, sizeof(double)),
                               allocate(count + 1, sizeof(struct sums))};
     course->fit = allocate(count, sizeof *course->fit);
-    course->noise = noise_of(values, count, fitting.scratch);
+    course->noise = noise_of(values, count);
     tame_outliers(&fitting, values);
     /* Steps that are not yet found pass for noise, so each pass may see smaller ones. */
     for (unsigned pass = 0; pass < PASSES; pass++) {
@@ -291,6 +295,12 @@ void fit_course(struct course *course, const double *values, size_t count,
         offset -= drifted(course->drift, (double)i) / (double)count;
     for (size_t i = 0; i < count; i++)
         course->fit[i] += offset + drifted(course->drift, (double)i);
+    for (size_t i = 0; i < count; i++)
+        course->scatter += pow(fitting.values[i] - course->fit[i], 2) / (double)count;
+    course->scatter = sqrt(course->scatter);
+    size_t ends = count < 2 * (size_t)SHORTEST_LEVEL ? 0 : 2 * SHORTEST_LEVEL - 1;
+    ends = ends > count / 2 ? SHORTEST_LEVEL : ends;
+    course->net = median_of(fitting.values + count - ends, ends) - median_of(fitting.values, ends);
     free(fitting.values);
     free(fitting.scratch);
     free(fitting.before);

@@ -20,8 +20,10 @@ struct drift {
 struct course {
     VECTOR(struct step) steps; /* in order */
     struct drift drift;
-    double *fit; /* the values without their noise */
-    double noise;
+    double *fit;    /* the values without their noise */
+    double noise;   /* from one value to the next */
+    double net;     /* from the first values to the last */
+    double scatter; /* around the fit, which slow moods add to */
 };
 
 struct course_options {
@@ -37,5 +39,7 @@ void course_deinit(struct course *course);
 
 /* What the drift has added by then. */
 double drifted(struct drift drift, double at);
-/* Reorders the values. 0 if there are none. */
+/* From the differences of neighbours, which steps and drifts hardly touch. */
+double noise_of(const double *values, size_t count);
+/* Sorts the values. 0 if there are none. */
 double median_of(double *values, size_t count);

@@ -125,35 +125,38 @@ static void make_points(struct history *history, const placed_runs *placed,
     table_deinit(&machines);
 }
 
-/* Adds each posting to the series of its node, if that has one. */
-static void post_costs(const struct history *history, double *const *costs_at) {
-    const struct ledger *ledger = &history->ledger;
-    vector_each (posting, &ledger->postings) {
-        uint32_t point = history->point_of_run[posting->run];
-        if (point != NOT_FOUND && costs_at[posting->node])
-            costs_at[posting->node][point] +=
-                cost_of(&history->sides->trial, posting->run, posted_weight(ledger, posting)).sum /
-                history->points.items[point].count;
-    }
+static void post(const struct history *history, const struct posting *posting, double *costs) {
+    uint32_t point = history->point_of_run[posting->run];
+    if (point != NOT_FOUND && costs)
+        costs[point] +=
+            cost_of(&history->sides->trial, posting->run, posted_weight(&history->ledger, posting))
+                .sum /
+            history->points.items[point].count;
 }
 
-/* As the gate does. Release with free(). */
-static function_id *charge_to_parts(const struct ledger *ledger) {
-    function_id *charging = charge_to_selves(ledger);
-    struct subtree *counted = allocate(ledger->rest, sizeof *counted);
-    uint64_t *totals = allocate(ledger->rest, sizeof *totals);
+struct function_sums {
+    uint64_t own, total;
+    struct subtree counted;
+};
+
+/* By function. Release with free(). */
+static struct function_sums *sum_functions(const struct ledger *ledger) {
+    struct function_sums *sums = allocate(ledger->rest, sizeof *sums);
     for (uint32_t node = 1; node < ledger->tree.count; node++) {
         function_id id = ledger->function_at[node];
-        if (id != NOT_FOUND && is_outermost(&counted[id], &ledger->tree, node))
-            totals[id] += node_total(&ledger->tree, node).period;
+        if (id == NOT_FOUND)
+            continue;
+        sums[id].own += node_self(&ledger->tree, node).period;
+        if (is_outermost(&sums[id].counted, &ledger->tree, node))
+            sums[id].total += node_total(&ledger->tree, node).period;
     }
-    for (function_id id = 0; id < ledger->rest; id++)
-        if (ledger->places[id].is_blameless ||
-            percent_of(totals[id], node_total(&ledger->tree, 0).period) < LEAST_PERCENT_OF_A_PART)
-            charging[id] = NOT_FOUND;
-    free(totals);
-    free(counted);
-    return charging;
+    return sums;
+}
+
+static bool is_part(const struct ledger *ledger, const struct function_sums *sums, function_id id) {
+    return !ledger->places[id].is_blameless &&
+           percent_of(sums[id].total, node_total(&ledger->tree, 0).period) >=
+               LEAST_PERCENT_OF_A_PART;
 }
 
 double *history_costs(const struct history *history, function_id function, bool with_callees) {
@@ -167,7 +170,8 @@ double *history_costs(const struct history *history, function_id function, bool 
         else if (id != NOT_FOUND && (with_callees || ledger->places[id].is_blameless))
             costs_at[node] = costs_at[ledger->tree.nodes[node].parent];
     }
-    post_costs(history, costs_at);
+    vector_each (posting, &ledger->postings)
+        post(history, posting, costs_at[posting->node]);
     free(costs_at);
     return costs;
 }
@@ -177,11 +181,13 @@ static int compare_series(const void *a, const void *b, void *context) {
     return strcmp(((const struct cost_series *)a)->name, ((const struct cost_series *)b)->name);
 }
 
-static void add_parts(struct history *history) {
+static void add_parts(struct history *history, const struct function_sums *sums) {
     const struct ledger *ledger = &history->ledger;
-    function_id *charging = charge_to_parts(ledger), *charged = charged_at_nodes(ledger, charging);
-    double **of_function = allocate(ledger->rest + 1, sizeof *of_function),
-           **costs_at = allocate(ledger->tree.count, sizeof *costs_at);
+    function_id *charging = charge_to_selves(ledger);
+    for (function_id id = 0; id < ledger->rest; id++)
+        charging[id] = is_part(ledger, sums, id) ? id : NOT_FOUND;
+    function_id *charged = charged_at_nodes(ledger, charging);
+    double **of_function = allocate(ledger->rest + 1, sizeof *of_function);
     vector_each (posting, &ledger->postings) {
         function_id id = charged[posting->node];
         if (!of_function[id]) {
@@ -191,14 +197,49 @@ static void add_parts(struct history *history) {
                                                                : UNNAMED_PART_NAME,
                                              id < ledger->rest ? id : NOT_FOUND, of_function[id]});
         }
-        costs_at[posting->node] = of_function[id];
+        post(history, posting, of_function[id]);
     }
-    post_costs(history, costs_at);
     vector_sort(&history->parts, compare_series, NULL);
-    free(costs_at);
     free(of_function);
     free(charged);
     free(charging);
+}
+
+static bool is_branch(const struct ledger *ledger, const struct function_sums *sums,
+                      function_id id) {
+    function_id caller = ledger->places[id].caller;
+    uint64_t above = caller == NOT_FOUND ? node_total(&ledger->tree, 0).period : sums[caller].total;
+    return is_part(ledger, sums, id) && percent_of(sums[id].own, sums[id].total) < 80 &&
+           fabs(percent_of(sums[id].total, above) - 100) > 3;
+}
+
+static void add_branches(struct history *history, struct function_sums *sums) {
+    const struct ledger *ledger = &history->ledger;
+    const struct call_node *nodes = ledger->tree.nodes;
+    double **of_function = allocate(ledger->rest, sizeof *of_function);
+    uint32_t *nearest =
+        allocate(ledger->tree.count, sizeof *nearest); /* node that adds to a branch */
+    for (function_id id = 0; id < ledger->rest; id++) {
+        sums[id].counted = (struct subtree){0};
+        if (!is_branch(ledger, sums, id))
+            continue;
+        of_function[id] = allocate(history->points.count, sizeof **of_function);
+        vector_push(&history->branches,
+                    (struct cost_series){ledger_name(ledger, id), id, of_function[id]});
+    }
+    for (uint32_t node = 1; node < ledger->tree.count; node++) {
+        function_id id = ledger->function_at[node];
+        nearest[node] = id != NOT_FOUND && of_function[id] &&
+                                is_outermost(&sums[id].counted, &ledger->tree, node)
+                            ? node
+                            : nearest[nodes[node].parent];
+    }
+    vector_each (posting, &ledger->postings)
+        for (uint32_t node = nearest[posting->node]; node; node = nearest[nodes[node].parent])
+            post(history, posting, of_function[ledger->function_at[node]]);
+    vector_sort(&history->branches, compare_series, NULL);
+    free(nearest);
+    free(of_function);
 }
 
 static void add_totals(struct history *history) {
@@ -244,7 +285,10 @@ bool history_init(struct history *history, struct sides *sides, const struct his
     }
     history->has_usage = counts_usage(sides, &faults);
     history->counts_time = settle_scale(sides, history->has_usage);
-    add_parts(history);
+    struct function_sums *sums = sum_functions(&history->ledger);
+    add_parts(history, sums);
+    add_branches(history, sums);
+    free(sums);
     add_totals(history);
     return true;
 }
@@ -257,6 +301,9 @@ void history_deinit(struct history *history) {
     vector_each (part, &history->parts)
         free(part->costs);
     vector_deinit(&history->parts);
+    vector_each (branch, &history->branches)
+        free(branch->costs);
+    vector_deinit(&history->branches);
     free(history->total.costs);
     free(history->elapsed.costs);
     free(history->point_of_run);

@@ -37,7 +37,10 @@ struct history {
     bool counts_time;
     struct cost_series total, elapsed;
     VECTOR(struct cost_series) parts; /* own costs; small functions count as their callers */
-    uint32_t *point_of_run;           /* or NOT_FOUND */
+    /* With callees, for those that mostly call. Of a chain of calls that cost the same, the first.
+     */
+    VECTOR(struct cost_series) branches;
+    uint32_t *point_of_run; /* or NOT_FOUND */
 };
 
 struct history_options {

@@ -41,7 +41,8 @@ static void add_signal(struct signals *signals, const struct history *history,
         all += whole->costs[i];
     }
     signal.share = all ? sum / all : 0;
-    signal.floor = all ? LEAST_OF_TOTAL * all / (double)signals->count : 1;
+    signal.usual_whole = all ? all / (double)signals->count : 1;
+    signal.floor = LEAST_OF_TOTAL * signal.usual_whole;
     for (size_t i = 0; i < signals->count; i++)
         signal.values[i] = log(series->costs[i] + signal.floor);
     for (size_t first = 1; first < signals->count; first++) {
@@ -65,20 +66,28 @@ static int compare_votes(const void *a, const void *b) {
     return COMPARE(((const struct vote *)a)->value, ((const struct vote *)b)->value);
 }
 
-/* By share, but none weighs more than the third largest, so that no one or two can decide. */
-static double *weigh_voters(const struct signals *signals, size_t parts) {
-    struct vote *shares = allocate(parts, sizeof *shares);
+/*
+ * The steadier a part, the more it says of the machine. None weighs more than the third steadiest,
+ * so that no one or two can decide. False if fewer have a say.
+ */
+static bool weigh_voters(const struct signals *signals, size_t parts, double *weights) {
+    struct vote *ranked = allocate(parts, sizeof *ranked);
+    for (size_t i = 0; i < parts; i++) {
+        const struct signal *part = &signals->own.items[i];
+        size_t present = 0;
+        for (size_t point = 0; point < signals->count; point++)
+            present += part->series->costs[point] > 5 * part->floor;
+        ranked[i].value = weights[i] =
+            2 * present > signals->count ? pow(part->course.noise, -2) : 0;
+    }
+    qsort(ranked, parts, sizeof *ranked, compare_votes);
+    double most = parts < LEAST_VOTERS ? 0 : ranked[parts - LEAST_VOTERS].value, sum = 0;
     for (size_t i = 0; i < parts; i++)
-        shares[i].value = signals->own.items[i].share;
-    qsort(shares, parts, sizeof *shares, compare_votes);
-    double most = parts < LEAST_VOTERS ? 0 : shares[parts - LEAST_VOTERS].value, sum = 0,
-           *weights = most < 10 * LEAST_OF_TOTAL ? NULL : allocate(parts, sizeof *weights);
-    for (size_t i = 0; weights && i < parts; i++)
-        sum += weights[i] = fmin(signals->own.items[i].share, most);
-    for (size_t i = 0; weights && i < parts; i++)
+        sum += weights[i] = fmin(weights[i], most);
+    for (size_t i = 0; i < parts && sum; i++)
         weights[i] /= sum;
-    free(shares);
-    return weights;
+    free(ranked);
+    return sum > 0;
 }
 
 static void move_to_common(struct signals *signals, size_t point, double amount) {
@@ -151,21 +160,29 @@ void signals_init(struct signals *signals, const struct history *history, unsign
         newest += signals->is_break[point] = history->points.items[point].machine > newest;
     vector_each (part, &history->parts)
         add_signal(signals, history, part, &history->total);
+    vector_each (branch, &history->branches)
+        add_signal(signals, history, branch, &history->total);
     add_signal(signals, history, &history->total, &history->total);
     if (history->has_usage)
         add_signal(signals, history, &history->elapsed, &history->elapsed);
+    double *weights = allocate(parts, sizeof *weights);
+    for (size_t i = 0; i < parts; i++)
+        signals->own.items[i].course.noise = noise_of(signals->own.items[i].values, count);
     /* Shares and exact counts have no noise in common. */
-    double *weights = history->sides->trial.by_shares || history->sides->trial.is_exact
-                          ? NULL
-                          : weigh_voters(signals, parts);
-    if (weights) {
+    if (!history->sides->trial.by_shares && !history->sides->trial.is_exact &&
+        weigh_voters(signals, parts, weights)) {
         guess_common(signals, parts, weights);
         parallel_for(threads, parts, fit_own, signals);
+        weigh_voters(signals, parts, weights);
         refine_common(signals, parts, weights);
     }
-    parallel_for(threads, signals->own.count, fit_own, signals);
+    signals_fit_again(signals, threads);
     fit_signal(signals, &signals->common);
     free(weights);
+}
+
+void signals_fit_again(struct signals *signals, unsigned threads) {
+    parallel_for(threads, signals->own.count, fit_own, signals);
 }
 
 void signals_deinit(struct signals *signals) {

@@ -2,11 +2,15 @@
 
 #include <math.h>
 
-#include "aggregate/trend/signals.h"
+#include "aggregate/trend/jumps.h"
 #include "base/sort.h"
 
-/* In points: a side of a review; how near two steps are one; how long a level takes to settle. */
-enum { WIDEST_SIDE = 20, NEAR = 2, SETTLING = 5 };
+/* In points: a side of a review, and how long a level takes to settle. */
+enum { WIDEST_SIDE = 20, SETTLING = 5 };
+
+/* For a function's drift: of a run, and in its own scatter. */
+#define LEAST_DRIFT_PERCENT 1.0
+#define LEAST_DRIFT_IN_SCATTERS 3.0
 
 typedef VECTOR(struct picked_run) pick_list;
 
@@ -15,7 +19,7 @@ struct finder {
     const struct history *history;
     struct comparison_options options;
     struct signals signals;
-    VECTOR(struct step) steps; /* of all signals, in order */
+    jump_list jumps;
 };
 
 static void review_destroy(struct review *review) {
@@ -60,11 +64,11 @@ static size_t pick_points(const struct finder *finder, pick_list *picks, ptrdiff
 }
 
 /* On the kind of machine that has the most points on both sides. NULL if none has two. */
-static struct review *review_step(const struct finder *finder, size_t step, bool is_reversed) {
-    const struct step *steps = finder->steps.items;
+static struct review *review_step(const struct finder *finder, size_t step) {
+    const struct jump *steps = finder->jumps.items;
     ptrdiff_t at = (ptrdiff_t)steps[step].at,
               before = step ? (ptrdiff_t)steps[step - 1].at - 1 : -1,
-              end = (ptrdiff_t)(step + 1 < finder->steps.count ? steps[step + 1].at
+              end = (ptrdiff_t)(step + 1 < finder->jumps.count ? steps[step + 1].at
                                                                : finder->signals.count);
     uint32_t best = NOT_FOUND;
     for (size_t most = 1, i = (size_t)at; i < (size_t)end && i < (size_t)at + WIDEST_SIDE; i++) {
@@ -78,37 +82,11 @@ static struct review *review_step(const struct finder *finder, size_t step, bool
     if (best == NOT_FOUND)
         return NULL;
     pick_list picks = {0};
-    pick_points(finder, &picks, at - 1, before, best, is_reversed ? SIDE_NEW : SIDE_BASE, true);
-    pick_points(finder, &picks, at, end, best, is_reversed ? SIDE_BASE : SIDE_NEW, true);
+    pick_points(finder, &picks, at - 1, before, best, SIDE_BASE, true);
+    pick_points(finder, &picks, at, end, best, SIDE_NEW, true);
     struct review *review = review_of(finder, &picks, &finder->options);
     vector_deinit(&picks);
     return review;
-}
-
-static int compare_strongest_first(const void *left, const void *right, void *context) {
-    const struct step *a = left, *b = right;
-    (void)context;
-    return a->strength != b->strength ? COMPARE(b->strength, a->strength) : COMPARE(a->at, b->at);
-}
-
-/* Of those that are near each other, the strongest says where the step is. */
-static void gather_steps(struct finder *finder) {
-    const struct signals *signals = &finder->signals;
-    VECTOR(struct step) all = {0};
-    vector_append(&all, signals->common.course.steps.items, signals->common.course.steps.count);
-    vector_each (signal, &signals->own)
-        vector_append(&all, signal->course.steps.items, signal->course.steps.count);
-    vector_sort(&all, compare_strongest_first, NULL);
-    bool *is_taken = allocate(signals->count + 2 * (size_t)NEAR, sizeof *is_taken);
-    vector_each (step, &all) {
-        if (!step->strength || is_taken[step->at + NEAR])
-            continue;
-        memset(&is_taken[step->at], true, 2 * NEAR + 1);
-        vector_push(&finder->steps, *step);
-    }
-    vector_sort_by_key(&finder->steps);
-    vector_deinit(&all);
-    free(is_taken);
 }
 
 static void add_chart(struct trend *trend, const char *name, function_id function,
@@ -134,43 +112,64 @@ static const char *chart_cause(struct trend *trend, const struct cause *cause) {
     return cause->kind == CAUSE_KERNEL ? KERNEL_CAUSE_NAME : WAITING_CAUSE_NAME;
 }
 
-/* The gate looks only for growth, so a speed-up is what it finds from the later runs to the
- * earlier. */
-static void describe_step(struct trend *trend, struct finding *finding,
-                          const struct comparison *grown, bool is_reversed) {
-    const double *costs = (grown->is_of_elapsed ? grown->elapsed : grown->cost).total.mean;
-    double growth = grown->growth.amount;
-    finding->percent = is_reversed ? -100 * growth / (100 + growth) : growth;
-    finding->is_of_elapsed = grown->is_of_elapsed;
-    vector_each (cause, &grown->causes) {
-        const char *name = chart_cause(trend, cause);
-        costs = finding->cause ? costs : cause->cost.mean;
-        finding->cause = finding->cause ? finding->cause : name;
+/* The function that jumped, if the gate too finds it changed, and neither moved nor accepted. */
+static struct cause confirmed_cause(const struct comparison *comparison, const struct jump *jump) {
+    vector_each (change, &comparison->changes) {
+        const char *name = ledger_name(&comparison->ledger, change->function);
+        if (!jump->leader || strcmp(name, jump->leader->name) != 0 ||
+            change->kind == CHANGED_PLACE || is_accepted(&comparison->options, name))
+            continue;
+        bool (*has_changed)(struct estimate, struct confidence) =
+            jump->rises ? has_grown : has_shrunk;
+        if (!jump->with_callees && has_changed(change->self, comparison->usual) &&
+            !has_changed(change->total, comparison->usual))
+            return (struct cause){CAUSE_OWN, change->function, name, .cost = change->self};
+        if (has_changed(change->total, comparison->usual))
+            return (struct cause){CAUSE_WITH_CALLEES, change->function, name,
+                                  .cost = change->total};
     }
-    finding->before = costs[is_reversed ? SIDE_NEW : SIDE_BASE];
-    finding->after = costs[is_reversed ? SIDE_BASE : SIDE_NEW];
+    return (struct cause){0};
+}
+
+/* The gate's first cause is the deeper one, so it speaks if it has most of the growth. */
+static bool describe_step(struct trend *trend, struct finding *finding, const struct jump *jump) {
+    const struct comparison *comparison = &finding->review->comparison;
+    struct cause cause = confirmed_cause(comparison, jump);
+    bool is_slower = comparison->verdict == VERDICT_SLOWER,
+         is_alone = cause.name && !jump->is_of_all;
+    if (!is_alone && !is_slower && comparison->verdict != VERDICT_FASTER)
+        return false;
+    finding->is_of_elapsed = !is_alone && comparison->is_of_elapsed;
+    finding->percent =
+        is_alone ? percent_of_base(comparison, cause.cost.change) : comparison->growth.amount;
+    const struct cause *first =
+        is_slower && comparison->causes.count ? comparison->causes.items : NULL;
+    double share = first && cause.name ? first->cost.change / cause.cost.change : 0;
+    if (first && (!is_alone || (share > 0.6 && share < 1.4)))
+        cause = *first;
+    else if (!is_alone)
+        cause = (struct cause){
+            .cost = (finding->is_of_elapsed ? comparison->elapsed : comparison->cost).total};
+    finding->cause = cause.name ? chart_cause(trend, &cause) : NULL;
+    finding->before = cause.cost.mean[SIDE_BASE];
+    finding->after = cause.cost.mean[SIDE_NEW];
+    for (size_t i = 1; first && cause.function == first->function && i < comparison->causes.count;
+         i++)
+        chart_cause(trend, &comparison->causes.items[i]);
+    return true;
 }
 
 static void judge_step(struct finder *finder, size_t step) {
-    size_t at = finder->steps.items[step].at;
-    struct finding finding = {at, at, FOUND_STEP, .review = review_step(finder, step, false)};
-    if (!finding.review)
-        return;
-    bool grew = finding.review->comparison.verdict == VERDICT_SLOWER;
-    struct review *reversed =
-        grew || finder->options.by_shares ? NULL : review_step(finder, step, true);
-    if (grew || (reversed && reversed->comparison.verdict == VERDICT_SLOWER)) {
-        describe_step(finder->trend, &finding, &(grew ? finding.review : reversed)->comparison,
-                      !grew);
-        finding.has_new_kernel =
-            origin_at(finder->history, at)->kernel != origin_at(finder->history, at - 1)->kernel &&
-            finder->history->points.items[at].machine ==
-                finder->history->points.items[at - 1].machine;
+    const struct history *history = finder->history;
+    size_t at = finder->jumps.items[step].at;
+    struct finding finding = {at, at, FOUND_STEP, .review = review_step(finder, step)};
+    finding.has_new_kernel =
+        origin_at(history, at)->kernel != origin_at(history, at - 1)->kernel &&
+        history->points.items[at].machine == history->points.items[at - 1].machine;
+    if (finding.review && describe_step(finder->trend, &finding, &finder->jumps.items[step]))
         vector_push(&finder->trend->findings, finding);
-    } else {
+    else
         review_destroy(finding.review);
-    }
-    review_destroy(reversed);
 }
 
 static double fitted_cost(const struct signals *signals, const struct signal *signal,
@@ -197,32 +196,44 @@ static struct finding drift_of(const struct finder *finder, const struct signal 
         .after = after};
 }
 
+/* What is already told of the drifts from `known` on in the same direction, but for the common one.
+ */
+static double told_of(const struct trend *trend, size_t known, double percent) {
+    double told = 0;
+    for (size_t i = known; i < trend->findings.count; i++)
+        told += fmax(0, trend->findings.items[i].percent / percent);
+    return told;
+}
+
 /*
  * A function's drift is one beyond the common drift, in the direction in which the function really
- * went. The total speaks only where neither does.
+ * went. A branch or the total speaks only for what its parts do not.
  */
 static void find_drifts(struct finder *finder) {
     const struct signals *signals = &finder->signals;
     struct trend *trend = finder->trend;
-    const struct signal *total = &signals->own.items[finder->history->parts.count];
+    const struct signal *branches = signals->own.items + finder->history->parts.count,
+                        *total = branches + finder->history->branches.count;
     struct drift common = signals->common.course.drift;
-    size_t known = trend->findings.count;
+    size_t known = trend->findings.count + (common.rise != 0);
     if (common.rise)
         vector_push(&trend->findings,
                     drift_of(finder, total, (struct drift){common.first, common.last}, total));
-    for (const struct signal *signal = signals->own.items;
-         signal < signals->own.items + signals->own.count; signal++) {
+    vector_each (signal, &signals->own) {
         struct drift drift = signal->course.drift;
         struct finding finding = drift_of(finder, signal, drift, signal < total ? total : signal);
-        if (finding.percent * drift.rise <= 0 || fabs(finding.percent) < 0.5 ||
+        if (finding.percent * drift.rise <= 0 || fabs(finding.percent) < LEAST_DRIFT_PERCENT ||
+            has_passed(signal, drift.rise, finding.percent / 100) ||
+            fabs(drift.rise) < LEAST_DRIFT_IN_SCATTERS * signal->course.scatter ||
             fabs(finding.after - finding.before) < fabs(drift.rise) * finding.before / 2 ||
-            (signal >= total && trend->findings.count > known) ||
+            (signal >= branches && told_of(trend, known, finding.percent) > 0.5) ||
+            (signal >= total && (common.rise || finder->options.accepted.count)) ||
             (signal < total && is_accepted(&finder->options, signal->series->name)))
             continue;
         finding.cause = signal < total ? signal->series->name : NULL;
         finding.is_of_elapsed = signal > total;
         if (signal->series->function != NOT_FOUND)
-            add_chart(trend, finding.cause, signal->series->function, false);
+            add_chart(trend, finding.cause, signal->series->function, signal >= branches);
         vector_push(&trend->findings, finding);
     }
 }
@@ -285,15 +296,19 @@ void trend_init(struct trend *trend, const struct history *history,
     if (history->has_usage)
         vector_push(&trend->charts, copy_of(history->elapsed, history->points.count));
     signals_init(&finder.signals, history, options->threads);
-    gather_steps(&finder);
-    for (size_t step = 0; step < finder.steps.count; step++)
+    finder.jumps = find_jumps(&finder.signals, history);
+    for (size_t step = 0; step < finder.jumps.count; step++)
         judge_step(&finder, step);
-    find_drifts(&finder);
     find_machines(&finder);
+    vector_each (finding, &trend->findings)
+        finder.signals.is_break[finding->at] = true;
+    if (trend->findings.count)
+        signals_fit_again(&finder.signals, options->threads);
+    find_drifts(&finder);
     vector_sort_by_key(&trend->findings);
     if (options->has_gate)
         gate_newest(&finder, &options->comparison);
-    vector_deinit(&finder.steps);
+    vector_deinit(&finder.jumps);
     signals_deinit(&finder.signals);
 }
 
