@@ -101,7 +101,7 @@ static struct window window_of(const struct fitting *fitting, size_t first, size
  * Machines have moods that last for many runs, so the mean of a window varies more than its values
  * let one expect. Where the series is too short to show how much, the excess grows as it did.
  */
-static void measure_variances(struct fitting *fitting) {
+static void measure_variances(struct fitting *fitting, bool has_steps_left) {
     double last = pow(fitting->course->noise, 2), growth = 1;
     for (size_t scale = 0, width = NARROWEST; scale < SCALES; scale++, width *= 2) {
         size_t count = 0;
@@ -111,9 +111,12 @@ static void measure_variances(struct fitting *fitting) {
                                                 window_of(fitting, at - width, at).mean,
                                             2);
         double middle = median_of(fitting->scratch, count) / MEDIAN_SQUARE,
-               variance = count ? fmax(middle, fitting->scratch[count * 4 / 5] / HIGH_SQUARE) *
-                                      (double)width / 2
-                                : last * growth;
+               variance =
+                   count
+                       ? fmax(middle,
+                              has_steps_left ? 0 : fitting->scratch[count * 4 / 5] / HIGH_SQUARE) *
+                             (double)width / 2
+                       : last * growth;
         growth = fmin(fmax(variance / last, 1), 2);
         fitting->variances[scale] = last = fmax(variance, last);
     }
@@ -283,7 +286,7 @@ void fit_course(struct course *course, const double *values, size_t count,
     /* Steps that are not yet found pass for noise, so each pass may see smaller ones. */
     for (unsigned pass = 0; pass < PASSES; pass++) {
         add_up_less(&fitting, course->fit, fitting.slope);
-        measure_variances(&fitting);
+        measure_variances(&fitting, !pass);
         add_up_less(&fitting, NULL, fitting.slope);
         find_steps(&fitting);
         fit_levels(&fitting);

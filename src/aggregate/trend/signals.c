@@ -67,8 +67,8 @@ static int compare_votes(const void *a, const void *b) {
 }
 
 /*
- * The steadier a part, the more it says of the machine. None weighs more than the third steadiest,
- * so that no one or two can decide. False if fewer have a say.
+ * The larger and steadier a part, the more it says of the machine. None weighs more than the third
+ * heaviest, so that no one or two can decide. False if fewer have a say.
  */
 static bool weigh_voters(const struct signals *signals, size_t parts, double *weights) {
     struct vote *ranked = allocate(parts, sizeof *ranked);
@@ -78,7 +78,7 @@ static bool weigh_voters(const struct signals *signals, size_t parts, double *we
         for (size_t point = 0; point < signals->count; point++)
             present += part->series->costs[point] > 5 * part->floor;
         ranked[i].value = weights[i] =
-            2 * present > signals->count ? pow(part->course.noise, -2) : 0;
+            2 * present > signals->count ? part->share / pow(part->course.noise, 2) : 0;
     }
     qsort(ranked, parts, sizeof *ranked, compare_votes);
     double most = parts < LEAST_VOTERS ? 0 : ranked[parts - LEAST_VOTERS].value, sum = 0;
