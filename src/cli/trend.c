@@ -40,13 +40,15 @@ struct loader {
     struct loaded *slots;
     struct sides sides;
     struct notes notes; /* of all inputs, so that each is said once */
+    size_t unreadable;
+    bool has_gate;
     enum exit_status status;
 };
 
 /* A job may keep its reports beside its archives. */
 static int is_run(const struct dirent *entry) {
-    static const char *const others[] = {".*",    "*.html", "*.svg",    "*.md",
-                                         "*.old", "*~",     "junit.xml"};
+    static const char *const others[] = {".*",    "*.html", "*.svg",     "*.md",
+                                         "*.old", "*~",     "junit.xml", "trend.*"};
     return !matches_any(entry->d_name, others, COUNT_OF(others));
 }
 
@@ -105,18 +107,23 @@ static void add_one(void *context, size_t slot) {
     const struct settings *settings = loader->settings;
     const char *path = loader->paths.items[loaded->input];
     struct error error;
-    if (loaded->status != STATUS_UNUSABLE &&
-        !sides_add(&loader->sides, SIDE_BASE, &loaded->profile, settings->format.event,
-                   &loader->notes, &error)) {
+    bool is_read = loaded->status != STATUS_UNUSABLE,
+         is_last = loaded->input + 1 == loader->paths.count;
+    /* One job that was killed must not stop all later ones. What is wrong with the samples of old
+     * runs has been said when they were new. */
+    loader->unreadable += !is_read;
+    if (is_read && !sides_add(&loader->sides, SIDE_BASE, &loaded->profile, settings->format.event,
+                              &loader->notes, &error)) {
         complain("%s: %s", path, error.message);
-        loaded->status = STATUS_UNUSABLE;
+        loader->status = STATUS_UNUSABLE;
+    } else if (is_last && is_read && loaded->profile.runs.count) {
+        loader->status = worse_status(
+            loader->status,
+            worse_status(loaded->status, judge_profile(settings, path, &loaded->profile)));
+    } else if (is_last && !is_read &&
+               (loader->has_gate || loader->unreadable == loader->paths.count)) {
+        loader->status = STATUS_UNUSABLE;
     }
-    /* What is wrong with the samples of old runs has been said when they were new. */
-    if (loaded->status != STATUS_UNUSABLE && loaded->input + 1 == loader->paths.count &&
-        loaded->profile.runs.count)
-        loaded->status =
-            worse_status(loaded->status, judge_profile(settings, path, &loaded->profile));
-    loader->status = worse_status(loader->status, loaded->status);
     vector_push(&loader->inputs, (struct history_input){path, loader->sides.origins.count});
     profile_deinit(&loaded->profile);
 }
@@ -143,6 +150,7 @@ static enum exit_status judge_history(struct trend_settings *settings, struct lo
     struct history history;
     struct error error;
     enum exit_status status = STATUS_UNUSABLE;
+    settings->history.unreadable = loader->unreadable;
     settings->history.labels = gate->common.format.labels;
     if (history_init(&history, &loader->sides, loader->inputs.items, &settings->history, &error)) {
         struct trend trend;
@@ -160,7 +168,7 @@ static enum exit_status judge_history(struct trend_settings *settings, struct lo
 
 static enum exit_status trend(struct trend_settings *settings) {
     struct gate *gate = &settings->gate;
-    struct loader loader = {&gate->common};
+    struct loader loader = {&gate->common, .has_gate = !isinf(gate->fail_above)};
     bool is_ready = true;
     vector_each (path, &gate->common.inputs)
         is_ready = is_ready && add_paths(&loader.paths, *path);

@@ -48,6 +48,10 @@ class Changes(History):
         self.history(60, lambda n: costs(**(dict(parse=0, read=120) if n >= 15 else {}), audit=20 * (n >= 30)), lambda n: dict(asleep=84 * (n >= 45)))
         self.assertEqual(self.changes(), [("step", 30, "audit", 5), ("step", 45, "[waiting]", 20)])
 
+    def test_a_dearer_replacement_counts_by_the_difference(self):
+        self.history(40, lambda n: costs(emit=0, fresh=52) if n >= 20 else USUAL, noise=0.005)
+        self.assertEqual(self.changes(), [("step", 20, "fresh", 3)])
+
     def test_a_program_of_one_function(self):
         self.history(30, lambda n: {"main": 440 if n >= 12 else 400}, noise=0.005)
         self.assertEqual(self.changes(), [("step", 12, "main", 10)])
@@ -65,7 +69,7 @@ class Changes(History):
     def test_everything_at_once_on_one_machine_is_a_step_and_a_new_kernel_is_said(self):
         self.history(40, lambda n: scaled(USUAL, 1.2 if n >= 20 else 1), lambda n: dict(kernel="6.2") if n >= 20 else {}, noise=0.005)
         (change,) = self.trend()["changes"]
-        self.assertRegex(change["summary"], r"At 20.data .*slower by (19|20)\.\d%.*The kernel changed here too, to 6.2")
+        self.assertRegex(change["summary"], r"At 20.data .*got (19|20)\.\d% slower.*The kernel changed here too, to 6.2")
 
     def test_exact_counts_and_shares(self):
         for number in range(12):
@@ -87,6 +91,12 @@ class Inputs(History):
             self.assertEqual({point["runs"] for point in self.trend(source, "--by=version", "--where=host=b")["points"]}, {1})
         self.assertIn("without the label commit", self.refusal("trend", "runs", "--by=commit"))
 
+    def test_the_order_of_values(self):
+        for values in ["1.9", "2.0.0-beta2", "2.0.0-rc1", "2.0.0", "2.0.1"], ["-3", "007", "9", "10", "100"], ["2026-09-30", "2026-10-01", "2026-10-02", "2026-11-09", "2027-01-01"]:
+            self.history(5, details_of=lambda n: dict(labels=[f"v={values[n * 2 % 5]}", f"commit=a1b2c3{n}"]))
+            self.assertEqual([point["name"][2:] for point in self.trend("runs", "--by=v")["points"]], values)
+        self.assertIn("is a hash", self.refusal("trend", "runs", "--by=commit"))
+
     def test_failed_runs_are_left_out_and_bad_input_is_named(self):
         self.history(12, lambda n: scaled(USUAL, 0.1 if 4 <= n < 8 else 1), lambda n: dict(status=int(4 <= n < 8)))
         result = self.trend()
@@ -94,7 +104,11 @@ class Inputs(History):
         self.assertIn("each run failed", self.refusal("trend", "runs/5.data"))
         self.assertIn("no run has the labels", self.refusal("trend", "runs", "--where=build=99"))
         self.write("runs/notes.txt", "\0")
-        self.assertIn("runs/notes.txt: it is not", self.refusal("trend", "runs"))
+        self.assertIn("runs/notes.txt: it is not", self.refusal("trend", "runs", "--fail-above=5"))
+        (self.folder / "runs/notes.txt").rename(self.folder / "runs/3.data")
+        for _ in range(2):
+            self.assertIn("runs/3.data: it is not", self.profconv("trend", "runs", "--fail-above=9", "-o", "runs/trend.json").stderr)
+        self.assertEqual(self.trend()["left_out"], 5)
         (self.folder / "empty").mkdir()
         self.assertIn("a folder that has some", self.refusal("trend", "empty"))
 
@@ -123,6 +137,17 @@ class Gating(History):
             self.assertEqual([cause["function"] for cause in result["gate"]["causes"]], ["encode"] * status, count)
         self.assertEqual(self.trend("runs", "--fail-above=5", "--newest=10", status=1)["gate"]["new"]["runs"], 10)
         self.trend("runs", "--fail-above=5", "--newest=10", "--accept=encode")
+
+    def test_builds_that_were_mended_do_not_blind_it(self):
+        for strays, cost in ([12], 200), ([11, 12, 13], 20):
+            self.history(20, lambda n: costs(parse=cost if n in strays else 180 if n == 19 else 120), noise=0.005)
+            self.assertRegex(self.trend("runs", "--fail-above=3", status=1)["summary"], "^19.data: Slower by .*: parse")
+            self.trend(*(f"runs/{n}.data" for n in range(17)), "--fail-above=3")
+
+    def test_each_kind_of_machine_is_judged(self):
+        for slow in 18, 19:
+            self.history(20, lambda n: costs(parse=180 if n == slow else 120), lambda n: dict(labels=[f"build={n // 2}"], cpu="AB"[n % 2]), noise=0.005)
+            self.assertEqual(self.trend("runs", "--by=build", "--fail-above=3", status=1)["changes"], [])
 
     def test_when_it_cannot_tell(self):
         for details, reason in (dict(status=3), "failed-run"), (dict(cpu="New CPU"), "machines"):

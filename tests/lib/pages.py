@@ -15,12 +15,12 @@ HOSTILE = "</script><img src=x onerror=alert(1)>&k"
 STACKS = {"main;parse;lookup": 400, "main;parse;read": 200, "main;emit;lookup": 100, f"main;{HOSTILE}": 300}
 
 
-def usual_capture():
-    """Its second event has one falsely shared cache line."""
+def usual_capture(is_shared=False):
+    """Its second event touches one cache line, which may be falsely shared."""
     capture = capture_of(STACKS, Event(), Event("loads", CHAINED | ADDR | WEIGHT | DATA_SRC, type=4))
     capture.comm("app", tid=PID + 1)
     capture.sample("main;emit", 5, event=1, address=0x5000, source=0x800842, weight=90)
-    capture.sample("main;emit", 5, event=1, address=0x5008, source=0x144, tid=PID + 1)
+    capture.sample("main;emit", 5, event=1, address=0x5008, source=0x144, tid=PID + is_shared)
     capture.lost(10)
     return capture
 

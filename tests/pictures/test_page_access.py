@@ -8,7 +8,7 @@ import time
 import gate
 from capture import capture_of
 from harness import PROGRAMS, needs, needs_recording
-from pages import PageCase, waiting_capture
+from pages import PageCase, usual_capture, waiting_capture
 from recording import EVERY_FAULT, Recording
 
 LONG = "a_namespace::" * 30 + "and_a_name"
@@ -16,8 +16,8 @@ LONG = "a_namespace::" * 30 + "and_a_name"
 
 class Access(PageCase, Recording):
     def test_the_views_of_a_profile(self):
-        self.show()
-        self.assert_accessible(dict(search="lookup", match=1), dict(view="functions"), dict(view="hierarchy"), dict(view="tables"))
+        self.show(capture=usual_capture(is_shared=True))
+        self.assert_accessible(dict(view="flame", search="lookup", match=1), dict(view="functions"), dict(view="hierarchy"), dict(view="tables"))
         self.show(capture=waiting_capture())
         self.assert_accessible(dict(event="wall", time="0.05,0.5", hide="main"))
 

@@ -3,7 +3,7 @@ import gate
 from browser import ALT, SHIFT
 from capture import PID, capture_of
 from harness import PROGRAMS, needs_recording
-from pages import HOSTILE, PageCase, waiting_capture
+from pages import HOSTILE, PageCase, usual_capture, waiting_capture
 from recording import EVERY_FAULT, Recording
 
 WIDE = "main;hot 150000\n" + "".join(f"main;f{i};{'rare' if i % 10 else 'other'} 1\n" for i in range(150000))
@@ -50,7 +50,7 @@ class Flames(PageCase):
         self.write("names", "main;[unknown] 10\nmain;v<int>::operator[](long) 20\nmain;a.c 30\nmain;abc 40\nmain;abcd 900\n")
         self.show("names")
         for query, found in {"[unknown]": "1.00% (10) in [unknown]", "operator[](": "2.00% (20) in v<int>::operator[](long)", "a.c": "3.00% (30) in a.c",
-                             "/^a.c$/": "7.00% (70) in 2 functions", '"abc"': "4.00% (40) in abc", "/(/": "No results for /(/",
+                             "/^a.c$/": "7.00% (70) in 2 functions", '"abc"': "4.00% (40) in abc", "/ABC/": "No results for /ABC/", "/(/": "No results for /(/",
                              "abc": "94.00% (940) in 2 functions; 4.00% (40) in abc"}.items():
             self.search(query)
             self.assertEqual(self.text("#found"), found)
@@ -66,7 +66,7 @@ class Flames(PageCase):
 
     def test_a_filter_is_stated_and_shares_are_of_all(self):
         self.show("--focus", "emit|read")
-        self.assertEqual(self.text("#totals"), "Made with --focus emit|read. Total 300 in 300 samples, 30.00% of all. Shares are of all.")
+        self.assertEqual(self.text("#totals"), "Made with --focus emit|read. Total 300 samples, 30.00% of all. Shares are of all.")
         self.assertIn("read 20.00%", self.frames())
         self.show("--focus", "emit|read", name="out.svg")
         self.assertIn("--focus emit|read", self.text(".heading"))
@@ -115,6 +115,22 @@ class Views(PageCase):
         self.browser.click("#functions td button", "emit")
         self.browser.click("#function-actions button", "Flame graph")
         self.assertEqual((self.browser.texts("#flame .match .name"), self.text("#status")), (["emit"], "10.00% (100) emit, in app"))
+        self.browser.press("2")
+        self.assertEqual(len(self.cells("#functions")), 6)
+
+    def test_the_place_is_kept_through_other_views_and_hidden_callers(self):
+        capture = capture_of({";".join(f"f{i}" for i in range(120)): 5})
+        capture.load("/usr/lib/libc.so.6", ["start"])
+        capture.sample("start;f1;f2", 5)
+        capture.sample("start")
+        self.show(capture=capture)
+        self.browser.evaluate("scrollTo(0, 700)")
+        self.browser.press("4", "1")
+        self.assertEqual(self.browser.evaluate("scrollY"), 700)
+        self.browser.click(".frame", "start")
+        self.browser.click(".frame", "f2")
+        self.browser.click("#own")
+        self.assertEqual(self.browser.texts("#flame .name"), ["all", "app", "f1", "f2"])
 
     def test_objects_are_sought_and_hidden(self):
         capture = capture_of({"main;work": 50})
@@ -136,8 +152,9 @@ class Views(PageCase):
         self.assertEqual([row[:3] for row in self.cells("#functions")][:2], [["80.00%", "80.00%", "work"], ["20.00%", "20.00%", "deflate"]])
 
     def test_hierarchy_events_and_cache_lines_by_keyboard(self):
-        self.show()
+        self.show(capture=usual_capture(is_shared=True))
         browser = self.browser
+        self.assertIn("False sharing", self.visible_text())
         browser.press("4")
         self.assertEqual(browser.texts("#hierarchy-view summary, #hierarchy-view .leaf")[:3], ["100.00%app", "100.00%app", "50.00%lookup"])
         browser.evaluate("document.getElementById('event').focus()")
@@ -211,6 +228,7 @@ class Timeline(PageCase):
         self.show(capture=waiting_capture())
         browser = self.browser
         self.assertEqual(browser.texts("#tracks .thread"), [f"app ({PID})", f"app ({PID + 1})"])
+        self.assertEqual(browser.evaluate("[...document.querySelectorAll('#tracks button')].map(e => e.tabIndex)"), [0, -1])
         plot = browser.box(".plot")
         for selector, start, end in (".track:first-child path.waiting", 0.1, 0.7), (".track:last-child path.running", 0.8, 1):
             box = browser.box(f"#tracks {selector}")
@@ -245,7 +263,7 @@ class Comparisons(PageCase):
             self.assertEqual([colours[name] for name in ("gone", "main", "lookup")], ["#5b9bf0", "#e4e4e7", "#f4624f"])
         self.browser.press("2")
         self.browser.click("th button", "Function")
-        self.assertEqual(self.browser.texts("tr.plain td:last-child")[:2], [HOSTILE, "emit"])
+        self.assertEqual(self.browser.texts("tr.plain td:first-child")[:2], [HOSTILE, "emit"])
         self.browser.click("td button", "emit")
         self.assertEqual(self.browser.texts(".match .name"), ["emit"])
 

@@ -22,12 +22,39 @@ struct ordering {
     bool is_by_label;
 };
 
+/* Where the part of a version starts that puts it before its release, as in 2.0-rc1; else its end.
+ */
+static size_t length_of_release(const char *version) {
+    static const char *const marks[] = {"~*",     "-rc*",  "-pre*",   "-alpha*",
+                                        "-beta*", "-dev*", "rc[0-9]*"};
+    size_t length = 0;
+    while (version[length] && !matches_any(version + length, marks, COUNT_OF(marks)))
+        length++;
+    return length;
+}
+
+static int compare_releases(const char *a, const char *b) {
+    char *x = format_text("%.*s", (int)length_of_release(a), a),
+         *y = format_text("%.*s", (int)length_of_release(b), b);
+    int order = strverscmp(x, y);
+    order = order ? order : COMPARE(!a[strlen(x)], !b[strlen(y)]);
+    free(x);
+    free(y);
+    return order;
+}
+
+static bool is_hash(struct string value) {
+    return value.length >= 7 && strspn(value.text, "0123456789abcdef") == value.length &&
+           strspn(value.text, "0123456789") < value.length;
+}
+
 /* Numbers by their value, and else as versions and dates go. */
 static int compare_values(const char *a, const char *b) {
     char *a_end, *b_end;
     long long x = strtoll(a, &a_end, 10), y = strtoll(b, &b_end, 10);
     int order = COMPARE(*a_end != 0, *b_end != 0);
     order = order || *a_end ? order : COMPARE(x, y);
+    order = order || !strcmp(a, b) ? order : compare_releases(a, b);
     return order ? order : strverscmp(a, b);
 }
 
@@ -64,6 +91,10 @@ static bool place_runs(struct history *history, const struct history_input *inpu
         if (key && !(name = find_label(profile_text(&sides->profile, origin->labels), key)).text)
             return fail(error, "%s has a run without the label %s; record with --label %s=VALUE",
                         inputs[input].name, key, key);
+        if (key && is_hash(name))
+            return fail(error,
+                        "%s=%.*s is a hash, which has no order; give --by a number or a date", key,
+                        (int)name.length, name.text);
         char *text =
             format_text("%s%s%.*s", key ? key : "", key ? "=" : "", (int)name.length, name.text);
         vector_push(placed, (struct placed_run){run, input,
@@ -101,6 +132,7 @@ static void make_points(struct history *history, const placed_runs *placed,
         history->point_of_run[run->run] = NOT_FOUND;
         if (run >= placed->items + first_new)
             vector_push(&history->newest, run->run);
+        history->newest_name = run->name;
         if (!can_be_judged(history->sides, run->run)) {
             history->left_out++;
             continue;
@@ -265,6 +297,7 @@ bool history_init(struct history *history, struct sides *sides, const struct his
     *history =
         (struct history){sides, .point_of_run = allocate(sides->origins.count, sizeof(uint32_t))};
     ledger_init(&history->ledger, sides, options->labels);
+    history->left_out = options->unreadable;
     placed_runs placed = {0};
     struct ordering ordering = {history, options->order_by};
     bool is_placed = place_runs(history, inputs, options->order_by, &placed, error);

@@ -31,6 +31,7 @@ struct history {
     VECTOR(uint32_t) runs;       /* trial runs, by point */
     VECTOR(struct point) points; /* without runs that cannot be judged */
     VECTOR(uint32_t) newest;     /* the runs that were asked for, whatever became of them */
+    string_id newest_name;       /* of the last */
     size_t older_points;         /* how many points come before those */
     size_t left_out;             /* runs that failed, or are damaged or partial */
     bool has_usage;              /* so the total is CPU time, and there is elapsed time */
@@ -47,6 +48,7 @@ struct history_options {
     struct label_options labels;
     const char *order_by; /* a label's key, or NULL */
     unsigned newest;      /* inputs, or values of that label */
+    size_t unreadable;    /* inputs, which count as left out */
 };
 
 /* All of the runs are on the base's side, and kept apart. Release it either way. */

@@ -12,6 +12,10 @@ enum { WIDEST_SIDE = 20, SETTLING = 5 };
 #define LEAST_DRIFT_PERCENT 1.0
 #define LEAST_DRIFT_IN_SCATTERS 3.0
 
+/* For a past run to be left out of the gate: in median deviations, and as a part of a run. */
+#define STRAY_DEVIATIONS 7.5
+#define LEAST_STRAY 0.05
+
 typedef VECTOR(struct picked_run) pick_list;
 
 struct finder {
@@ -112,12 +116,19 @@ static const char *chart_cause(struct trend *trend, const struct cause *cause) {
     return cause->kind == CAUSE_KERNEL ? KERNEL_CAUSE_NAME : WAITING_CAUSE_NAME;
 }
 
+static bool has_moved(const struct comparison *comparison, function_id function) {
+    vector_each (move, &comparison->moves)
+        if (move->to == function || (move->from == function && move->kind != MOVE_WITHIN))
+            return true;
+    return false;
+}
+
 /* The function that jumped, if the gate too finds it changed, and neither moved nor accepted. */
 static struct cause confirmed_cause(const struct comparison *comparison, const struct jump *jump) {
     vector_each (change, &comparison->changes) {
         const char *name = ledger_name(&comparison->ledger, change->function);
         if (!jump->leader || strcmp(name, jump->leader->name) != 0 ||
-            change->kind == CHANGED_PLACE || is_accepted(&comparison->options, name))
+            has_moved(comparison, change->function) || is_accepted(&comparison->options, name))
             continue;
         bool (*has_changed)(struct estimate, struct confidence) =
             jump->rises ? has_grown : has_shrunk;
@@ -244,41 +255,91 @@ static void find_machines(struct finder *finder) {
     for (size_t at = 1; at < finder->signals.count; at++) {
         double factor = factors[points[at].machine] / factors[points[at - 1].machine],
                before = finder->history->total.costs[at - 1];
-        if (finder->signals.is_break[at])
+        if (finder->signals.is_break[at] && points[at].name != points->name)
             vector_push(&finder->trend->findings,
                         (struct finding){at, at, FOUND_MACHINE, 100 * (factor - 1),
                                          .before = before, .after = before * factor});
     }
 }
 
-/* A step that has not settled is still held against the newest runs. Their costs are as recorded.
+/* The latest level that has lasted. One that a speed-up began serves at once, while it holds. */
+static struct number_range settled_level(const struct trend *trend) {
+    struct number_range level = {0, trend->history->older_points};
+    for (size_t i = trend->findings.count; i-- && !level.first;) {
+        const struct finding *finding = &trend->findings.items[i];
+        if (finding->kind != FOUND_STEP || finding->at >= level.last)
+            continue;
+        bool is_present = level.last == trend->history->older_points;
+        *(level.last - finding->at >= SETTLING || (is_present && finding->percent < 0)
+              ? &level.first
+              : &level.last) = finding->at;
+    }
+    return level;
+}
+
+/* A build that was slow and was then mended would pass for noise, and blind the gate. */
+static void drop_strays(const struct history *history, const double *costs, pick_list *picks) {
+    double *values = allocate(picks->count, sizeof *values);
+    size_t count = picks->count;
+    for (size_t i = 0; i < count; i++)
+        values[i] = costs[history->point_of_run[picks->items[i].run]];
+    double middle = median_of(values, count);
+    for (size_t i = 0; i < count; i++)
+        values[i] = fabs(values[i] - middle);
+    double reach = fmax(STRAY_DEVIATIONS * median_of(values, count), LEAST_STRAY * middle);
+    picks->count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (count < SETTLING ||
+            fabs(costs[history->point_of_run[picks->items[i].run]] - middle) <= reach)
+            picks->items[picks->count++] = picks->items[i];
+    free(values);
+}
+
+static uint32_t machine_of(const struct history *history, uint32_t run) {
+    return history->point_of_run[run] == NOT_FOUND
+               ? NOT_FOUND
+               : history->points.items[history->point_of_run[run]].machine;
+}
+
+/* With the costs as recorded. If the past has no such machine, the gate is left to say so. */
+static struct review *review_newest(const struct finder *finder, struct number_range level,
+                                    uint32_t machine, const struct comparison_options *options) {
+    const struct history *history = finder->history;
+    ptrdiff_t last = (ptrdiff_t)level.last - 1, before = (ptrdiff_t)level.first - 1;
+    pick_list picks = {0};
+    if (!pick_points(finder, &picks, last, before, machine, SIDE_BASE, false))
+        pick_points(finder, &picks, last, before, history->points.items[last].machine, SIDE_BASE,
+                    false);
+    drop_strays(history, history->total.costs, &picks);
+    if (history->has_usage)
+        drop_strays(history, history->elapsed.costs, &picks);
+    vector_each (run, &history->newest)
+        if (machine_of(history, *run) == machine)
+            vector_push(&picks, (struct picked_run){*run, SIDE_NEW, 1});
+    struct review *review = review_of(finder, &picks, options);
+    vector_deinit(&picks);
+    return review;
+}
+
+/* Each kind of machine is judged by itself, as are runs that failed, and the worst verdict stands.
  */
 static void gate_newest(struct finder *finder, const struct comparison_options *options) {
-    const struct history *history = finder->history;
-    ptrdiff_t first = 0, end = (ptrdiff_t)history->older_points;
-    for (size_t i = finder->trend->findings.count; i-- && !first;) {
-        const struct finding *finding = &finder->trend->findings.items[i];
-        if (finding->kind != FOUND_STEP || (ptrdiff_t)finding->at >= end)
-            continue;
-        if (history->older_points - finding->at >= SETTLING || finding->percent < 0)
-            first = (ptrdiff_t)finding->at;
-        else
-            end = (ptrdiff_t)finding->at;
+    static const int ranks[] = {
+        [VERDICT_FASTER] = 0, [VERDICT_SAME] = 1, [VERDICT_UNKNOWN] = 2, [VERDICT_SLOWER] = 3};
+    struct trend *trend = finder->trend;
+    TABLE(uint32_t) machines = {0};
+    trend->lacks_past = !finder->history->older_points;
+    vector_each (run, &finder->history->newest)
+        table_intern(&machines, (&(uint32_t){machine_of(finder->history, *run)}), sizeof(uint32_t));
+    for (size_t i = 0; i < machines.count && !trend->lacks_past; i++) {
+        struct review *review =
+            review_newest(finder, settled_level(trend), machines.items[i], options);
+        bool is_worse = !trend->gate ||
+                        ranks[review->comparison.verdict] > ranks[trend->gate->comparison.verdict];
+        review_destroy(is_worse ? trend->gate : review);
+        trend->gate = is_worse ? review : trend->gate;
     }
-    pick_list picks = {0};
-    uint32_t machine = vector_last(&history->points).machine;
-    if (end && !pick_points(finder, &picks, end - 1, first - 1, machine, SIDE_BASE, false))
-        pick_points(finder, &picks, end - 1, first - 1, history->points.items[end - 1].machine,
-                    SIDE_BASE, false);
-    finder->trend->lacks_past = !picks.count;
-    vector_each (run, &history->newest) {
-        uint32_t point = history->point_of_run[*run];
-        if (point == NOT_FOUND || history->points.items[point].machine == machine)
-            vector_push(&picks, (struct picked_run){*run, SIDE_NEW, 1});
-    }
-    if (!finder->trend->lacks_past)
-        finder->trend->gate = review_of(finder, &picks, options);
-    vector_deinit(&picks);
+    table_deinit(&machines);
 }
 
 static struct cost_series copy_of(struct cost_series series, size_t count) {

@@ -121,7 +121,9 @@ static void say_noise(const struct wording *words) {
         output_format(words->output, " to see a %s of %.0f%s",
                       comparison->options.by_shares ? "growth" : "slowdown", comparison->unseen,
                       growth_unit(comparison));
-    output_text(words->output, "; record more or longer runs, or give compare a higher --max-time");
+    output_text(words->output, "; record more or longer runs");
+    if (!comparison->trial->varies_alike)
+        output_text(words->output, ", or give compare a higher --max-time");
 }
 
 static void say_doubt(const struct wording *words) {

@@ -44,11 +44,16 @@ static void say_tally(const struct trend *trend, struct output *output) {
 }
 
 void say_trend(const struct trend *trend, const struct wording *words) {
+    if (trend->gate || trend->lacks_past) {
+        words->name(words->output,
+                    labels_text(&trend->history->ledger.labels, trend->history->newest_name));
+        output_text(words->output, ": ");
+    }
     if (trend->gate)
         say_verdict(&(struct wording){&trend->gate->comparison, words->output, words->name});
     else if (trend->lacks_past)
         output_text(words->output, "Cannot tell: there is no earlier run to compare with.");
-    output_text(words->output, trend->gate || trend->lacks_past ? " History: " : "");
+    output_text(words->output, trend->gate || trend->lacks_past ? " Steps and drifts: " : "");
     say_tally(trend, words->output);
 }
 
@@ -97,10 +102,13 @@ void say_finding(const struct trend *trend, const struct finding *finding,
         output_text(output, " to ");
         say_point(history, finding->last, words);
     }
-    output_format(output, ": %s%s by %.1f%s%s: ", finding->kind == FOUND_DRIFT ? "gradually " : "",
-                  finding->percent < 0 ? "faster" : "slower", fabs(finding->percent),
-                  history->sides->trial.by_shares ? " points of share" : "%",
-                  finding->is_of_elapsed ? " in elapsed time" : "");
+    const char *gradually = finding->kind == FOUND_DRIFT ? " gradually" : "";
+    if (history->sides->trial.by_shares)
+        output_format(output, ": a share%s moved by %+.1f points: ", gradually, finding->percent);
+    else
+        output_format(output, ": a run%s got %.1f%% %s%s: ", gradually, fabs(finding->percent),
+                      finding->percent < 0 ? "faster" : "slower",
+                      finding->is_of_elapsed ? " in elapsed time" : "");
     if (finding->cause)
         say_function(words, finding->cause);
     else
@@ -139,7 +147,7 @@ void say_trend_scope(const struct trend *trend, const struct wording *words) {
         output_text(output, " on.");
     }
     if (history->left_out)
-        output_format(output, " Runs left out as failed, damaged or partial: %zu.",
+        output_format(output, " Runs left out as failed, damaged, unreadable or partial: %zu.",
                       history->left_out);
 }
 

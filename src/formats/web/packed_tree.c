@@ -128,6 +128,7 @@ static void write_files(const struct packer *packer, bool with_source) {
         write_printable(json, base_name(profile_text(profile, *file)));
     json_close_array(json);
     struct source_text *lines = with_source ? profile_sources_in_order(profile) : NULL;
+    json_bool(json, "withSource", with_source);
     json_open_array(json, "sources");
     for (size_t i = 0; with_source && i < profile->sources.count; i++) {
         if (lines[i].file >= files->number_of.count || !files->number_of.items[lines[i].file])

@@ -1,6 +1,6 @@
 // The ways from a function to its other views, and out of all of them.
-import { button } from "./dom.js";
-import { selecting } from "./report.js";
+import { button, noResults } from "./dom.js";
+import { finding, selecting } from "./report.js";
 /** @import { Report } from "./report.js" */
 /** @import { Fn } from "./unpack.js" */
 
@@ -8,7 +8,7 @@ import { selecting } from "./report.js";
 export function functionActions({ address, data }, fn, view) {
   const hide = (/** @type {string} */ key, /** @type {string} */ name) => () => address.go({ [key]: [...new Set([...address.values.getAll(key), name])], ...selecting(null) });
   const actions = [
-    view !== "flame" && button("Flame graph", () => address.go({ view: "", search: `"${fn.name}"`, match: "1", zoom: "", ...selecting(fn) })),
+    view !== "flame" && button("Flame graph", () => address.go({ ...finding(fn.name), ...selecting(fn) })),
     view !== "functions" && !data.verdict && button("Callers and callees", () => address.go({ view: "functions", ...selecting(fn) })),
     view !== "source" && !data.verdict && button("Source", () => address.go({ view: "source", ...selecting(fn) })),
     button("Hide function", hide("hide", fn.name)),
@@ -24,4 +24,4 @@ export function rowInView({ rows, selected, search }) {
 }
 
 /** Why rowInView has none. @param {Report} report */
-export const whyNoRow = ({ selected, search }) => (selected ? `${selected.name} has no samples here.` : `No results for ${search.query}`);
+export const whyNoRow = ({ selected, search }) => (selected ? `${selected.name} has no samples here.` : noResults(search.query));

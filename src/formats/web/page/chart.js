@@ -53,11 +53,12 @@ export class Chart {
     this.point = 0;
 
     const within = (/** @type {number} */ point) => Math.min(Math.max(point, 0), costs.length - 1);
-    const pointAt = (/** @type {MouseEvent} */ event) => within(Math.floor((event.clientX - chart.getBoundingClientRect().left - left) / pitch));
+    const xAt = (/** @type {MouseEvent} */ event) => event.clientX - chart.getBoundingClientRect().left;
+    const pointAt = (/** @type {MouseEvent} */ event) => within(Math.floor((xAt(event) - left) / pitch));
     const title = chart.appendChild(svgElement("title", {}));
     chart.addEventListener("mousemove", (event) => (title.textContent = this.describe(pointAt(event))));
     chart.addEventListener("click", (event) => {
-      const near = changes.find(({ kind, point }) => kind !== "drift" && Math.abs(point - pointAt(event)) * pitch < 4);
+      const near = changes.find(({ kind, point }) => kind !== "drift" && Math.abs(xOf(point) - xAt(event)) < 5);
       pick(near?.point ?? pointAt(event), false);
     });
     chart.addEventListener("keydown", (event) => {

@@ -23,6 +23,12 @@ export const button = (text, onclick, className = "action") => make("button", { 
 /** Hides the element if there is none. @param {string} id @param {string | undefined} text */
 export const showText = (id, text) => Object.assign(byId(id), { textContent: text?.trim(), hidden: !text?.trim() });
 
+/** @param {string} query */
+export const noResults = (query) => (query ? `No results for ${query}` : "Every function is hidden.");
+
+/** Its last part, in brackets, tells a thread from its namesakes, so that is never cut off. @param {string} name */
+export const threadParts = (name) => name.split(/(?= \(-?\d+\)$)/).map((part) => make("span", {}, part));
+
 /** @param {string} text */
 export const sentence = (text) => make("p", { className: "sentence" }, text);
 

@@ -37,6 +37,7 @@ function findMatches(graph, search) {
 export function startFlameView(report) {
   const { address } = report;
   const [status, canvas] = [byId("status"), byId("canvas")];
+  let zoomed = /** @type {Frame} */ (null);
   const matchesFor = memo(findMatches);
   const say = (/** @type {string} */ text) => (status.textContent = status.title = text);
   const showActions = (/** @type {Frame} */ { label: { fn } }) => refill(byId("frame-actions"), fn ? functionActions(report, fn, "flame") : []);
@@ -45,7 +46,7 @@ export function startFlameView(report) {
     width: () => canvas.getBoundingClientRect().width,
     setHeight: (height) => canvas.setAttribute("height", String(height)),
     point(frame, byKey) {
-      if (byKey) address.go({ frame: frame.key, match: "", ...selecting(frame.label.fn) }, "keys");
+      if (byKey) address.go({ frame: frame.key, zoom: zoomed.key, match: "", ...selecting(frame.label.fn) }, "keys");
       status.ariaLive = byKey ? "polite" : "off";
       if (frame) say(report.graph.describeFrame(frame));
       else sayChosen();
@@ -66,14 +67,14 @@ export function startFlameView(report) {
       const wanted = Math.max(1, (parseInt(address.get("match")) || 0) + step);
       const found = matchesFor(report.graph, report.search)(wanted);
       const number = wanted <= found.length ? wanted : 1;
-      if (found.length) address.go({ view: "", match: String(number), frame: "", ...selecting(found[number - 1].label.fn) }, "match");
+      if (found.length) address.go({ match: String(number), frame: "", ...selecting(found[number - 1].label.fn) }, "match");
     },
     show() {
       const { graph, search } = report;
       const number = search.query ? parseInt(address.get("match")) : 0;
       const match = number > 0 ? matchesFor(graph, search)(number)[number - 1] : undefined;
       const isWideIn = (/** @type {Frame} */ frame) => match.weight >= LEAST_MATCH * frame.weight;
-      const zoomed = match ? [graph.root, ...match.path].find(isWideIn) : graph.root.follow(address.get("zoom"));
+      zoomed = match ? [graph.root, ...match.path].find(isWideIn) : graph.root.follow(address.get("zoom"));
       if (pictureDiffers(zoomed, search, canvas.getBoundingClientRect().width)) flame.draw(graph, zoomed, search);
       flame.choose(zoomed);
       flame.choose(match ?? graph.root.follow(address.get("frame") || zoomed.key));

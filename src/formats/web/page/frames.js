@@ -57,15 +57,12 @@ export class Frame {
     return this.path.map(({ label }) => label.id.toString(36)).join(".");
   }
 
-  /** As far as the key leads, past any frames that are now hidden. @param {string} key */
+  /** Past any frames that are now hidden. @param {string} key */
   follow(key) {
-    let frame = /** @type {Frame} */ (this);
-    for (const id of key.split(".").map((part) => parseInt(part, 36))) {
-      const child = frame.children.find(({ label }) => label.id === id);
-      if (!child && this.tree.isShown[id]) break;
-      frame = child ?? frame;
-    }
-    return frame;
+    const ids = key.split(".").map((id) => parseInt(id, 36));
+    const follow = (/** @type {number} */ end) => ids.reduce((frame, id) => frame.children.find(({ label, nodes }) => label.id === id && nodes[0] < end) ?? frame, /** @type {Frame} */ (this));
+    const inOwnCode = follow(this.tree.firstKept);
+    return inOwnCode.label.id === ids.at(-1) ? inOwnCode : follow(this.tree.count);
   }
 }
 

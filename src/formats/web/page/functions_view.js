@@ -1,6 +1,6 @@
 // The table of functions, and beside it one function with its callers above and its callees below.
 import { functionActions, rowInView, whyNoRow } from "./actions.js";
-import { byId, make, memo, refill, sentence, share, watcher } from "./dom.js";
+import { byId, make, memo, noResults, refill, sentence, share, watcher } from "./dom.js";
 import { Flame } from "./flame.js";
 import { selecting } from "./report.js";
 import { makeTabStop, makeTable, rowButton } from "./table.js";
@@ -71,7 +71,7 @@ export function startFunctionsView(report) {
     const items = report.rows.filter((row) => search.functions[row.fn.id]).sort((a, b) => b.self - a.self || b.total - a.total || compare(a.fn.name, b.fn.name));
     const table = { name: "Functions", columns: FUNCTION_COLUMNS, items, draw: (/** @type {FunctionRow} */ row) => drawRow(row, graph), usualOrder: "-1", shown };
     drawn.clear();
-    byId("functions").replaceChildren(items.length ? makeTable(table, address) : sentence(`No results for ${search.query}`));
+    byId("functions").replaceChildren(items.length ? makeTable(table, address) : sentence(noResults(search.query)));
   };
 
   const showCalls = (/** @type {Graph} */ graph, /** @type {FunctionRow} */ row) => {

@@ -1,5 +1,5 @@
 // Own time by command, object and function, as `--hierarchy` has it.
-import { button, byId, make, memo, sentence, share } from "./dom.js";
+import { button, byId, make, memo, noResults, sentence, share } from "./dom.js";
 import { selecting } from "./report.js";
 import { appendSome } from "./table.js";
 import { compare } from "./text.js";
@@ -49,7 +49,7 @@ export function startHierarchyView(report) {
 
   const fillFor = memo((/** @type {Graph} */ graph, /** @type {Search} */ search) => {
     const top = weighBranches(graph, search);
-    byId("hierarchy-view").replaceChildren(top.parts.size ? "" : sentence(`No results for ${search.query} among the functions that have own time`));
+    byId("hierarchy-view").replaceChildren(top.parts.size ? "" : sentence(noResults(search.query && `${search.query} among the functions that have own time`)));
     appendParts(byId("hierarchy-view"), top, "", graph);
   });
   return { show: () => fillFor(report.graph, report.search) };

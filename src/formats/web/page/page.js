@@ -38,11 +38,12 @@ function showHeading({ data, stacks }) {
 /** What is counted, and what shares are of. @param {Report} report */
 function describeScope({ data, event, graph, range, thread, knowsExcludedTimes }) {
   const filters = data.filters ? `Made with ${data.filters}. ` : event.excluded ? "The input was filtered. " : "";
-  if (graph.comparison) return filters;
+  if (graph.comparison) return `${filters}The graph has the samples; the verdict may count other time too.`;
   const kept = graph.root.weight;
   const samples = event.samples && !range && thread < 0 && event.unit !== "samples" ? ` in ${counted(event.samples, "sample")}` : "";
   const part = kept < graph.whole ? `, ${percent(kept, graph.whole)} of all. Shares are of all` : "";
-  return `${filters}Total ${amount(kept, event.unit)}${samples}${part}.${range && !knowsExcludedTimes ? " Shares are of what the filters kept in this range." : ""}`;
+  const total = samples && !event.unit && kept === event.samples ? counted(kept, "sample") : amount(kept, event.unit) + samples;
+  return `${filters}Total ${total}${part}.${range && !knowsExcludedTimes ? " Shares are of what the filters kept in this range." : ""}`;
 }
 
 /** A button for each thing that limits the views, which lifts it. @param {Report} report */
@@ -50,7 +51,8 @@ function limits(report) {
   const { address, range } = report;
   const lift = (/** @type {string} */ text, /** @type {Record<string, string | string[]>} */ change) => Object.assign(button(text, () => address.go(change), "limit"), { title: `Undo: ${text}` });
   const hidden = ["hide", "hide-object"].flatMap((key) => address.values.getAll(key).map((name, _, all) => lift(`Without ${name}`, { [key]: all.filter((other) => other !== name) })));
-  return [range && lift(`${report.timeOf(range[0])} s to ${report.timeOf(range[1])} s`, { time: "" }), report.thread >= 0 && lift(address.get("thread"), { thread: "" }), ...hidden].filter(Boolean);
+  const sought = report.view === "flame" && address.get("frames-of");
+  return [sought && lift(`Frames of ${sought}`, { "frames-of": "", match: "" }), range && lift(`${report.timeOf(range[0])} s to ${report.timeOf(range[1])} s`, { time: "" }), report.thread >= 0 && lift(address.get("thread"), { thread: "" }), ...hidden].filter(Boolean);
 }
 
 /** @param {Report} report */
@@ -72,13 +74,17 @@ function startPage() {
     { id: "hierarchy", title: "Hierarchy", exists: !data.verdict, ...startHierarchyView(report) },
     { id: "tables", title: data.verdict ? "Changes" : "Cache lines", exists: data.tables.length, ...startTablesView(report) },
   ].filter((view) => view.exists);
-  const open = (/** @type {number} */ place) => address.go({ view: place ? views[place].id : "" });
+  const open = (/** @type {number} */ place) => address.go({ view: views[place].id });
   const showTimeline = report.times && startTimeline(report);
   const foundFor = memo((/** @type {Graph} */ graph, /** @type {Search} */ sought) => (sought.query ? graph.describeSearch(sought) : ""));
-  const current = () => views.find(({ id }) => id === address.get("view")) ?? views[0];
+  const current = () => views.find(({ id }) => id === report.view) ?? views[0];
+  const scrolls = /** @type {Map<string, number>} */ (new Map());
+  let shownView = "";
 
   function render() {
     const view = current();
+    const isOtherView = shownView !== view.id;
+    if (isOtherView) scrolls.set(shownView, scrollY);
     const isFixed = view.id === "tables"; // made by the command line, for all samples
     const hasSamples = Boolean(report.event && report.graph.root.weight);
     if (search.value !== address.get("search")) search.value = address.get("search");
@@ -99,7 +105,10 @@ function startPage() {
     byId("found").textContent = byId("found").title = found;
     byId("matches").hidden = !found || found.startsWith("No results") || view.id !== "flame";
     byId("match").textContent = address.get("match") && `Match ${parseInt(address.get("match")) || 1}`;
+    const cameBack = isOtherView && shownView && scrolls.has(view.id) && !address.get("match");
+    shownView = view.id;
     if (hasSamples || isFixed) view.show();
+    if (cameBack) scrollTo(0, scrolls.get(view.id));
   }
 
   showHeading(report);
@@ -107,7 +116,7 @@ function startPage() {
   for (const place of data.events.keys()) events.append(make("option", { value: String(place) }, report.eventKey(place)));
   events.onchange = () => address.go({ event: report.eventKey(Number(events.value)) });
   own.onchange = () => address.go({ own: own.checked ? "1" : "" });
-  search.oninput = () => address.go({ search: search.value, match: "", ...selecting(null) }, "typing");
+  search.oninput = () => address.go({ search: search.value, "frames-of": "", match: "", ...selecting(null) }, "typing");
   search.addEventListener("keydown", (key) => key.key === "Enter" && !byId("matches").hidden && flameView.goToMatch(key.shiftKey ? -1 : 1));
   byId("previous").onclick = () => flameView.goToMatch(-1);
   byId("next").onclick = () => flameView.goToMatch(1);
@@ -121,7 +130,7 @@ function startPage() {
       search.focus();
     } else if (views[place]) {
       open(place);
-      byId(`${views[place].id}-tab`).focus();
+      byId(`${views[place].id}-tab`).focus({ preventScroll: true });
     } else if (key.target === document.body && !byId("flame-view").hidden) {
       flameView.takeKey(key);
     }

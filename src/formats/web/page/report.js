@@ -104,8 +104,15 @@ export class Report {
     return this.graphFor(tree, this.eventPlace, first, end, thread);
   }
 
+  /** False sharing is the news, where there is any. */
+  get view() {
+    return this.address.get("view") || (this.data.cacheLines?.some((/** @type {{verdicts: string[]}} */ { verdicts }) => /^\w+ sharing/.test(verdicts[0])) ? "tables" : "flame");
+  }
+
+  /** The flame graph can show one function's frames, and leave the search as it is. */
   get search() {
-    return this.searchFor(this.address.get("search"));
+    const sought = this.view === "flame" && this.address.get("frames-of");
+    return this.searchFor(sought ? `"${sought}"` : this.address.get("search"));
   }
 
   get rows() {
@@ -122,3 +129,6 @@ export class Report {
 
 /** The change of address that selects a function. @param {Fn | null} fn */
 export const selecting = (fn) => ({ function: fn?.name ?? "", object: fn?.object ?? "", kind: fn?.kind === "inlined" ? fn.kind : "" });
+
+/** The change of address that shows the frames of a function. @param {string} name */
+export const finding = (name) => ({ view: "flame", "frames-of": name, match: "1", zoom: "", frame: "" });

@@ -10,7 +10,7 @@ export function textMatcher(query) {
   const inner = query.slice(1, -1);
   if (/^".+"$/.test(query)) return (text) => text === inner;
   try {
-    const pattern = /^\/.+\/$/.test(query) && new RegExp(inner, "i");
+    const pattern = /^\/.+\/$/.test(query) && new RegExp(inner);
     if (pattern) return (text) => pattern.test(text);
   } catch {
     // It is half typed, or is only text.

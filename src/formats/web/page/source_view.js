@@ -48,7 +48,7 @@ function listing(report, graph, row) {
   const heading = [make("h2", { className: "function" }, row.fn.name), make("p", { className: "faint" }, describeFunction(row, graph)), actions];
   if (!lines.some(({ line }) => line)) return [...heading, sentence("It has no source lines. Build with -g, and write archives with --lines.")];
   const files = [...new Set(lines.map(({ file }) => file))];
-  const hint = report.data.sources.length ? [] : [make("p", { className: "faint" }, "To see the text too, write the page with --with-source.")];
+  const hint = report.data.sources.length ? [] : [make("p", { className: "faint" }, report.data.withSource ? "No source files were found; give --source-dir." : "To see the text too, write the page with --with-source.")];
   return [...heading, ...files.flatMap((file) => fileListing(report, graph, lines.filter((line) => line.file === file), lines[0])), ...hint];
 }
 

@@ -16,14 +16,14 @@ export function appendSome(list, holder, items, draw, first, end) {
   holder.append(more);
 }
 
-/** Makes it the one of its table's buttons that Tab reaches. @param {HTMLElement} cell */
+/** Makes it the one of its list's buttons that Tab reaches. @param {HTMLElement} cell */
 export function makeTabStop(cell) {
-  cell.closest("tbody").querySelector('[tabindex="0"]')?.setAttribute("tabindex", "-1");
+  cell.closest("tbody, #tracks").querySelector('[tabindex="0"]')?.setAttribute("tabindex", "-1");
   cell.tabIndex = 0;
 }
 
 /** @param {KeyboardEvent} event */
-function moveByKey(event) {
+export function moveByKey(event) {
   const cells = [.../** @type {Element} */ (event.currentTarget).querySelectorAll("button")];
   const place = cells.indexOf(/** @type {HTMLButtonElement} */ (event.target));
   const next = cells[{ ArrowUp: place - 1, ArrowDown: place + 1, Home: 0, End: cells.length - 1 }[event.key]];

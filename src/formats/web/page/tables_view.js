@@ -1,6 +1,7 @@
 // The tables that the command line made: of cache lines, with their pictures, or of changes.
-import { byId, make, sentence, watcher } from "./dom.js";
+import { byId, make, sentence, threadParts, watcher } from "./dom.js";
 import { outline, svgElement } from "./flame.js";
+import { finding } from "./report.js";
 import { textMatcher } from "./search.js";
 import { makeTable, rowButton } from "./table.js";
 /** @import { Address } from "./address.js" */
@@ -25,10 +26,17 @@ function bytePicture(bytes) {
 function lineCard({ verdicts, heat, threads }) {
   const titles = (verdicts.length ? verdicts : ["shared, with no verdict"]).map((text) => make("h2", {}, text[0].toUpperCase() + text.slice(1)));
   const offsets = Array.from({ length: threads[0].bytes.length / 8 }, (_, i) => make("span", {}, String(8 * i)));
-  const rows = threads.flatMap(({ name, bytes }) => [make("span", { className: "thread", title: name }, name), bytePicture(bytes)]);
+  const rows = threads.flatMap(({ name, bytes }) => [make("span", { className: "thread", title: name }, ...threadParts(name)), bytePicture(bytes)]);
   const keys = make("span", {}, make("span", { className: "key written" }, "writes"), make("span", { className: "key read" }, "reads"));
   const picture = make("div", { className: "bytes" }, make("span", { className: "faint" }, "Byte"), make("div", { className: "offsets" }, ...offsets), ...rows);
   return make("article", { className: "cache-line" }, ...titles, make("p", { className: "faint" }, heat, keys), picture);
+}
+
+/** On a narrow screen, the name must not be the last to be seen. @param {Grid} grid @returns {Grid} */
+function withNameFirst(grid) {
+  if (grid.columns.at(-1)?.title !== "Function") return grid;
+  const turned = (/** @type {any[]} */ cells) => [cells.at(-1), cells.at(-2), ...cells.slice(0, -2)];
+  return { ...grid, columns: turned(grid.columns), rows: grid.rows.map(([kind, ...cells]) => [kind, ...turned(cells)]) };
 }
 
 /** A row keeps the remarks that follow it. Tables with headings have an order of their own. @param {Grid} grid @param {Address} address */
@@ -42,8 +50,8 @@ function gridTable(grid, address) {
     else items.push([row]);
   }
   const drawCell = (/** @type {string} */ text, /** @type {Grid["columns"][0]} */ { title, isText }) => {
-    const find = () => address.go({ view: "", search: `"${text}"`, match: "1" });
-    return make("td", { className: isText ? "text" : "" }, title === "Function" ? rowButton(text, find) : text);
+    const find = () => address.go(finding(text));
+    return make("td", { className: !title ? `fact ${isText ? "text" : ""}` : isText ? "text" : "" }, title === "Function" ? rowButton(text, find) : text);
   };
   const drawRow = (/** @type {string[]} */ [kind, ...cells]) =>
     make("tr", { className: kind }, ...(kind === "remark" ? [make("td", { colSpan: columns.length }, cells[0])] : columns.map((column, i) => drawCell(cells[i] ?? "", column))));
@@ -64,7 +72,7 @@ export function startTablesView({ address, data }) {
   return {
     show() {
       if (!differs(String([...address.values].filter(([key]) => key === "search" || key.startsWith("sort-"))))) return;
-      const tables = /** @type {Grid[]} */ (data.tables).flatMap((grid) => [make("h2", {}, grid.title), gridTable(grid, address)]);
+      const tables = /** @type {Grid[]} */ (data.tables).flatMap((grid) => [make("h2", {}, grid.title), gridTable(withNameFirst(grid), address)]);
       byId("tables-view").replaceChildren(...opening, ...tables);
     },
   };

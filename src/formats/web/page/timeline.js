@@ -1,6 +1,7 @@
 // A track for each thread. Dragging over them limits the views to a range of time.
-import { button, byId, inputById, make, memo } from "./dom.js";
+import { byId, inputById, make, memo, threadParts } from "./dom.js";
 import { outline, svgElement } from "./flame.js";
+import { moveByKey } from "./table.js";
 /** @import { Report } from "./report.js" */
 
 const MOST_COLUMNS = 300;
@@ -49,7 +50,8 @@ function makeTracks(report, event) {
   };
   const tracks = threads.slice(0, MOST_TRACKS).map((thread) => {
     const name = report.threadName(thread);
-    return track(button(name, () => address.go({ thread: report.thread === thread ? "" : name }), "thread"), running[thread], waiting[thread]);
+    const onclick = () => address.go({ thread: report.thread === thread ? "" : name });
+    return track(make("button", { className: "thread", title: name, tabIndex: thread === threads[0] ? 0 : -1, onclick }, ...threadParts(name)), running[thread], waiting[thread]);
   });
   const rest = threads.slice(MOST_TRACKS);
   const added = (/** @type {Float64Array[]} */ all) => new Float64Array(Math.ceil(times.steps / stepsInColumn)).map((_, x) => rest.reduce((sum, thread) => sum + (all[thread]?.[x] ?? 0), 0));
@@ -80,6 +82,7 @@ export function startTimeline(report) {
     [from.value, to.value] = ends.map((step) => String(report.timeOf(step)));
   };
   const take = () => address.go({ time: `${from.value || report.timeOf(0)},${to.value || report.timeOf(times.steps)}` });
+  tracks.onkeydown = moveByKey;
   from.onchange = to.onchange = take;
   from.step = to.step = String(times.step / 1e9);
   tracks.onpointerdown = (down) => {

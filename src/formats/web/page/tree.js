@@ -37,19 +37,20 @@ export class Tree {
     const sites = (this.sites = /** @type {Site[]} */ (new Array(count)));
     /** By stack, the node of its innermost frame. */
     const nodeOf = (this.nodeOf = new Int32Array(placeAt.length));
-    const isShown = (this.isShown = new Uint8Array(stacks.labels.length));
     let node = 1;
     const add = (/** @type {number} */ stack, /** @type {Site[]} */ frames) => {
       let parent = nodeOf[stackParents[stack]];
       for (let depth = 0; depth < frames.length; depth++, parent = node++) {
         parents[node] = parent;
         sites[node] = frames[depth];
-        isShown[(labels[node] = frames[depth].label.id)] = 1;
+        labels[node] = frames[depth].label.id;
         inlineDepths[node] = depth;
       }
       nodeOf[stack] = parent;
     };
     for (let stack = 1; stack < placeAt.length; stack++) add(stack, own[placeAt[stack]]);
+    /** The nodes from here on are those of the stacks that are kept whole. */
+    this.firstKept = node;
     for (let stack = 1; ownOnly && stack < placeAt.length; stack++) if (isKept[stack]) add(stack, all[placeAt[stack]]);
     for (node = count - 1; node > 0; node--) ends[parents[node]] ||= ends[node] ||= node + 1;
     for (node = 0; node < count; node++) ends[node] ||= node + 1;

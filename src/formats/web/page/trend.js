@@ -18,20 +18,26 @@ import { readData, unpackTree } from "./unpack.js";
 
 const WIDEST_SIDE = 20;
 
-/** The points that are compared across one: up to the steps on either side. @param {Change[]} changes @param {number} point @param {number} count */
+/** The bounds of the two sides of a point: up to the steps around it. @param {Change[]} changes @param {number} point @param {number} count */
 function sidesOf(changes, point, count) {
   const steps = changes.filter(({ kind }) => kind !== "drift").map((change) => change.point);
-  return [Math.max(point - WIDEST_SIDE, steps.findLast((at) => at < point) ?? 0), Math.min(point + WIDEST_SIDE, steps.find((at) => at > point) ?? count)];
+  return [Math.max(point - WIDEST_SIDE, steps.findLast((at) => at < point) ?? 0), point, point, Math.min(point + WIDEST_SIDE, steps.find((at) => at > point) ?? count)];
+}
+
+/** Likewise for the two ends of a drift. @param {Change} drift */
+function endsOf({ point, last_point }) {
+  const width = Math.min(WIDEST_SIDE, Math.ceil((last_point - point) / 10));
+  return [point, point + width, last_point + 1 - width, last_point + 1];
 }
 
 /** @param {Point[]} points @param {number} first @param {number} end */
 const runsIn = (points, first, end) => points.slice(first, end).reduce((sum, { runs }) => sum + runs, 0);
 
-/** Of the total and of each part, the largest first. @param {Series[]} all @param {Point[]} points @param {number[]} bounds */
-function differences(all, points, [first, point, end]) {
+/** The largest first. @param {Series[]} all @param {Point[]} points @param {number[]} bounds */
+function differences(all, points, [first, last, point, end]) {
   const mean = (/** @type {number[]} */ costs, /** @type {number} */ from, /** @type {number} */ to) =>
     costs.slice(from, to).reduce((sum, cost, i) => sum + cost * points[from + i].runs, 0) / runsIn(points, from, to);
-  const rows = all.map(({ name, costs }) => ({ name, before: mean(costs, first, point), after: mean(costs, point, end) }));
+  const rows = all.map(({ name, costs }) => ({ name, before: mean(costs, first, last), after: mean(costs, point, end) }));
   return rows.filter(({ before, after }) => before || after).sort((a, b) => Math.abs(b.after - b.before) - Math.abs(a.after - a.before));
 }
 
@@ -41,7 +47,10 @@ function startTrend() {
   const address = new Address(() => render());
   const show = (/** @type {number} */ cost) => (cost / data.unitSize).toLocaleString("en-US", { maximumSignificantDigits: 4 }) + data.suffix;
   const keyOf = (/** @type {number} */ point) => points[point].name + (points[point].name === points[point - 1]?.name ? ` (${point + 1})` : "");
-  const pick = (/** @type {number} */ point, byKey = false) => address.go({ at: keyOf(point), zoom: "" }, byKey ? "keys" : "");
+  const pick = (/** @type {number} */ point, byKey = false, drift = "") => {
+    address.go({ at: keyOf(point), drift, zoom: "" }, byKey ? "keys" : "");
+    if (!byKey && byId("across").offsetTop > byId("charts").offsetTop) byId("point").scrollIntoView({ block: "center" });
+  };
 
   showText("verdict", data.summary);
   showText("scope", data.scope);
@@ -49,8 +58,8 @@ function startTrend() {
   showText("totals", `${data.filters ? `Made with ${data.filters}. ` : ""}Click a point for the diff across it.`);
   byId("judgement").className = data.verdict ?? "";
   document.title = `${data.program}: ${data.summary}`;
-  const placeOf = (/** @type {Change} */ { point, last_point = point }) => Math.ceil((point + last_point) / 2);
-  const buttons = changes.map((change) => make("button", { className: moodOf(change), onclick: () => pick(placeOf(change)) }, change.summary));
+  const driftKey = (/** @type {Change} */ { kind, cause }) => (kind === "drift" ? (cause ?? "all") : "");
+  const buttons = changes.map((change) => make("button", { className: moodOf(change), onclick: () => pick(change.point, false, driftKey(change)) }, change.summary));
   byId("changes").append(...buttons.map((button) => make("li", {}, button)));
 
   const chartsFor = memo((/** @type {number} */ width) => {
@@ -72,13 +81,13 @@ function startTrend() {
   });
   byId("canvas").addEventListener("keydown", (event) => flame.takeKey(event));
 
-  /** @param {number} point @param {number} first @param {number} end */
-  function showParts(point, first, end) {
-    if (!point) return byId("parts").replaceChildren(sentence("No run comes before this one."));
+  /** @param {number[]} bounds */
+  function showParts(bounds) {
+    if (!bounds[1]) return byId("parts").replaceChildren(sentence("No run comes before this one."));
     const totals = data.unit === "percent" ? [] : series.slice(0, 1);
-    const whole = differences(totals, points, [first, point, end])[0]?.before ?? 100;
-    const items = differences([...totals, ...parts], points, [first, point, end]);
-    const columns = [{ title: "Change" }, { title: "Before" }, { title: "From here" }, { title: "Own cost of", isText: true }];
+    const whole = differences(totals, points, bounds)[0]?.before ?? 100;
+    const items = differences([...totals, ...parts], points, bounds);
+    const columns = [{ title: "Change" }, { title: "Before" }, { title: "After" }, { title: "Own cost of", isText: true }];
     const draw = (/** @type {Difference} */ { name, before, after }) => {
       const figures = [signed((100 * (after - before)) / whole), show(before), show(after)].map((text) => make("td", {}, text));
       return [make("tr", {}, ...figures, make("td", { className: "text", title: name }, name))];
@@ -88,16 +97,19 @@ function startTrend() {
 
   function render() {
     const named = points.findIndex((_, point) => keyOf(point) === address.get("at"));
-    const point = named >= 0 ? named : changes.length ? placeOf(changes.at(-1)) : points.length - 1;
-    const [first, end] = sidesOf(changes, point, points.length);
+    const point = named >= 0 ? named : (changes.at(-1)?.point ?? points.length - 1);
+    const chosen = named < 0 ? changes.at(-1) : changes.find((change) => change.point === point && driftKey(change) === address.get("drift"));
+    const isDrift = chosen?.kind === "drift";
+    const [first, last, next, end] = isDrift ? endsOf(chosen) : sidesOf(changes, point, points.length);
     const { name, labels } = points[point];
     for (const chart of chartsFor(byId("charts").clientWidth)) chart.mark(point, first, end);
-    changes.forEach((change, i) => (buttons[i].ariaCurrent = String(placeOf(change) === point)));
-    step = stepFor(point);
-    showText("point", `Across ${name}${labels && labels !== name ? ` (${labels})` : ""}`);
-    showText("sides", point ? `The table has the means of ${counted(runsIn(points, first, point), "run")} before it and ${runsIn(points, point, end)} from it on, as recorded, with their noise.` : "");
+    changes.forEach((change, i) => (buttons[i].ariaCurrent = String(change === chosen)));
+    step = stepFor(isDrift ? -1 : point);
+    showText("point", isDrift ? `From ${name} to ${points[end - 1].name}` : `Across ${name}${labels && labels !== name ? ` (${labels})` : ""}`);
+    const sides = `${counted(runsIn(points, first, last), "run")} ${isDrift ? "at its start" : "before it"} and ${runsIn(points, next, end)} ${isDrift ? "at its end" : "from it on"}`;
+    showText("sides", last ? `The table has the means of ${sides}, as recorded: with their noise${isDrift ? ", and any steps between" : ""}.` : "");
     showText("findings", step?.findings);
-    showParts(point, first, end);
+    showParts([first, last, next, end]);
     byId("step-graph").hidden = !step?.graph.root.weight;
     if (step?.graph.root.weight) flame.draw(step.graph, step.graph.root.follow(address.get("zoom")));
   }
