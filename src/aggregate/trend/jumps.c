@@ -39,8 +39,21 @@ bool has_passed(const struct signal *signal, double size, double change) {
     return fabs(change) < MOST_PASSING && fabs(signal->course.net) < fabs(size) / 3;
 }
 
+static bool is_of_function(const struct signal *signal) {
+    return signal->series && signal->series->function != NOT_FOUND;
+}
+
+/* The kernel serves others' interrupts on the program's time. Its work for the program shows in a
+ * caller. */
+static bool is_slight_plumbing(const struct history *history, const struct signal *signal,
+                               double change) {
+    return is_of_function(signal) && history->ledger.places[signal->series->function].is_plumbing &&
+           fabs(change) < MOST_PASSING;
+}
+
 /* A step must also stand out from the moods that its signal has elsewhere. */
-static void add_steps(signal_steps *all, const struct signal *signal) {
+static void add_steps(signal_steps *all, const struct history *history,
+                      const struct signal *signal) {
     const struct course *course = &signal->course;
     double moods = sqrt(fmax(0, pow(course->scatter, 2) - pow(course->noise, 2)));
     for (size_t i = 0; i < course->steps.count; i++) {
@@ -49,7 +62,8 @@ static void add_steps(signal_steps *all, const struct signal *signal) {
             cancel(signal, step, step + 1))
             i++;
         else if (step->strength && fabs(step->size) > 4 * moods &&
-                 !has_passed(signal, step->size, change_of(signal, step)))
+                 !has_passed(signal, step->size, change_of(signal, step)) &&
+                 !is_slight_plumbing(history, signal, change_of(signal, step)))
             vector_push(all, (struct signal_step){step->at, signal, step->strength,
                                                   change_of(signal, step)});
     }
@@ -62,10 +76,6 @@ static bool leads_better(const struct history *history, const struct signal *a,
     int order =
         COMPARE(places[a->series->function].is_of_system, places[b->series->function].is_of_system);
     return order ? order < 0 : a->share < b->share;
-}
-
-static bool is_of_function(const struct signal *signal) {
-    return signal->series && signal->series->function != NOT_FOUND;
 }
 
 /* The leader has most of the largest change. Cost that went from one function to another has none.
@@ -96,9 +106,9 @@ static struct jump jump_of(const struct signals *signals, const struct history *
 jump_list find_jumps(const struct signals *signals, const struct history *history) {
     signal_steps all = {0};
     jump_list jumps = {0};
-    add_steps(&all, &signals->common);
+    add_steps(&all, history, &signals->common);
     vector_each (signal, &signals->own)
-        add_steps(&all, signal);
+        add_steps(&all, history, signal);
     vector_sort_by_key(&all);
     for (size_t first = 0, end = 0; first < all.count; first = end) {
         while (++end < all.count && all.items[end].at <= all.items[end - 1].at + NEAR &&

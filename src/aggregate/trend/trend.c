@@ -164,8 +164,7 @@ static bool describe_step(struct trend *trend, struct finding *finding, const st
     finding->cause = cause.name ? chart_cause(trend, &cause) : NULL;
     finding->before = cause.cost.mean[SIDE_BASE];
     finding->after = cause.cost.mean[SIDE_NEW];
-    for (size_t i = 1; first && cause.function == first->function && i < comparison->causes.count;
-         i++)
+    for (size_t i = 1; first && !is_alone && i < comparison->causes.count; i++)
         chart_cause(trend, &comparison->causes.items[i]);
     return true;
 }

@@ -9,7 +9,7 @@ export function functionActions({ address, data }, fn, view) {
   const hide = (/** @type {string} */ key, /** @type {string} */ name) => () => address.go({ [key]: [...new Set([...address.values.getAll(key), name])], ...selecting(null) });
   const actions = [
     view !== "flame" && button("Flame graph", () => address.go({ ...finding(fn.name), ...selecting(fn) })),
-    view !== "functions" && !data.verdict && button("Callers and callees", () => address.go({ view: "functions", ...selecting(fn) })),
+    view !== "functions" && !data.verdict && button("Callers", () => address.go({ view: "functions", ...selecting(fn) })),
     view !== "source" && !data.verdict && button("Source", () => address.go({ view: "source", ...selecting(fn) })),
     button("Hide function", hide("hide", fn.name)),
     fn.object && button(`Hide ${fn.object}`, hide("hide-object", fn.object)),

@@ -105,7 +105,7 @@ export class Flame {
   }
 
   /**
-   * Under a search, other frames are grey, and underlined for as much of them as leads to a match.
+   * Under a search, other frames are grey, and marked for as much of them as leads to a match.
    * @param {Graph} graph @param {Frame} zoomed @param {Search} [search]
    */
   draw(graph, zoomed, search) {
@@ -114,7 +114,7 @@ export class Flame {
     const parts = document.createDocumentFragment();
     const narrow = /** @type {Record<string, string>} */ ({}); // too many to be elements, so a path for each colour
     const firstRow = zoomed.path.length;
-    let underlines = "";
+    let leads = "";
     this.layOut(zoomed, width);
     for (const box of this.rows.flat()) {
       const isMatch = matched && search.labels[box.frame.label.id];
@@ -122,10 +122,10 @@ export class Flame {
       const part = matched && !isMatch ? box.frame.sum(matched) / box.frame.weight : 0;
       if (box.width > 4 * LETTER_WIDTH) parts.append(this.namedFrame(graph, box, fill, isMatch ? "match" : box.row < firstRow ? "outer" : ""));
       else narrow[fill] = (narrow[fill] ?? "") + outline(box.x, this.topOf(box.row), Math.max(box.width - 0.5, NARROWEST), ROW_HEIGHT - 1);
-      if (part) underlines += outline(box.x, this.topOf(box.row) + ROW_HEIGHT - 4, Math.max(part * box.width, Math.min(box.width, 4), 1), 3);
+      if (part) leads += outline(box.x, this.topOf(box.row), Math.max(part * box.width, Math.min(box.width, 4), 1), 2.5);
     }
     for (const [fill, d] of Object.entries(narrow)) parts.append(svgElement("path", { d, fill }));
-    parts.append(svgElement("path", { class: "leads", d: underlines }), this.hover, this.cursor);
+    parts.append(svgElement("path", { class: "leads", d: leads }), this.hover, this.cursor);
     this.group.replaceChildren(parts);
     this.host.setHeight(this.rows.length * ROW_HEIGHT);
     this.place(this.hover, undefined);
