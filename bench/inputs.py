@@ -91,6 +91,7 @@ def callgrind(times):
 def memory_samples(times):
     capture, rng = built.Capture(built.Event("loads", built.CHAINED | built.ADDR | built.WEIGHT | built.DATA_SRC, type=4)), random.Random(1)
     capture.comm("app")
+    capture.numa("0-7")
     for stack in itertools.islice(stacks(), times * SAMPLES // 5):
         capture.sample([0x400000 + 64 * f for f in stack[-4:]], tid=built.PID + rng.randrange(8), cpu=rng.randrange(8), weight=rng.randrange(300),
                        address=0x500000 + 8 * int(rng.paretovariate(0.5) % 10**6), source=rng.choice([0x800842, 0x144, 0x142]))

@@ -8,8 +8,9 @@
 /* In points: a side of a review, and how long a level takes to settle. */
 enum { WIDEST_SIDE = 20, SETTLING = 5 };
 
-/* For a function's drift: of a run, and in its own scatter. */
-#define LEAST_DRIFT_PERCENT 1.0
+/* Of a run, for a step that no function leads and for a function's drift; and that in its own
+ * scatter. */
+#define LEAST_PERCENT 1.0
 #define LEAST_DRIFT_IN_SCATTERS 3.0
 
 /* For a past run to be left out of the gate: in median deviations, and as a part of a run. */
@@ -148,7 +149,8 @@ static bool describe_step(struct trend *trend, struct finding *finding, const st
     struct cause cause = confirmed_cause(comparison, jump);
     bool is_slower = comparison->verdict == VERDICT_SLOWER,
          is_alone = cause.name && !jump->is_of_all;
-    if (!is_alone && !is_slower && comparison->verdict != VERDICT_FASTER)
+    if (!is_alone && (fabs(comparison->growth.amount) < LEAST_PERCENT ||
+                      (!is_slower && comparison->verdict != VERDICT_FASTER)))
         return false;
     finding->is_of_elapsed = !is_alone && comparison->is_of_elapsed;
     finding->percent =
@@ -232,7 +234,7 @@ static void find_drifts(struct finder *finder) {
     vector_each (signal, &signals->own) {
         struct drift drift = signal->course.drift;
         struct finding finding = drift_of(finder, signal, drift, signal < total ? total : signal);
-        if (finding.percent * drift.rise <= 0 || fabs(finding.percent) < LEAST_DRIFT_PERCENT ||
+        if (finding.percent * drift.rise <= 0 || fabs(finding.percent) < LEAST_PERCENT ||
             has_passed(signal, drift.rise, finding.percent / 100) ||
             fabs(drift.rise) < LEAST_DRIFT_IN_SCATTERS * signal->course.scatter ||
             fabs(finding.after - finding.before) < fabs(drift.rise) * finding.before / 2 ||
