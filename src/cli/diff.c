@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 #include "cli/convert.h"
 #include "cli/gate.h"
-#include "cli/load.h"
+#include "cli/load_each.h"
 
 struct diff_settings {
     struct gate gate;
@@ -35,26 +35,32 @@ static bool list_inputs(struct diff_settings *settings) {
     return true;
 }
 
-static enum exit_status add_input(const struct settings *common, struct sides *sides,
-                                  enum side side, const char *path) {
-    struct conversion conversion = {.settings = common,
-                                    .threads = common->format.threads,
-                                    .wants_profile = true,
-                                    .shows_progress = !common->quiet};
-    struct profile profile;
-    enum exit_status status = load_inputs(&conversion, &path, 1, &profile);
-    if (status != STATUS_UNUSABLE && !sides_add(sides, side, &profile, common->format.event,
-                                                &conversion.notes, &conversion.error)) {
-        complain("%s: %s", path, conversion.error.message);
+struct gathering {
+    const struct diff_settings *settings;
+    struct sides *sides;
+    enum exit_status status;
+};
+
+static bool add_input(void *context, size_t input, enum exit_status status,
+                      const struct profile *profile) {
+    struct gathering *gathering = context;
+    const struct settings *common = &gathering->settings->gate.common;
+    const char *path = common->inputs.items[input];
+    enum side side = input < gathering->settings->runs[SIDE_BASE].count ? SIDE_BASE : SIDE_NEW;
+    struct notes notes = {0};
+    struct error error;
+    if (status != STATUS_UNUSABLE &&
+        !sides_add(gathering->sides, side, profile, common->format.event, &notes, &error)) {
+        complain("%s: %s", path, error.message);
         status = STATUS_UNUSABLE;
     }
     if (!common->quiet)
-        print_notes(path, &conversion.notes);
+        print_notes(path, &notes);
     if (status != STATUS_UNUSABLE)
-        status = worse_status(status, judge_profile(common, path, &profile));
-    notes_deinit(&conversion.notes);
-    profile_deinit(&profile);
-    return status;
+        status = worse_status(status, judge_profile(common, path, profile));
+    notes_deinit(&notes);
+    gathering->status = worse_status(gathering->status, status);
+    return status != STATUS_UNUSABLE;
 }
 
 static enum exit_status diff(struct diff_settings *settings) {
@@ -63,14 +69,12 @@ static enum exit_status diff(struct diff_settings *settings) {
     if (!list_inputs(settings) || !gate_open(gate, inputs))
         return STATUS_UNUSABLE;
     struct sides sides;
-    enum exit_status status = STATUS_DONE;
+    struct gathering gathering = {settings, &sides};
     sides_init(&sides);
     sides.trial.by_shares = gate->comparison.by_shares;
     sides.keeps_runtime_frames = settings->gate.common.format.runtime_frames;
-    for (size_t i = 0; i < inputs->count && status != STATUS_UNUSABLE; i++) {
-        enum side side = i < settings->runs[SIDE_BASE].count ? SIDE_BASE : SIDE_NEW;
-        status = worse_status(status, add_input(&gate->common, &sides, side, inputs->items[i]));
-    }
+    load_each(&gate->common, *inputs, add_input, &gathering);
+    enum exit_status status = gathering.status;
     const struct trial_run *runs = sides.trial.runs.items;
     if (status != STATUS_UNUSABLE && (!runs || runs->side == vector_last(&sides.trial.runs).side)) {
         complain("a side has no run with the labels of --where");

@@ -1,15 +1,13 @@
 /* `profconv trend`: finds what changed in a long row of runs, and gates the newest. */
 #include <dirent.h>
-#include <libxml/parser.h>
 #include <math.h>
 #include <sys/stat.h>
 
-#include "base/ordered_work.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/convert.h"
 #include "cli/gate.h"
-#include "cli/load.h"
+#include "cli/load_each.h"
 
 struct trend_settings {
     struct gate gate;
@@ -27,17 +25,10 @@ static const struct option_spec own_option_specs[] = {
      option_gate_format, 0},
     {0}};
 
-struct loaded {
-    size_t input;
-    enum exit_status status;
-    struct profile profile;
-};
-
 struct loader {
     const struct settings *settings;
     name_list paths;
     VECTOR(struct history_input) inputs;
-    struct loaded *slots;
     struct sides sides;
     struct notes notes; /* of all inputs, so that each is said once */
     size_t unreadable;
@@ -91,58 +82,29 @@ static size_t length_of_common_folder(const name_list *paths) {
     return length;
 }
 
-static void load_one(void *context, size_t slot, unsigned worker) {
+/*
+ * One job that was killed must not stop all later ones. What is wrong with the samples of old runs
+ * has been said when they were new.
+ */
+static bool add_input(void *context, size_t input, enum exit_status status,
+                      const struct profile *profile) {
     struct loader *loader = context;
-    struct loaded *loaded = &loader->slots[slot];
-    struct conversion conversion = {
-        .settings = loader->settings, .threads = 1, .wants_profile = true};
-    (void)worker;
-    loaded->status = load_inputs(
-        &conversion, (const char *const *)&loader->paths.items[loaded->input], 1, &loaded->profile);
-}
-
-static void add_one(void *context, size_t slot) {
-    struct loader *loader = context;
-    struct loaded *loaded = &loader->slots[slot];
-    const struct settings *settings = loader->settings;
-    const char *path = loader->paths.items[loaded->input];
+    const char *path = loader->paths.items[input];
     struct error error;
-    bool is_read = loaded->status != STATUS_UNUSABLE,
-         is_last = loaded->input + 1 == loader->paths.count;
-    /* One job that was killed must not stop all later ones. What is wrong with the samples of old
-     * runs has been said when they were new. */
+    bool is_read = status != STATUS_UNUSABLE, is_last = input + 1 == loader->paths.count;
     loader->unreadable += !is_read;
-    if (is_read && !sides_add(&loader->sides, SIDE_BASE, &loaded->profile, settings->format.event,
+    if (is_read && !sides_add(&loader->sides, SIDE_BASE, profile, loader->settings->format.event,
                               &loader->notes, &error)) {
         complain("%s: %s", path, error.message);
         loader->status = STATUS_UNUSABLE;
-    } else if (is_last && is_read && loaded->profile.runs.count) {
-        loader->status = worse_status(
-            loader->status,
-            worse_status(loaded->status, judge_profile(settings, path, &loaded->profile)));
+    } else if (is_last && is_read && profile->runs.count) {
+        loader->status = worse_status(status, judge_profile(loader->settings, path, profile));
     } else if (is_last && !is_read &&
                (loader->has_gate || loader->unreadable == loader->paths.count)) {
         loader->status = STATUS_UNUSABLE;
     }
     vector_push(&loader->inputs, (struct history_input){path, loader->sides.origins.count});
-    profile_deinit(&loaded->profile);
-}
-
-static void load_all(struct loader *loader) {
-    unsigned threads = loader->settings->format.threads;
-    struct ordered_work jobs = {load_one, add_one, loader, threads, 2 * (size_t)threads};
-    loader->slots = allocate(jobs.slots, sizeof *loader->slots);
-    xmlInitParser(); /* must come before its use on several threads */
-    ordered_work_init(&jobs);
-    for (size_t i = 0; i < loader->paths.count && loader->status != STATUS_UNUSABLE; i++) {
-        loader->slots[ordered_work_slot(&jobs)].input = i;
-        ordered_work_give(&jobs);
-    }
-    ordered_work_deinit(&jobs);
-    free(loader->slots);
-    size_t common = length_of_common_folder(&loader->paths);
-    vector_each (input, &loader->inputs)
-        input->name += common;
+    return loader->status != STATUS_UNUSABLE;
 }
 
 static enum exit_status judge_history(struct trend_settings *settings, struct loader *loader) {
@@ -150,6 +112,9 @@ static enum exit_status judge_history(struct trend_settings *settings, struct lo
     struct history history;
     struct error error;
     enum exit_status status = STATUS_UNUSABLE;
+    size_t common = length_of_common_folder(&loader->paths);
+    vector_each (input, &loader->inputs)
+        input->name += common;
     settings->history.unreadable = loader->unreadable;
     settings->history.labels = gate->common.format.labels;
     if (history_init(&history, &loader->sides, loader->inputs.items, &settings->history, &error)) {
@@ -181,7 +146,7 @@ static enum exit_status trend(struct trend_settings *settings) {
         loader.sides.trial.by_shares = gate->comparison.by_shares;
         loader.sides.keeps_runtime_frames = gate->common.format.runtime_frames;
         loader.sides.keeps_runs_apart = true;
-        load_all(&loader);
+        load_each(&gate->common, inputs, add_input, &loader);
         if (!gate->common.quiet)
             print_notes(NULL, &loader.notes);
         if (loader.status != STATUS_UNUSABLE)

@@ -1,6 +1,7 @@
 #include "writer/grid.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #include "base/text.h"
 
@@ -21,7 +22,15 @@ static void add_cell(struct grid *grid, const char *text, size_t length) {
 }
 
 void grid_add(struct grid *grid, const char *format, ...) {
+    char usual[128];
     va_list arguments;
+    va_start(arguments, format);
+    size_t length = (size_t)vsnprintf(usual, sizeof usual, format, arguments);
+    va_end(arguments);
+    if (length < sizeof usual && printable_span(usual, length) == length) {
+        add_cell(grid, usual, length);
+        return;
+    }
     va_start(arguments, format);
     char *text = format_text_from(format, arguments);
     va_end(arguments);
