@@ -1,7 +1,5 @@
 #include "formats/format.h"
 
-#include "formats/trend/wording.h"
-
 /* Each row NAME stands for NAME_format. */
 // clang-format off
 #define FORMATS(ROW) \
@@ -39,10 +37,6 @@ const struct format *const formats[] = {FORMATS(ADDRESS) NULL};
 const struct format perf_format = {"perf", ".data",
                                    "the capture again: unwound, compressed, with its names",
                                    .is_capture = true, .is_binary = true};
-
-const struct format markdown_format = {"markdown", ".md", "a comparison for a pull request",
-                                       .write_diff = write_diff_markdown,
-                                       .write_trend = write_trend_markdown};
 
 const struct format *format_named(const char *name, size_t length, enum subject subject,
                                   struct error *error) {

@@ -66,18 +66,24 @@ static uint32_t choose_thread(struct wait_catcher *catcher) {
     return NOT_FOUND;
 }
 
-/* /proc knows a new thread before its record has been read. A mutex has the values up to 2. */
-static bool is_join(const struct watched_thread *thread, const struct snapshot *snapshot) {
+/* The awaited thread may be too new for the records, or have left /proc. A mutex has values up
+ * to 2. */
+static bool is_join(const struct wait_catcher *catcher, const struct watched_thread *thread,
+                    const struct snapshot *snapshot) {
+    if (snapshot->kind != WAIT_LOCK || snapshot->awaited <= 2)
+        return false;
+    uint32_t known = table_find(&catcher->threads, &snapshot->awaited, sizeof snapshot->awaited);
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/task/%d", thread->pid, snapshot->awaited);
-    return snapshot->kind == WAIT_LOCK && snapshot->awaited > 2 && !access(path, F_OK);
+    return known != NOT_FOUND ? catcher->threads.items[known].pid == thread->pid
+                              : !access(path, F_OK);
 }
 
 static void put_wait(struct wait_catcher *catcher, const struct watched_thread *thread,
                      uint64_t time, const struct snapshot *snapshot) {
     byte_list *records = &catcher->caught;
     const struct perf_event_attr *attr = &vector_last(&catcher->info->events).attr;
-    struct caught_wait caught = {is_join(thread, snapshot) ? WAIT_JOIN : snapshot->kind,
+    struct caught_wait caught = {is_join(catcher, thread, snapshot) ? WAIT_JOIN : snapshot->kind,
                                  snapshot->cpu_wait};
     size_t start = begin_record(records, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER);
     put_bytes(records, (uint64_t[]){vector_last(&catcher->info->ids).id, snapshot->ip}, 16);

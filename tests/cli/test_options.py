@@ -3,7 +3,7 @@ import re
 
 from harness import ROOT, Case, needs
 
-COMMANDS = "report", "record", "annotate", "script", "diff", "compare", "batch"
+COMMANDS = "report", "record", "annotate", "script", "diff", "compare", "trend", "batch"
 
 
 class Options(Case):

@@ -21,4 +21,8 @@ static inline struct shown_unit trend_unit(const struct trend *trend) {
 
 extern const char *const finding_words[];
 
-trend_writer write_trend_stdio, write_trend_markdown, write_trend_json;
+/* The first few, if it found a slowdown. `review` may be NULL. */
+void write_review_causes(const struct review *review, struct wording words, const char *start,
+                         const char *indent);
+
+trend_writer write_trend_stdio, write_trend_json;

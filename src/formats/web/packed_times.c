@@ -183,7 +183,7 @@ void write_page_times(const struct call_tree *tree, const uint32_t *numbers,
     packer.scale = scale_for(span, options->first_time ? options->first_time : span.first,
                              profile->time_quantum);
     struct page_data data;
-    page_data_begin(&data, "times", job->output, NULL);
+    page_data_begin(&data, "times", job->output, &packer.strings);
     json_number(&data.json, "step", packer.scale.step);
     json_number(&data.json, "steps", packer.scale.steps);
     json_signed(&data.json, "first", packer.scale.first);
