@@ -5,8 +5,12 @@
 #include "base/text.h"
 
 enum { LONGEST_TEXT = 1000, LARGEST_LINE_TABLE = 1 << 20 };
-/* Code that was on a stack this many nanoseconds ago is taken to be the same still. */
-enum { TRUSTED_FOR = 3 * 1000 * 1000 };
+/*
+ * In nanoseconds. Code that was on a stack so recently is taken to be the same still. Even so it is
+ * read again after half of its age, since most code that is freed is young; and at the latest after
+ * this.
+ */
+enum { TRUSTED_FOR = 3 * 1000 * 1000, READ_AGAIN_AFTER = 30 * 1000 * 1000 };
 
 void python_codes_deinit(struct python_codes *codes) {
     vector_each (code, &codes->known)
@@ -98,7 +102,9 @@ const struct python_code *find_python_code(struct python_codes *codes, uint64_t 
     uint64_t seen = code->seen, type;
     code->seen = time;
     bool is_fleeting = code->is_module || code->is_generated;
-    if (seen && (seen == time || (time - seen < TRUSTED_FOR && !is_fleeting)))
+    bool is_due =
+        time - code->read >= READ_AGAIN_AFTER || time - code->read > (code->read - code->met) / 2;
+    if (seen && (seen == time || (time - seen < TRUSTED_FOR && !is_fleeting && !is_due)))
         return code;
     uint8_t object[LARGEST_PYTHON_OBJECT] = {0};
     read_remote(codes->pid, address, object, layout->offsets[CODE_INSTRUCTIONS]);
@@ -107,9 +113,11 @@ const struct python_code *find_python_code(struct python_codes *codes, uint64_t 
                            python_field(layout, object, CODE_FILE),
                            python_field(layout, object, CODE_LINES),
                            (uint32_t)python_field(layout, object, CODE_FIRST_LINE)};
+    bool is_new = !seen || memcmp(identity, code->identity, sizeof identity) != 0;
+    code->met = is_new ? time : code->met;
+    code->read = time;
     if (type != layout->code_type ||
-        ((!seen || code->is_generated || memcmp(identity, code->identity, sizeof identity) != 0) &&
-         !describe_code(codes, code, identity))) {
+        ((is_new || code->is_generated) && !describe_code(codes, code, identity))) {
         code->seen = 0;
         return NULL;
     }

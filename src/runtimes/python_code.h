@@ -12,6 +12,7 @@ struct line_range {
 struct python_code {
     uint64_t address;
     uint64_t identity[4]; /* a freed object's address is soon used again */
+    uint64_t met, read;   /* when it was first and last read */
     uint64_t seen;        /* when it was last on a stack */
     uint64_t function;    /* its listed address; 0 for one of the interpreter's own */
     uint64_t units;

@@ -27,6 +27,13 @@ class Kept(Case):
             self.assertRegex(self.profconv(GOLDEN / name, "--format=xml").stdout,
                              r'<run .* flags="measured" elapsed="\d+" .*>\s*<label key="program" value="tree"/>')
 
+    def test_version_2_keeps_its_waits(self):
+        """Two threads each work for 30 ms and sleep for 100 under one lock, and the first joins the second."""
+        for name in "version-2-waits.data", "version-2-waits.xml":
+            rows = self.rows(GOLDEN / name, "-e", "wall", "--no-children", "-F", "period,sym")
+            self.assertEqual({kind: round(int(time) / 10**7) for time, kind in rows if int(time) > 10**8},
+                             {"[.] [wait: sleep]": 20, "[.] [wait: lock]": 13, "[.] [wait: join]": 13})
+
     def test_version_1_is_one_run_with_only_its_samples(self):
         result = json.loads(self.profconv("diff", GOLDEN / "version-1.data", GOLDEN / "version-1.xml", "--format=json").stdout)
         self.assertEqual(result["base"], result["new"])

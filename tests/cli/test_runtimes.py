@@ -6,7 +6,7 @@ import shutil
 import signal
 import sys
 
-from harness import PROFCONV, PROGRAMS, needs, needs_recording, plain_build_only
+from harness import PROFCONV, PROGRAMS, needs, needs_recording, plain_build_only, under
 from recording import PLAIN_USER, Recording
 
 # Each version that is at hand. PYTHONS names more.
@@ -57,6 +57,13 @@ class Python(Runtime):
                                "for n in range(4):\n    names = dict(burn=burn)\n    exec(f'def g{n}(): burn()', names)\n    names[f'g{n}']()\n    names.clear()\n")
         self.record(sys.executable, "makes.py")
         self.assertEqual(set(re.findall(r";(g\d);burn", " ".join(self.folded()))), {"g0", "g1", "g2", "g3"})
+
+    def test_code_at_the_address_of_code_that_has_just_ended(self):
+        self.write("makes.py", "import time\ndef burn(seconds):\n    end = time.process_time() + seconds\n    while time.process_time() < end: sum(range(99))\n"
+                               "def run(name, seconds): exec(model.replace(co_name=name, co_qualname=name), dict(burn=burn, seconds=seconds))\n"
+                               "model = compile('burn(seconds)', 'made.py', 'exec')\nfor _ in range(8):\n    run('brief', 0.003)\n    run('lasting', 0.06)\n")
+        self.record(sys.executable, "makes.py")
+        self.assertLess(sum(under(self.folded(), "brief").values()), sum(under(self.folded(), "lasting").values()) / 4)
 
     def test_a_recursion_beyond_the_limit(self):
         self.record(sys.executable, "-c", "import sys\nsys.setrecursionlimit(9999)\ndef f(n): return f(n - 1) if n else sum(range(9999999))\nf(3000)")
