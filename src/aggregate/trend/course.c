@@ -301,9 +301,12 @@ void fit_course(struct course *course, const double *values, size_t count,
     for (size_t i = 0; i < count; i++)
         course->scatter += pow(fitting.values[i] - course->fit[i], 2) / (double)count;
     course->scatter = sqrt(course->scatter);
-    size_t ends = count < 2 * (size_t)SHORTEST_LEVEL ? 0 : 2 * SHORTEST_LEVEL - 1;
-    ends = ends > count / 2 ? SHORTEST_LEVEL : ends;
-    course->net = median_of(fitting.values + count - ends, ends) - median_of(fitting.values, ends);
+    size_t ends = count / 8 > SHORTEST_LEVEL   ? count / 8
+                  : count / 2 < SHORTEST_LEVEL ? count / 2
+                                               : SHORTEST_LEVEL,
+           present = count - start_of_level(&fitting, course->steps.count),
+           last = present < ends ? present : ends;
+    course->net = median_of(fitting.values + count - last, last) - median_of(fitting.values, ends);
     free(fitting.values);
     free(fitting.scratch);
     free(fitting.before);
