@@ -6,7 +6,7 @@ from capture import PID, Event, capture_of
 from exports import SAMPLES, exact, firefox_names, summed, trace_slices
 from gate import CLOCK, MILLISECOND as MS, Gate, causes
 from harness import ROOT, Case, needs
-from story import CAUGHT, JOIN, LOCK, NAMES, READ, SLEEP, USER_CLOCK, Story
+from story import JOIN, LOCK, READ, SLEEP, USER_CLOCK, Story
 
 
 class Wall(Case):
