@@ -5,6 +5,7 @@
 #include "aggregate/merge.h"
 #include "aggregate/runtime_frames.h"
 #include "aggregate/selection.h"
+#include "base/divisor.h"
 #include "base/sort.h"
 #include "base/text.h"
 
@@ -47,8 +48,7 @@ static uint64_t guess_sample_weight(const struct selection *selection, const boo
         if (!chosen[entry - profile->entries.items])
             continue;
         vector_push(&weights, entry->weight.period);
-        for (uint64_t other = entry->weight.period, rest; other; divisor = other, other = rest)
-            rest = divisor % other;
+        divisor = common_divisor(divisor, entry->weight.period);
     }
     vector_sort_by_key(&weights);
     uint64_t guess = divisor >= SHORTEST_PERIOD ? divisor : least[selection->unit],

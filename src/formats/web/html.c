@@ -114,14 +114,10 @@ static void write_diff_html(const struct diff_job *job) {
     struct page_data data;
     struct json *json = &data.json;
     struct flame_graph graph;
-    struct output findings = {0};
     begin_page(&data, job->output, &comparison->ledger.labels, job->filter_words, PAGE_SCRIPT);
     write_said(json, "verdict", plain_words(comparison, say_verdict));
     json_text(json, "mood", verdict_words[comparison->verdict]);
-    write_findings(comparison, &findings);
-    output_char(&findings, 0);
-    json_text(json, "findings", findings.buffer);
-    output_discard(&findings);
+    write_findings_member(json, comparison);
     write_said(json, "scope", plain_words(comparison, say_scope));
     flame_graph_of_comparison(&graph, comparison);
     page_data_flame_graph(&data, &graph);

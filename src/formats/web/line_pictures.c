@@ -4,6 +4,7 @@
 
 #include "base/sort.h"
 #include "formats/c2c/tables.h"
+#include "formats/web/shell.h"
 
 enum { MOST_PICTURES = 20 };
 
@@ -12,13 +13,6 @@ struct thread_bytes {
     byte_mask read, written;
     string_id name; /* the least that it had */
 };
-
-static void write_owned(struct json *json, const char *key, char *text) {
-    char *printable = printable_copy(text);
-    json_text(json, key, printable);
-    free(printable);
-    free(text);
-}
 
 static void write_threads(struct json *json, const struct cache_lines *lines,
                           const struct cache_line *line) {
@@ -41,9 +35,9 @@ static void write_threads(struct json *json, const struct cache_lines *lines,
         for (unsigned i = 0; i < lines->line_size; i++)
             bytes[i] = thread->written >> i & 1 ? 'w' : thread->read >> i & 1 ? 'r' : ' ';
         json_open_object(json, NULL);
-        write_owned(json, "name",
-                    format_text("%s (%d)", text_of(strings, thread->name),
-                                (int32_t)((thread->key >> 32) - 1)));
+        write_said(json, "name",
+                   format_text("%s (%d)", text_of(strings, thread->name),
+                               (int32_t)((thread->key >> 32) - 1)));
         json_text(json, "bytes", bytes);
         json_close_object(json);
     }
@@ -65,11 +59,11 @@ void page_data_line_pictures(struct page_data *data, const struct profile *profi
         vector_each (text, &verdicts.cells)
             json_text(json, NULL, *text);
         json_close_array(json);
-        write_owned(json, "heat",
-                    format_text("%.1f%% of the %s, at 0x%" PRIx64,
-                                percent_of(line->heat, tallies_sum(&lines.all, lines.ranked)),
-                                lines.is_estimate ? "time in memory accesses" : "shared misses",
-                                line->address));
+        write_said(json, "heat",
+                   format_text("%.1f%% of the %s, at 0x%" PRIx64,
+                               percent_of(line->heat, tallies_sum(&lines.all, lines.ranked)),
+                               lines.is_estimate ? "time in memory accesses" : "shared misses",
+                               line->address));
         write_threads(json, &lines, line);
         json_close_object(json);
         grid_deinit(&verdicts);

@@ -1,5 +1,6 @@
 #include "formats/web/packed_times.h"
 
+#include "base/divisor.h"
 #include "base/sort.h"
 #include "formats/timeline.h"
 

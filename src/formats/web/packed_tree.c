@@ -1,6 +1,7 @@
 /* A place, label, function or file is defined where its number is first used. */
 #include "formats/web/packed_tree.h"
 
+#include "base/divisor.h"
 #include "base/sort.h"
 #include "formats/web/colours.h"
 

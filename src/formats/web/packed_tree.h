@@ -26,9 +26,3 @@ void page_data_event(struct page_data *data, const struct selection *selection,
                      const struct format_options *options);
 /* What the filters left out of the weight that shares are of. */
 uint64_t excluded_weight(const struct selection *selection, const struct format_options *options);
-
-static inline uint64_t common_divisor(uint64_t a, uint64_t b) {
-    for (uint64_t rest; b; a = b, b = rest)
-        rest = a % b;
-    return a;
-}

@@ -8,6 +8,14 @@ void write_said(struct json *json, const char *key, char *text) {
     free(text);
 }
 
+void write_findings_member(struct json *json, const struct comparison *comparison) {
+    struct output findings = {0};
+    write_findings(comparison, &findings);
+    output_char(&findings, 0);
+    json_text(json, "findings", findings.buffer);
+    output_discard(&findings);
+}
+
 /* The process that has the most samples, and so not a shell that started it. Release with free().
  */
 static char *program_of(const struct profile *profile) {

@@ -1,7 +1,7 @@
 /* What every HTML page starts and ends with. */
 #pragma once
 
-#include "aggregate/labels.h"
+#include "formats/diff/wording.h"
 #include "formats/web/assets.h"
 #include "formats/web/page_data.h"
 
@@ -12,3 +12,5 @@ void end_page(struct output *output, enum script script);
 
 /* Makes the text printable, and frees it. Nothing is written for an empty one, or NULL. */
 void write_said(struct json *json, const char *key, char *text);
+/* The member "findings": the causes and moves, as lines of text. */
+void write_findings_member(struct json *json, const struct comparison *comparison);

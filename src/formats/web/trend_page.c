@@ -9,18 +9,14 @@ enum { MOST_FLAME_GRAPHS = 10 };
 static void write_step(const struct finding *finding, struct output *output) {
     const struct comparison *comparison = &finding->review->comparison;
     char *id = format_text("step-%zu", (size_t)finding->at);
-    struct output findings = {0};
     struct page_data data;
     struct flame_graph graph;
     page_data_begin(&data, id, output, &comparison->ledger.labels.strings);
-    write_findings(comparison, &findings);
-    output_char(&findings, 0);
-    json_text(&data.json, "findings", findings.buffer);
+    write_findings_member(&data.json, comparison);
     flame_graph_of_comparison(&graph, comparison);
     page_data_flame_graph(&data, &graph);
     flame_graph_deinit(&graph);
     page_data_end(&data);
-    output_discard(&findings);
     free(id);
 }
 
