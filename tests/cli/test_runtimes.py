@@ -34,7 +34,7 @@ class Runtime(Recording):
 class Python(Runtime):
     def test_each_version_with_threads_and_native_code(self):
         for python in PYTHONS:
-            self.record_same(python, PROGRAMS / "known.py", 12, 2)
+            self.record_same(python, PROGRAMS / "known.py", 120, 2)  # the lambda has a fiftieth of the samples
             stacks = self.folded("--no-inline")
             for function, callers in ("Parser.parse", "work"), ("größe", "work"), ("numbers", "größe"), (r"order.<locals>.<lambda>", "(work|descend);order"):
                 self.assert_only_under(stacks, function, callers)
@@ -43,7 +43,7 @@ class Python(Runtime):
             self.assertLessEqual({f"known.py:{line_of('known.py', text)}" for text in ("total += i * i", "append(step())")}, lines)
 
     def test_the_interpreters_frames_are_there_on_request(self):
-        self.record("--", sys.executable, PROGRAMS / "known.py", 12, 1)
+        self.record("--", sys.executable, PROGRAMS / "known.py", 60, 1)
         self.assertTrue(any(re.search(";größe;.*_PyEval_EvalFrameDefault;numbers", stack) for stack in self.folded("--runtime-frames", "--no-inline")))
 
     def test_a_script_a_fork_and_a_pipe(self):
@@ -94,7 +94,7 @@ class Python(Runtime):
 
     @needs("perf")
     def test_perf_reads_it(self):
-        self.record("--", sys.executable, PROGRAMS / "known.py", 3, 1)
+        self.record("--", sys.executable, PROGRAMS / "known.py", 12, 1)
         self.assertIn("_PyEval_EvalFrameDefault", self.command("perf", "report", "--stdio", "--no-inline", "-g", "none", "-i", "perf.data").stdout)
 
 
