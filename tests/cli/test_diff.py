@@ -27,6 +27,11 @@ class Verdicts(Gate):
         self.assertRegex(result["summary"], r"^Slower by 6.0% \([\d.]+ to [\d.]+\): checksum, 400 ms → 520 ms\.$")
         self.assertEqual(result["causes"][0]["callers"], [dict(added=120 * MILLISECOND, chain=["store", "main"])])
 
+    def test_a_line_that_grew_to_the_old_cost_of_its_neighbour(self):
+        for name, lines in ("base", "5 300\n6 30"), ("new", "6 360\n7 300"):
+            self.write(name, f"# callgrind format\nevents: Ir\nfl=work.c\nfn=encode\n{lines}\n")
+        self.assertEqual(self.judge("base", "new", status=1)["causes"][0]["line"], 7)
+
     def test_only_a_gate_sets_the_status(self):
         names = *self.runs("base", BASE), *self.runs("new", edited(encode=520))
         self.assertIn("Slower by 6.0%", self.profconv("diff", *names).stdout)

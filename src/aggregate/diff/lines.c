@@ -36,21 +36,24 @@ static void keep_heaviest(line_costs *lines, const struct interner *strings) {
     }
 }
 
-/* How well the sides agree if lines moved by `shift`. With `cancels`, the common cost is removed.
+/*
+ * How well the sides agree if lines moved by `shift`. Costs can agree by chance, so the number of
+ * lines that pair counts too. With `cancels`, the common cost is removed.
  */
 static double agreement(line_costs *lines, int64_t shift, bool cancels) {
-    double sum = 0;
+    double sum = 0, pairs = 0;
     vector_each (before, &lines[SIDE_BASE]) {
         vector_each (after, &lines[SIDE_NEW]) {
             double common = fmin(before->cost, after->cost);
             if (after->file != before->file || after->line != before->line + shift || common <= 0)
                 continue;
             sum += common * common / fmax(before->cost, after->cost);
+            pairs++;
             before->cost -= cancels ? common : 0;
             after->cost -= cancels ? common : 0;
         }
     }
-    return sum;
+    return sum * sqrt(pairs);
 }
 
 int64_t cancel_at_best_shift(line_costs *lines, const struct interner *strings) {
