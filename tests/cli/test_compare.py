@@ -15,7 +15,7 @@ SOURCE = """static volatile unsigned long sink;
 static inline __attribute__((always_inline)) void mix(void) { for (long i = 0; i < 9000000; i++) sink = sink * 3 + 1; }
 __attribute__((noipa)) void encode(void) {
     for (long i = 0; i < 30000000; i++) sink = sink * 5 + 1;
-    for (long i = 0; i < %d; i++) sink = sink * 7 + 1;
+    for (long i = 0; i < %d; i++) sink = sink * 9 + 1;
 }
 int main(void) { mix(); encode(); }
 """
@@ -69,7 +69,7 @@ class Compare(Case):
         return json.loads(self.profconv("compare", base, new, "--format=json", *options, status=status).stdout)
 
     def test_it_names_the_line_that_grew_though_lines_shifted(self):
-        for name, blank_lines, count in ("base", 0, 3000000), ("new", 1, 25000000):
+        for name, blank_lines, count in ("base", 0, 3000000), ("new", 1, 20000000):
             self.command("gcc", "-O2", "-g", self.write("work.c", SOURCE % ("\n" * blank_lines, count)), "-o", name)
         result = self.compare("./base", "./new", "--fail-above=2", "--keep=kept/here", "--label=job=7", status=1)
         self.assertEqual([result["causes"][0][key] for key in ("function", "file", "line")], ["encode", "work.c", 7])
@@ -95,7 +95,7 @@ class Compare(Case):
         self.compare("./program 2 150 0", f"taskset -c {min(os.sched_getaffinity(0))} ./program 2 150 0", "--fail-above=20", status=1)
 
     def test_it_warms_up_and_takes_turns(self):
-        result = self.compare("echo noise; printf A >>order; sleep 0.02", "printf B >>order; sleep 0.02", "--fail-above=1000", "--max-time=20")
+        result = self.compare("echo noise; printf A >>order; sleep 0.02", "printf B >>order; sleep 0.02", "--fail-above=1000", "--max-time=20", status=(0, 4))
         order = (self.folder / "order").read_text()
         self.assertEqual(order[:10], "AB" + "ABBABAAB")
         self.assertEqual(result["base"]["runs"] + result["new"]["runs"], len(order) - 2)

@@ -17,9 +17,11 @@ class Waits(Recording):
         """Each step has its callers and its kind of wait, and together they have the time that the program saw."""
         truth = {name: int(time) for name, time in re.findall(r"(\w+) (\d+)", printed)}
         stacks = self.folded("-e", "wall", "--no-inline", "--comms=program")
+        # A wait for a CPU goes to the last stack seen, which on a busy machine can be the step before.
+        queued = sum(time for stack, time in stacks.items() if stack.endswith("[wait: cpu]") and ";compute;" not in stack)
         for name, kind in kinds.items():
             own = {stack: time for stack, time in stacks.items() if re.match(f"program;_start;.*;main;{name};", stack)}
-            self.assertAlmostEqual(sum(own.values()) / truth[name], 1, delta=0.25, msg=(name, stacks))
+            self.assertAlmostEqual(sum(own.values()), truth[name], delta=truth[name] / 4 + queued, msg=(name, stacks))
             self.assertTrue(max(own, key=own.get).endswith(f";[wait: {kind}]"), own)
         self.assertGreater(sum(stacks.values()), 0.999 * sum(truth.values()))
         return stacks
