@@ -13,12 +13,22 @@ const struct command *const commands[] = {
     &report_command,  &record_command, &annotate_command, &script_command, &diff_command,
     &compare_command, &trend_command,  &batch_command,    &help_command,   NULL};
 
+static void print_readers(void) {
+    fputs("Inputs, known by their content:\n  perf", stdout);
+    EACH_FORMAT (format)
+        if (format->read)
+            printf(", %s", format->name);
+    putchar('\n');
+}
+
 static void print_overview(void) {
     print_help(commands[0], stdout);
     puts("\nFormats:");
     EACH_FORMAT (format)
         if (can_write(format, OF_PROFILE))
             printf("  %-12s%-18s%s\n", format->name, format->ending, format->summary);
+    putchar('\n');
+    print_readers();
     puts("\nOther commands, each with its own --help:");
     for (const struct command *const *command = commands + 1; *command; command++)
         printf("  %s\n", (*command)->usage);
@@ -55,6 +65,7 @@ static void print_manual(void) {
         putchar('\n');
     }
     puts(".fi\n.SH FORMATS");
+    print_readers();
     EACH_FORMAT (format)
         if (can_write(format, OF_PROFILE))
             printf(".TP\n\\fB%s\\fR (%s)\n%s\n", format->name, format->ending, format->summary);

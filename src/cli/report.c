@@ -259,8 +259,8 @@ static const char *const refused[] = {"-D",
 const struct command report_command = {
     .name = "report",
     .usage = "profconv [INPUT...] [--format FORMAT] [-o FILE] [options]",
-    .summary = "Convert captures, XML archives or folded stacks. Several inputs are merged,\n- is "
-               "standard input, and none means perf.data.",
+    .summary = "Report or convert captures, archives and other profilers' files. Several inputs\n"
+               "are merged, - is standard input, and none means perf.data.",
     .groups = groups,
     .refused = refused,
     .run = run_report};

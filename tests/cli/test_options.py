@@ -16,6 +16,9 @@ class Options(Case):
         script = self.profconv("help", "bash").stdout + '\nCOMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _profconv; echo "${COMPREPLY[@]}"'
         return self.command("bash", "-c", script, "bash", "profconv", *words).stdout.split()
 
+    def test_help_names_what_is_read(self):
+        self.assertRegex(self.profconv("--help").stdout, r"Inputs.*:\n  perf, xml, jfr, .*pprof, folded\n")
+
     def test_the_man_page_has_every_option(self):
         sections = self.profconv("help", "man").stdout.replace("\\-", "-").split('.SH "profconv ')
         for command, section in zip(COMMANDS, sections[1:], strict=False):
