@@ -58,6 +58,19 @@ char *printable_copy(const char *text) {
     return copy;
 }
 
+char *printable_line(const char *text, size_t most) {
+    VECTOR(char) spaced = {0};
+    for (const char *end = text + strnlen(text, most); text < end; text++) {
+        vector_push(&spaced, (char)(*text == '\t' ? ' ' : *text));
+        while (*text == '\t' && spaced.count % TAB_WIDTH)
+            vector_push(&spaced, ' ');
+    }
+    vector_push(&spaced, 0);
+    char *printable = printable_copy(spaced.items);
+    vector_deinit(&spaced);
+    return printable;
+}
+
 string_id intern_printable(struct interner *interner, const char *text) {
     size_t length = strlen(text);
     if (printable_span(text, length) == length)

@@ -7,6 +7,9 @@
 size_t printable_span(const char *bytes, size_t length);
 /* The text with every other byte written as \xNN. Release with free(). */
 char *printable_copy(const char *text);
+enum { TAB_WIDTH = 4 };
+/* Likewise for the first `most` bytes of a line of source, whose tabs become spaces. */
+char *printable_line(const char *text, size_t most);
 string_id intern_printable(struct interner *interner, const char *text);
 
 /* Characters in printable text, whatever the locale. */

@@ -2,7 +2,7 @@
 #include "formats/annotate/annotate.h"
 #include "formats/stdio/text.h"
 
-enum { CONTEXT = 2, HOTTEST_LINES = 3, SHARE_WIDTH = 8, TAB_WIDTH = 4, WIDEST_TEXT = 160 };
+enum { CONTEXT = 2, HOTTEST_LINES = 3, SHARE_WIDTH = 8, WIDEST_TEXT = 160 };
 /* A line is hot from this part of its function on. */
 enum { HOT_PARTS = 200 };
 
@@ -29,19 +29,12 @@ void write_tally(const struct annotate_job *job, const struct tally *tally) {
 }
 
 void write_source_text(const char *text, bool keeps_indent, struct output *output) {
-    struct output spaced = {0};
-    for (const char *next = !text          ? ""
-                            : keeps_indent ? text
-                                           : text + strspn(text, " \t");
-         *next && spaced.used < 4 * WIDEST_TEXT; next++)
-        output_repeat(&spaced, (char)(*next == '\t' ? ' ' : *next),
-                      *next == '\t' ? TAB_WIDTH - spaced.used % TAB_WIDTH : 1);
-    output_char(&spaced, 0);
-    char *printable = printable_copy(spaced.buffer);
+    text = text ? text : "";
+    char *printable =
+        printable_line(keeps_indent ? text : text + strspn(text, " \t"), 4 * WIDEST_TEXT + 1);
     size_t shown = text_prefix(printable, WIDEST_TEXT);
     output_format(output, "%.*s%s", (int)shown, printable, printable[shown] ? "\u2026" : "");
     free(printable);
-    output_discard(&spaced);
 }
 
 void write_doubt(const struct annotate_job *job, const struct source_file *file) {

@@ -220,25 +220,22 @@ static struct grid object_table(const struct cache_lines *lines) {
     return grid;
 }
 
-void add_c2c_tables(grid_list *tables, const struct profile *profile,
+void add_c2c_tables(grid_list *tables, const struct cache_lines *lines,
                     const struct format_options *options) {
-    struct cache_lines lines;
-    cache_lines_init(&lines, profile, &options->c2c);
-    if (!lines.touches.count)
+    if (!lines->touches.count)
         return;
     struct labels labels;
-    labels_init(&labels, profile, &options->labels);
+    labels_init(&labels, lines->profile, &options->labels);
     if (options->c2c.raw) {
-        vector_push(tables, sample_table(&lines, &labels));
+        vector_push(tables, sample_table(lines, &labels));
     } else {
-        vector_push(tables, trace_table(&lines));
-        vector_push(tables, shared_table(&lines));
-        vector_push(tables, line_table(&lines));
-        vector_push(tables, pareto_table(&lines, &labels, options));
-        vector_push(tables, object_table(&lines));
+        vector_push(tables, trace_table(lines));
+        vector_push(tables, shared_table(lines));
+        vector_push(tables, line_table(lines));
+        vector_push(tables, pareto_table(lines, &labels, options));
+        vector_push(tables, object_table(lines));
     }
     labels_deinit(&labels);
-    cache_lines_deinit(&lines);
 }
 
 static bool write_c2c(const struct profile *profile, const struct format_job *job) {
@@ -246,7 +243,10 @@ static bool write_c2c(const struct profile *profile, const struct format_job *jo
     if (!can_show_graphs(profile, job))
         return false;
     grid_list tables = {0};
-    add_c2c_tables(&tables, profile, job->options);
+    struct cache_lines lines;
+    cache_lines_init(&lines, profile, &job->options->c2c);
+    add_c2c_tables(&tables, &lines, job->options);
+    cache_lines_deinit(&lines);
     if (!tables.count)
         return fail(job->error, "there are no memory samples; record them with `profconv record "
                                 "--c2c` or `perf c2c record`");

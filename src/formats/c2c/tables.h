@@ -6,7 +6,7 @@
 #include "writer/grid.h"
 
 /* Adds none if the profile has no memory samples. */
-void add_c2c_tables(grid_list *tables, const struct profile *profile,
+void add_c2c_tables(grid_list *tables, const struct cache_lines *lines,
                     const struct format_options *options);
 
 /* The parts of add_c2c_tables. */

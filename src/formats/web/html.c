@@ -74,8 +74,11 @@ static void add_cache_lines(struct page_data *data, grid_list *tables,
     struct profile timeless;
     profile_init(&timeless, profile->detail, 0);
     profile_import(&timeless, profile, &(struct rewrite){0});
-    page_data_line_pictures(data, &timeless, options);
-    add_c2c_tables(tables, &timeless, options);
+    struct cache_lines lines;
+    cache_lines_init(&lines, &timeless, &options->c2c);
+    page_data_line_pictures(data, &lines);
+    add_c2c_tables(tables, &lines, options);
+    cache_lines_deinit(&lines);
     profile_deinit(&timeless);
 }
 

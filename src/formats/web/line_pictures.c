@@ -45,15 +45,12 @@ static void write_threads(struct json *json, const struct cache_lines *lines,
     table_deinit(&threads);
 }
 
-void page_data_line_pictures(struct page_data *data, const struct profile *profile,
-                             const struct format_options *options) {
+void page_data_line_pictures(struct page_data *data, const struct cache_lines *lines) {
     struct json *json = &data->json;
-    struct cache_lines lines;
-    cache_lines_init(&lines, profile, &options->c2c);
     json_open_array(json, "cacheLines");
-    for (size_t i = 0; i < lines.shown.count && i < MOST_PICTURES; i++) {
-        const struct cache_line *line = &lines.shown.items[i];
-        struct grid verdicts = line_verdicts(&lines, line);
+    for (size_t i = 0; i < lines->shown.count && i < MOST_PICTURES; i++) {
+        const struct cache_line *line = &lines->shown.items[i];
+        struct grid verdicts = line_verdicts(lines, line);
         json_open_object(json, NULL);
         json_open_array(json, "verdicts");
         vector_each (text, &verdicts.cells)
@@ -61,13 +58,12 @@ void page_data_line_pictures(struct page_data *data, const struct profile *profi
         json_close_array(json);
         write_said(json, "heat",
                    format_text("%.1f%% of the %s, at 0x%" PRIx64,
-                               percent_of(line->heat, tallies_sum(&lines.all, lines.ranked)),
-                               lines.is_estimate ? "time in memory accesses" : "shared misses",
+                               percent_of(line->heat, tallies_sum(&lines->all, lines->ranked)),
+                               lines->is_estimate ? "time in memory accesses" : "shared misses",
                                line->address));
-        write_threads(json, &lines, line);
+        write_threads(json, lines, line);
         json_close_object(json);
         grid_deinit(&verdicts);
     }
     json_close_array(json);
-    cache_lines_deinit(&lines);
 }

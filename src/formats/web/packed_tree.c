@@ -102,21 +102,9 @@ static void pack_nodes(struct packer *packer, uint32_t *numbers) {
     vector_deinit(&pending);
 }
 
-static void write_printable(struct json *json, const char *text) {
-    char *printable = printable_copy(text);
-    json_text(json, NULL, printable);
-    free(printable);
-}
-
-/* Tabs are the only control characters that source text may keep. */
-static void write_source_line(struct json *json, const char *text) {
-    struct output spaced = {0};
-    for (; *text; text++)
-        output_repeat(&spaced, *text == '\t' ? ' ' : *text,
-                      *text == '\t' ? 4 - spaced.used % 4 : 1);
-    output_char(&spaced, 0);
-    write_printable(json, spaced.buffer);
-    output_discard(&spaced);
+static void write_owned(struct json *json, char *text) {
+    json_text(json, NULL, text);
+    free(text);
 }
 
 /* Folders are left out, since pages get published. */
@@ -126,7 +114,7 @@ static void write_files(const struct packer *packer, bool with_source) {
     struct json *json = &packer->data->json;
     json_open_array(json, "files");
     vector_each (file, &files->ids)
-        write_printable(json, base_name(profile_text(profile, *file)));
+        write_owned(json, printable_copy(base_name(profile_text(profile, *file))));
     json_close_array(json);
     struct source_text *lines = with_source ? profile_sources_in_order(profile) : NULL;
     json_bool(json, "withSource", with_source);
@@ -137,7 +125,7 @@ static void write_files(const struct packer *packer, bool with_source) {
         json_open_array(json, NULL);
         json_number(json, NULL, files->number_of.items[lines[i].file] - 1);
         json_number(json, NULL, lines[i].line);
-        write_source_line(json, profile_text(profile, lines[i].text));
+        write_owned(json, printable_line(profile_text(profile, lines[i].text), SIZE_MAX));
         json_close_array(json);
     }
     json_close_array(json);
