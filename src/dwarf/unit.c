@@ -82,6 +82,12 @@ static unsigned size_of_form(const struct unit *unit, uint64_t form) {
     }
 }
 
+/* Its number is the size of what follows. */
+static bool is_block(uint64_t form) {
+    return form == DW_FORM_exprloc || form == DW_FORM_block || form == DW_FORM_block1 ||
+           form == DW_FORM_block2 || form == DW_FORM_block4;
+}
+
 struct dwarf_value take_value(const struct unit *unit, struct cursor *cursor, uint64_t form) {
     form = form == DW_FORM_indirect ? cursor_varint(cursor) : form;
     struct dwarf_value value = {.form = (uint16_t)form};
@@ -96,8 +102,7 @@ struct dwarf_value take_value(const struct unit *unit, struct cursor *cursor, ui
         value.number = (uint64_t)cursor_signed_varint(cursor);
     else if (form != DW_FORM_flag_present && form != DW_FORM_implicit_const)
         value.number = cursor_varint(cursor);
-    if (form == DW_FORM_exprloc || form == DW_FORM_block || form == DW_FORM_block1 ||
-        form == DW_FORM_block2 || form == DW_FORM_block4)
+    if (is_block(form))
         cursor_skip(cursor, value.number);
     return value;
 }
@@ -131,29 +136,77 @@ static unsigned attribute_named(uint64_t name) {
                                                        : 0;
 }
 
+/* An attribute to read, after passing over those before it that have a fixed size and no use. */
+struct entry_field {
+    int64_t constant;
+    uint32_t passed;
+    uint16_t form;
+    uint8_t place, size;
+};
+
+struct entry_layout {
+    uint64_t tag;
+    bool has_children;
+    uint32_t present, passed_last;
+    VECTOR(struct entry_field) fields;
+};
+
+static struct entry_layout *read_layout(const struct unit *unit, struct cursor body) {
+    struct entry_layout *layout = allocate(1, sizeof *layout);
+    layout->tag = cursor_varint(&body);
+    layout->has_children = cursor_u8(&body);
+    for (uint64_t name; (name = cursor_varint(&body));) {
+        uint16_t form = (uint16_t)cursor_varint(&body);
+        unsigned kept = attribute_named(name), size = is_block(form) ? 0 : size_of_form(unit, form);
+        struct entry_field field = {
+            form == DW_FORM_implicit_const ? cursor_signed_varint(&body) : 0, layout->passed_last,
+            form, kept ? kept - 1 : DWARF_ATTRIBUTES, size};
+        bool is_passed =
+            !kept && (size || form == DW_FORM_implicit_const || form == DW_FORM_flag_present);
+        layout->passed_last = is_passed ? layout->passed_last + size : 0;
+        layout->present |= 1U << field.place;
+        if (!is_passed)
+            vector_push(&layout->fields, field);
+    }
+    return layout;
+}
+
+/* NULL if the unit has no such abbreviation. */
+static const struct entry_layout *layout_of(const struct unit *unit, uint64_t code) {
+    struct abbreviation *all = unit->abbreviations.items;
+    size_t after = code <= unit->abbreviations.count && all[code - 1].code == code
+                       ? code
+                       : vector_count_up_to(&unit->abbreviations, code);
+    if (!after || all[after - 1].code != code)
+        return NULL;
+    if (!all[after - 1].layout)
+        all[after - 1].layout = read_layout(unit, all[after - 1].body);
+    return all[after - 1].layout;
+}
+
 bool read_dwarf_entry(const struct unit *unit, uint64_t offset, struct dwarf_entry *entry) {
     struct cursor cursor =
         cursor_at(section_at(unit->file, SECTION_INFO, 0), offset, unit->end - offset);
     uint64_t code = cursor_varint(&cursor);
     entry->tag = entry->present = entry->has_children = 0;
     if (code) {
-        const struct abbreviation *all = unit->abbreviations.items;
-        size_t after = code <= unit->abbreviations.count && all[code - 1].code == code
-                           ? code
-                           : vector_count_up_to(&unit->abbreviations, code);
-        if (!after || all[after - 1].code != code)
+        const struct entry_layout *layout = layout_of(unit, code);
+        if (!layout)
             return false;
-        struct cursor layout = all[after - 1].body;
-        entry->tag = cursor_varint(&layout);
-        entry->has_children = cursor_u8(&layout);
-        for (uint64_t name; (name = cursor_varint(&layout));) {
-            uint64_t form = cursor_varint(&layout);
-            unsigned kept = attribute_named(name), place = kept ? kept - 1 : DWARF_ATTRIBUTES;
-            entry->values[place] = take_value(unit, &cursor, form);
-            if (form == DW_FORM_implicit_const)
-                entry->values[place].number = (uint64_t)cursor_signed_varint(&layout);
-            entry->present |= 1U << place;
+        entry->tag = layout->tag;
+        entry->has_children = layout->has_children;
+        entry->present = layout->present;
+        vector_each (field, &layout->fields) {
+            cursor_skip(&cursor, field->passed);
+            struct dwarf_value *value = &entry->values[field->place];
+            if (field->size == 4)
+                *value = (struct dwarf_value){cursor_u32(&cursor), .form = field->form};
+            else if (field->form == DW_FORM_implicit_const)
+                *value = (struct dwarf_value){(uint64_t)field->constant, .form = field->form};
+            else
+                *value = take_value(unit, &cursor, field->form);
         }
+        cursor_skip(&cursor, layout->passed_last);
     }
     entry->offset = offset;
     entry->next = unit->end - cursor.left;
@@ -219,6 +272,11 @@ bool unit_open(struct unit *unit, struct dwarf_entry *root) {
 }
 
 void unit_close(struct unit *unit) {
+    vector_each (abbreviation, &unit->abbreviations) {
+        if (abbreviation->layout)
+            vector_deinit(&abbreviation->layout->fields);
+        free(abbreviation->layout);
+    }
     vector_deinit(&unit->abbreviations);
     unit->is_open = false;
 }

@@ -29,7 +29,8 @@ struct dwarf_file {
 
 struct abbreviation {
     uint64_t code;
-    struct cursor body; /* from the tag on */
+    struct cursor body;          /* from the tag on */
+    struct entry_layout *layout; /* made of that at first use */
 };
 
 struct unit {

@@ -81,6 +81,13 @@ static void pass_non_record(struct framer *framer, uint64_t extent) {
                 position(framer));
 }
 
+/* Each header tells where the next is, so among small records all lines are fetched ahead. */
+static void prefetch_past_small_record(struct cursor rest, size_t size) {
+    enum { LINE = 64, SMALL = 1536, AHEAD = 4096 };
+    for (size_t at = AHEAD; size < SMALL && at < AHEAD + size && at < rest.left; at += LINE)
+        prefetch(rest.next + at);
+}
+
 static struct block frame_plain(struct framer *framer) {
     struct block block = {.bytes.data = framer->rest.next,
                           .owner = framer->region->mapped ? BLOCK_IN_MAPPED_FILE : BLOCK_BORROWED};
@@ -95,6 +102,7 @@ static struct block frame_plain(struct framer *framer) {
             framer->stream = require_memory(ZSTD_createDCtx());
             break;
         }
+        prefetch_past_small_record(framer->rest, extent);
         block.bytes.size += take_record(&framer->rest, &type).size;
     }
     return block;

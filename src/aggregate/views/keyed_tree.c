@@ -7,33 +7,39 @@ struct root_class {
     uint32_t keys;
 };
 
+enum { RECENT_CONTEXTS = 256 };
+
 struct sorting {
     struct keyed_tree *tree;
     const bool *chosen;
     key_set wanted;
     struct key_sources sources;
     TABLE(struct root_class) classes;
-    const struct entry *last;
-    uint32_t last_class;
+    struct {
+        struct entry entry;
+        uint32_t class; /* plus one */
+    } recent[RECENT_CONTEXTS];
 };
 
 static uint32_t classify(void *context, const struct entry *entry) {
     struct sorting *sorting = context;
-    const struct entry *last = sorting->last;
+    const struct entry *last = &sorting->recent[entry->context % RECENT_CONTEXTS].entry;
+    uint32_t *known = &sorting->recent[entry->context % RECENT_CONTEXTS].class;
     const bool *zoomed = sorting->tree->options->zoomed;
     if ((sorting->chosen && !sorting->chosen[entry->event]) ||
         (zoomed && !zoomed[entry - sorting->tree->labels->profile->entries.items]))
         return NOT_FOUND;
-    if (last && last->event == entry->event && last->context == entry->context &&
+    if (*known && last->event == entry->event && last->context == entry->context &&
         last->time == entry->time && last->access == entry->access &&
         !(sorting->wanted & (BRANCH_KEYS | 1 << FIELD_PARENT)))
-        return sorting->last_class;
+        return *known - 1;
     struct sample_keys keys =
         keys_of_sample(sorting->wanted, sorting->tree->labels, entry, &sorting->sources);
     struct root_class class = {entry->event,
                                table_intern(&sorting->tree->sample_keys, &keys, sizeof keys)};
-    sorting->last = entry;
-    return sorting->last_class = table_intern(&sorting->classes, &class, sizeof class);
+    sorting->recent[entry->context % RECENT_CONTEXTS].entry = *entry;
+    *known = 1 + table_intern(&sorting->classes, &class, sizeof class);
+    return *known - 1;
 }
 
 void keyed_tree_init(struct keyed_tree *tree, struct labels *labels, const struct layout *layout,
