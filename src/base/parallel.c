@@ -1,6 +1,5 @@
 #include "base/parallel.h"
 
-#include <sched.h>
 #include <stdatomic.h>
 #include <unistd.h>
 
@@ -8,13 +7,30 @@
 
 static void *run_task(void *argument) {
     struct task *task = argument;
+    sched_setaffinity(0, sizeof task->cpus, &task->cpus);
     task->run(task->context);
     return NULL;
 }
 
+/* A new thread can queue behind its busy parent for milliseconds, so it starts on another CPU. */
+static bool start_thread(struct task *task) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    sched_getaffinity(0, sizeof task->cpus, &task->cpus);
+    cpu_set_t others = task->cpus;
+    CPU_CLR(sched_getcpu(), &others);
+    if (CPU_COUNT(&others))
+        pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
+    bool has_started =
+        !pthread_create(&task->thread, &attributes, run_task, task) ||
+        !pthread_create(&task->thread, NULL, run_task, task); /* a sandbox may refuse it */
+    pthread_attr_destroy(&attributes);
+    return has_started;
+}
+
 void task_start(struct task *task, bool use_thread, void (*run)(void *context), void *context) {
     *task = (struct task){.run = run, .context = context};
-    task->has_thread = use_thread && !pthread_create(&task->thread, NULL, run_task, task);
+    task->has_thread = use_thread && start_thread(task);
 }
 
 void task_wait(struct task *task) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -17,6 +18,7 @@ struct task {
     void (*run)(void *context);
     void *context;
     pthread_t thread;
+    cpu_set_t cpus; /* those of its parent */
     bool has_thread;
 };
 
