@@ -125,49 +125,59 @@ static uint8_t *find_forms(const struct profile *profile, const uint8_t *roles,
     return NULL;
 }
 
+static inline stack_id extend(struct profile *folded, stack_id stack, location_id location,
+                              enum folding folding) {
+    return folding == FOLD_LOOSELY
+               ? prefix_tree_add(&folded->stacks, (struct prefix_node){stack, location})
+               : prefix_tree_child(&folded->stacks, stack, location);
+}
+
 static void fold(struct profile *folded, const struct profile *original, const uint8_t *roles,
-                 const bool *is_under, const uint8_t *forms) {
+                 const bool *is_under, const uint8_t *forms, enum folding folding) {
     size_t count = original->stacks.nodes.count;
     stack_id(*copies)[FORMS] = allocate(count, sizeof *copies);
     prefix_tree_init(&folded->stacks);
+    vector_reserve(&folded->stacks.nodes, count);
     for (stack_id stack = 1; stack < count; stack++) {
         struct prefix_node node = original->stacks.nodes.items[stack];
         enum code_role role = roles[node.label];
         const stack_id *above = copies[node.parent];
         stack_id *copy = copies[stack];
         if (forms[stack] && is_users(role)) {
-            copy[AS_END] = copy[AS_MIDDLE] =
-                prefix_tree_child(&folded->stacks, above[AS_MIDDLE], node.label);
+            copy[AS_END] = copy[AS_MIDDLE] = extend(folded, above[AS_MIDDLE], node.label, folding);
             continue;
         }
         if (forms[stack] & 1 << AS_END)
-            copy[AS_END] = prefix_tree_child(&folded->stacks, above[AS_END], node.label);
+            copy[AS_END] = extend(folded, above[AS_END], node.label, folding);
         if (forms[stack] & 1 << AS_MIDDLE)
-            copy[AS_MIDDLE] =
-                role == CODE_OF_RUNTIME && is_under[stack]
-                    ? above[AS_MIDDLE]
-                    : prefix_tree_child(&folded->stacks, above[AS_MIDDLE], node.label);
+            copy[AS_MIDDLE] = role == CODE_OF_RUNTIME && is_under[stack]
+                                  ? above[AS_MIDDLE]
+                                  : extend(folded, above[AS_MIDDLE], node.label, folding);
     }
     prefix_tree_seal(&folded->stacks);
     memset(&folded->entries, 0, sizeof folded->entries);
     memset(&folded->first_entry, 0, sizeof folded->first_entry);
     memset(&folded->period_of_event, 0, sizeof folded->period_of_event);
+    vector_reserve(&folded->entries, original->entries.count);
     vector_each (old, &original->entries) {
         struct entry entry = *old;
         entry.stack = copies[old->stack][AS_END];
-        profile_add_entry(folded, entry);
+        if (folding == FOLD_LOOSELY)
+            vector_push(&folded->entries, entry);
+        else
+            profile_add_entry(folded, entry);
     }
     free(copies);
 }
 
 void shown_profile_init(struct shown_profile *shown, const struct profile *original,
-                        bool keeps_all) {
-    uint8_t *roles = keeps_all ? NULL : find_code_roles(&original->locations);
+                        enum folding folding) {
+    uint8_t *roles = folding == FOLD_NOTHING ? NULL : find_code_roles(&original->locations);
     bool *is_under = roles ? find_stacks_under_user(original, roles) : NULL;
     uint8_t *forms = roles ? find_forms(original, roles, is_under) : NULL;
     *shown = (struct shown_profile){*original, forms != NULL};
     if (forms)
-        fold(&shown->profile, original, roles, is_under, forms);
+        fold(&shown->profile, original, roles, is_under, forms, folding);
     free(forms);
     free(is_under);
     free(roles);

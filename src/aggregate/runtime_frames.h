@@ -23,7 +23,13 @@ struct shown_profile {
     bool is_folded;
 };
 
-/* Leaves out the runtime's frames between two of the user's, unless it `keeps_all`. */
+/* Folding leaves out the runtime's frames between two of the user's. */
+enum folding {
+    FOLD_NOTHING,
+    FOLD_EXACTLY,
+    FOLD_LOOSELY /* equal stacks and entries stay apart, which is faster, and all one to a sum */
+};
+
 void shown_profile_init(struct shown_profile *shown, const struct profile *original,
-                        bool keeps_all);
+                        enum folding folding);
 void shown_profile_deinit(struct shown_profile *shown);

@@ -83,6 +83,13 @@ static bool prepare(struct conversion *conversion, struct requested_output *requ
     return true;
 }
 
+static enum folding folding_for(const struct requested_output *requested) {
+    const struct format *format = requested->format;
+    if (requested->options.runtime_frames || format->is_archive || needs_a_capture(format))
+        return FOLD_NOTHING;
+    return format->has_rows && !format->wants_memory ? FOLD_LOOSELY : FOLD_EXACTLY;
+}
+
 static bool write_requested(struct conversion *conversion, struct requested_output *requested,
                             const struct profile *profile, const char *subject) {
     struct format_job job = {&requested->options, &requested->output, &conversion->notes,
@@ -91,9 +98,7 @@ static bool write_requested(struct conversion *conversion, struct requested_outp
     requested->options.listing.recorded_by = conversion->newest_input;
     requested->options.first_time = conversion->span.first;
     struct shown_profile shown;
-    shown_profile_init(&shown, profile,
-                       requested->options.runtime_frames || format->is_archive ||
-                           needs_a_capture(format));
+    shown_profile_init(&shown, profile, folding_for(requested));
     bool written = needs_a_capture(format) || format->write(&shown.profile, &job);
     shown_profile_deinit(&shown);
     if (!written)

@@ -342,7 +342,7 @@ bool sides_add(struct sides *sides, enum side side, const struct profile *profil
     if (profile->events.count && !profile->runs.count) /* a filter left none */
         return true;
     struct shown_profile shown;
-    shown_profile_init(&shown, profile, sides->keeps_runtime_frames);
+    shown_profile_init(&shown, profile, sides->keeps_runtime_frames ? FOLD_NOTHING : FOLD_EXACTLY);
     bool is_added = add_runs_and_waits(sides, side, &shown.profile, wanted, notes, error);
     shown_profile_deinit(&shown);
     return is_added;
