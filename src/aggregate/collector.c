@@ -44,8 +44,14 @@ static struct prefix_path path_after_recent(struct collector *collector,
     uint32_t shared = 0, most = recent->stacks.count < sample->depth
                                     ? (uint32_t)recent->stacks.count
                                     : sample->depth;
-    for (; shared < most && recent->locations.items[shared] == locations[shared]; shared++)
-        stacks[shared] = recent->stacks.items[shared];
+    enum { AT_ONCE = 8 };
+    while (shared + AT_ONCE <= most && !memcmp(recent->locations.items + shared, locations + shared,
+                                               AT_ONCE * sizeof *locations))
+        shared += AT_ONCE;
+    while (shared < most && recent->locations.items[shared] == locations[shared])
+        shared++;
+    if (shared)
+        memcpy(stacks, recent->stacks.items, shared * sizeof *stacks);
     return (struct prefix_path){shared ? stacks[shared - 1] : 0, sample->depth - shared,
                                 locations + shared, stacks + shared};
 }
@@ -120,8 +126,8 @@ void collector_take(struct collector *collector, const struct sample *sample) {
                              sample->depth,
                              profile->contexts.items[sample->context].values[ATTRIBUTE_TID]});
     location_id *locations = vector_reserve(&batch->locations, first + sample->depth) + first;
-    for (uint32_t i = 0; i < sample->depth; i++)
-        locations[i] = sample->stack[sample->depth - 1 - i];
+    for (const location_id *stack = sample->stack, *frame = stack + sample->depth; frame > stack;)
+        *locations++ = *--frame;
     batch->locations.count += sample->depth;
     if (batch->locations.count + 8 * batch->samples.count < FRAMES_IN_A_BATCH)
         return;

@@ -13,6 +13,12 @@ static inline void prefetch(const void *address) {
     __asm__ volatile("");
 }
 
+static inline void prefetch_all(const void *start, size_t size) {
+    enum { LINE = 64 };
+    for (size_t at = 0; at < size; at += LINE)
+        prefetch((const char *)start + at);
+}
+
 /* Ends the program with status 2, after whatever was given to at_quick_exit. */
 _Noreturn void out_of_memory(void);
 

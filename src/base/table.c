@@ -1,17 +1,26 @@
 #include "base/table.h"
 
+enum { LEAST_SLOTS = 16 };
+
 void hash_index_make_room(struct hash_index *index) {
     if (2 * index->used < index->size)
         return;
-    struct hash_index grown = {.size = index->size ? 2 * index->size : 16, .used = index->used};
+    struct hash_index grown = {.size = index->size ? 2 * index->size : LEAST_SLOTS,
+                               .used = index->used};
     grown.slots = allocate(grown.size, sizeof *grown.slots);
-    for (size_t i = 0; i < index->size; i++) {
-        if (!index->slots[i].successor)
-            continue;
-        struct hash_slot *slot = hash_index_first(&grown, index->slots[i].hash);
-        while (slot->successor)
-            slot = hash_index_next(&grown, slot);
-        *slot = index->slots[i];
+    for (size_t first = 0; first < index->size; first += LEAST_SLOTS) {
+        /* Whether a slot is used is a coin toss, so those that are get gathered without a branch.
+         */
+        struct hash_slot used[LEAST_SLOTS];
+        size_t count = 0;
+        for (size_t i = first; i < first + LEAST_SLOTS; i++)
+            count += (used[count] = index->slots[i]).successor != 0;
+        for (size_t i = 0; i < count; i++) {
+            struct hash_slot *slot = hash_index_first(&grown, used[i].hash);
+            while (slot->successor)
+                slot = hash_index_next(&grown, slot);
+            *slot = used[i];
+        }
     }
     free(index->slots);
     *index = grown;

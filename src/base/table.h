@@ -51,6 +51,7 @@ static inline uint32_t hash_index_guess(const struct hash_index *index, uint32_t
 /* For short keys of constant size, where it unrolls to a multiplication per word. */
 static inline uint32_t hash_key(const void *key, size_t size) {
     uint64_t hash = 0;
+#pragma GCC unroll 8
     for (size_t at = 0; at < size; at += 8) {
         uint64_t word = 0;
         memcpy(&word, (const char *)key + at, size - at < 8 ? size - at : 8);

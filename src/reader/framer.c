@@ -83,9 +83,9 @@ static void pass_non_record(struct framer *framer, uint64_t extent) {
 
 /* Each header tells where the next is, so among small records all lines are fetched ahead. */
 static void prefetch_past_small_record(struct cursor rest, size_t size) {
-    enum { LINE = 64, SMALL = 1536, AHEAD = 4096 };
-    for (size_t at = AHEAD; size < SMALL && at < AHEAD + size && at < rest.left; at += LINE)
-        prefetch(rest.next + at);
+    enum { SMALL = 1536, AHEAD = 4096 };
+    if (size < SMALL && AHEAD + size < rest.left)
+        prefetch_all(rest.next + AHEAD, size);
 }
 
 static struct block frame_plain(struct framer *framer) {
@@ -167,7 +167,6 @@ static void take_outer_record(struct framer *framer) {
 }
 
 static struct block frame_unpacked(struct framer *framer) {
-    const uint8_t *first = framer->rest.next;
     vector_reserve(&framer->unpacked, UNPACKED_BLOCK_SIZE + 2 * ZSTD_BLOCKSIZE_MAX);
     while (framer->whole < UNPACKED_BLOCK_SIZE && (framer->stream_has_more || framer->rest.left)) {
         if (framer->stream_has_more)
@@ -175,8 +174,6 @@ static struct block frame_unpacked(struct framer *framer) {
         else
             take_outer_record(framer);
     }
-    if (framer->region->mapped)
-        release_pages((struct bytes){first, (size_t)(framer->rest.next - first)});
     size_t partial = framer->unpacked.count - framer->whole;
     struct block block = {{framer->unpacked.items, framer->whole}, BLOCK_ALLOCATED, 0};
     memset(&framer->unpacked, 0, sizeof framer->unpacked);
@@ -188,13 +185,16 @@ static struct block frame_unpacked(struct framer *framer) {
     return block;
 }
 
-/* A fault also maps the pages around it, and so brings back some of a block that was released. */
+/*
+ * Compressed input is done with once it is unpacked. Plain blocks are released by their users, but
+ * a fault also maps the pages around it, and so brings some back.
+ */
 static void sweep_behind(struct framer *framer) {
-    enum { LAG = 64 << 20, STEP = 16 << 20 };
     const struct region *region = framer->region;
-    for (; region->mapped && region->bytes.size - framer->rest.left > framer->swept + STEP + LAG;
-         framer->swept += STEP)
-        release_pages((struct bytes){region->bytes.data + framer->swept, STEP});
+    size_t lag = framer->stream ? 0 : 64 << 20, step = framer->stream ? 1 << 20 : 16 << 20;
+    for (; region->mapped && region->bytes.size - framer->rest.left > framer->swept + step + lag;
+         framer->swept += step)
+        release_pages((struct bytes){region->bytes.data + framer->swept, step});
 }
 
 static bool frame_block(struct framer *framer, struct block *block) {

@@ -114,6 +114,27 @@ struct chain_summary {
     uint32_t marks; /* after the last address; see CUT_MARK */
 };
 
+/* What push_chain does for a run of plain return addresses, only faster. Returns how many. */
+static uint32_t push_returns(struct stack_builder *builder, struct lane *lane,
+                             const struct address_view *view, struct cursor *chain, uint32_t most) {
+    if (builder->wants_addresses || chain->swapped)
+        return 0;
+    const uint8_t *next = chain->next;
+    uint32_t *places = lane->places.items + lane->depth, count = 0;
+    most = most < MAX_STACK_DEPTH - lane->depth ? most : MAX_STACK_DEPTH - lane->depth;
+    most =
+        most < chain->left / sizeof(uint64_t) ? most : (uint32_t)(chain->left / sizeof(uint64_t));
+    for (uint64_t address; count < most; count++) {
+        memcpy(&address, next + count * sizeof address, sizeof address);
+        if (!address || address >= PERF_CONTEXT_MAX)
+            break;
+        find_place(&builder->finder, view, address, true, places + count);
+    }
+    cursor_skip(chain, count * sizeof(uint64_t));
+    lane->depth += count;
+    return count;
+}
+
 /* The first address of each context is where it was interrupted; the rest are return addresses. */
 static struct chain_summary push_chain(struct stack_builder *builder, struct lane *lane,
                                        struct cursor chain, enum object_kind mode,
@@ -141,6 +162,11 @@ static struct chain_summary push_chain(struct stack_builder *builder, struct lan
         push(builder, lane, &view, address, is_return && address);
         is_return = true;
         summary.marks = 0;
+        uint32_t more = push_returns(
+            builder, lane, &view, &chain,
+            mode == OBJECT_USER ? most_in_user_mode - summary.user_addresses : UINT32_MAX);
+        summary.addresses += more;
+        summary.user_addresses += mode == OBJECT_USER ? more : 0;
     }
     return summary;
 }
@@ -352,8 +378,8 @@ static void prefetch_record(const struct record *record) {
         return;
     size_t size = record->sample.stack.size ? (size_t)(record->sample.stack.data - record->raw.data)
                                             : record->raw.size;
-    for (size_t at = 0; at < size + LINE && at < MOST_BYTES && at < record->raw.size; at += LINE)
-        prefetch(record->raw.data + at);
+    size = size + LINE < record->raw.size ? size + LINE : record->raw.size;
+    prefetch_all(record->raw.data, size < MOST_BYTES ? size : MOST_BYTES);
 }
 
 void build_stacks(struct stack_builder *builder, struct stack_job *jobs, size_t count,

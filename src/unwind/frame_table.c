@@ -118,8 +118,11 @@ static uint64_t place_for(const struct frame_table *table, uint64_t address) {
         size_t after = vector_count_up_to(&table->own_index, address);
         return after ? table->own_index.items[after - 1].place : UINT64_MAX;
     }
-    for (; count > 1; count -= count / 2)
+    for (; count > 1; count -= count / 2) {
+        for (size_t eighth = 1; eighth < 8; eighth += 2) /* the probes two steps on */
+            prefetch(table->index.bytes.data + (first + count * eighth / 8) * INDEX_ITEM_SIZE);
         first += indexed_address(table, first + count / 2, 0) <= address ? count / 2 : 0;
+    }
     return indexed_address(table, first, 1) - table->frames.address;
 }
 
