@@ -36,6 +36,13 @@ void release_pages(struct bytes mapped) {
         madvise((void *)(mapped.data - into_page), mapped.size + into_page, MADV_DONTNEED);
 }
 
+/* MADV_POPULATE_READ costs more, since it also visits each page. */
+void fetch_pages(struct bytes mapped) {
+    enum { MAPPED_BY_A_FAULT = 64 << 10 };
+    for (size_t at = 0; at < mapped.size; at += MAPPED_BY_A_FAULT)
+        (void)*(const volatile uint8_t *)(mapped.data + at);
+}
+
 const char *scratch_folder(void) {
     const char *folder = getenv("TMPDIR");
     return folder && *folder ? folder : "/tmp";

@@ -14,6 +14,8 @@ bool map_file(int descriptor, size_t size, struct bytes *bytes);
 void unmap_file(struct bytes bytes);
 /* Lets the kernel take back the pages of a mapped file. They stay readable. */
 void release_pages(struct bytes mapped);
+/* Maps them all at once. The CPU drops a prefetch from a page that has not been mapped. */
+void fetch_pages(struct bytes mapped);
 
 /* TMPDIR, or its default. */
 const char *scratch_folder(void);

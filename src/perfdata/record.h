@@ -84,6 +84,6 @@ static inline struct bytes take_record(struct cursor *records, uint32_t *type) {
     uint64_t extent = record_extent(*records, type);
     struct bytes record = cursor_bytes(records, extent ? extent : UINT64_MAX);
     /* Stack copies put headers pages apart, but mostly at even steps. */
-    prefetch(record.size * 4 < records->left ? record.data + record.size * 4 : record.data);
+    prefetch(record.size * 8 < records->left ? record.data + record.size * 8 : record.data);
     return record;
 }

@@ -91,6 +91,10 @@ static void prefetch_past_small_record(struct cursor rest, size_t size) {
 static struct block frame_plain(struct framer *framer) {
     struct block block = {.bytes.data = framer->rest.next,
                           .owner = framer->region->mapped ? BLOCK_IN_MAPPED_FILE : BLOCK_BORROWED};
+    if (framer->region->mapped)
+        fetch_pages((struct bytes){framer->rest.next, framer->rest.left < PLAIN_BLOCK_SIZE
+                                                          ? framer->rest.left
+                                                          : PLAIN_BLOCK_SIZE});
     while (framer->rest.left && block.bytes.size < PLAIN_BLOCK_SIZE) {
         uint32_t type;
         uint64_t extent = record_extent(framer->rest, &type);

@@ -257,6 +257,15 @@ void sorter_end_input(struct sorter *sorter) {
     sorter->ended = true;
 }
 
+/* A stack copy lies between a record's first fields and its last, and records mostly have one size.
+ */
+static void prefetch_fields(struct cursor rest, size_t size) {
+    enum { RECORDS_AHEAD = 3, LAST_FIELDS = 24, FIRST_FIELDS = 296 };
+    if (RECORDS_AHEAD * size + FIRST_FIELDS < rest.left)
+        prefetch_all(rest.next + RECORDS_AHEAD * size - LAST_FIELDS, LAST_FIELDS + FIRST_FIELDS);
+    prefetch(rest.next - LAST_FIELDS);
+}
+
 static bool take_next(struct sorter *sorter, struct bytes *record, uint64_t *time,
                       struct held_block **block) {
     block_let_go(sorter->lent);
@@ -278,9 +287,7 @@ static bool take_next(struct sorter *sorter, struct bytes *record, uint64_t *tim
         struct bytes following = take_record(&after, &type);
         uint64_t own_time, id;
         if (type < RECORD_TYPE_FIRST_USER) {
-            /* The end of a stack copy, and the next header, are far from all that was read. */
-            prefetch(after.next - 24);
-            prefetch(after.next + 32);
+            prefetch_fields(after, following.size);
             if (peek_time(sorter->info, following, &own_time, &id))
                 run.time = own_time;
             break;
