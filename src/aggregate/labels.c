@@ -238,10 +238,14 @@ void labels_init(struct labels *labels, const struct profile *profile,
     bool has_cuts = false;
     vector_each (context, &profile->contexts)
         has_cuts |= context->values[ATTRIBUTE_CUT] != 0;
-    if (has_cuts && options->grouping != GROUP_BY_SYMBOL) {
-        struct function cut = {.name = intern(&labels->strings, CUT_NAME), .is_named = true};
-        labels->cut = plain_label(labels, table_intern(&labels->functions, &cut, sizeof cut));
-    }
+    if (!has_cuts)
+        return;
+    struct function cut = {.name = intern(&labels->strings, CUT_NAME), .is_named = true};
+    if (options->grouping == GROUP_BY_SYMBOL)
+        cut = (struct function){.written = cut.name, .kind = OBJECT_NONE, .is_named = true};
+    labels->cut = plain_label(labels, options->grouping == GROUP_BY_SYMBOL
+                                          ? add_function(labels, cut)
+                                          : table_intern(&labels->functions, &cut, sizeof cut));
 }
 
 void labels_catch_up(struct labels *labels) {

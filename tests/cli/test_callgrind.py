@@ -84,6 +84,13 @@ class Callgrind(Case):
         self.assertEqual(self.annotated("a.callgrind"), leaves(stacks))
         self.assertEqual(self.annotated("--inclusive=yes", "a.callgrind"), {"[root]": 11, "main": 10, "a": 8, "b": 9})
 
+    @needs("callgrind_annotate")
+    def test_a_cut_stack_is_under_no_other_function(self):
+        archive = self.profconv(self.save(capture_of({"a;b": 5})), "--format=xml").stdout
+        self.write("cut.xml", archive.replace("<context ", '<context cut="1" '))
+        self.profconv("cut.xml", self.save(capture_of({"main;small": 1})), "-o", "a.callgrind")
+        self.assertEqual(self.annotated("--inclusive=yes", "a.callgrind"), {"[root]": 6, "[cut]": 5, "a": 5, "b": 5, "main": 1, "small": 1})
+
     @needs("valgrind", "callgrind_annotate")
     def test_fresh_files_agree_with_callgrind_annotate(self):
         program = self.compile("tree.c", "-O2")
