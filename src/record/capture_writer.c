@@ -8,6 +8,7 @@
 #include "reader/sorter.h"
 #include "record/estimator.h"
 #include "record/running.h"
+#include "runtimes/dump_buffers.h"
 
 enum {
     MOST_BATCHES = 1 << 16,
@@ -31,6 +32,7 @@ struct capture_writer {
     struct sorter *sorter;
     struct record_followers followers;
     struct estimator estimator;
+    dump_buffers dumps;
     uint64_t lost, rounds;
     struct build_id vdso_id;
     byte_list kernel_maps;
@@ -71,6 +73,8 @@ static void take_in_order(struct capture_writer *writer) {
         if (record.type == PERF_RECORD_SAMPLE && writer->plan->estimates_accesses && !record.event)
             estimate_access(&writer->estimator, &record);
         repacker_take(writer->repacker, &record);
+        if (record.type == PERF_RECORD_MMAP2 && !writer->options->no_runtimes)
+            dump_buffers_see(&writer->dumps, repacker_symbolizer(writer->repacker), &record);
     }
 }
 
@@ -110,6 +114,7 @@ static void take_batch(struct capture_writer *writer, struct batch batch) {
                      &writer->failure))
         writer->has_failed = true;
     take_in_order(writer);
+    dump_buffers_read(&writer->dumps, repacker_symbolizer(writer->repacker));
     if (batch.ends_round && follows_workload(writer->options))
         run_clock_poll(writer->followers.clock);
     if (batch.ends_round && ++writer->rounds % ROUNDS_IN_A_FLUSH == 0 &&
@@ -152,6 +157,8 @@ static void write_all(void *context) {
         take_kernel_maps(writer, &listing);
     sorter_end_input(writer->sorter);
     take_in_order(writer);
+    dump_buffers_read(&writer->dumps, repacker_symbolizer(writer->repacker));
+    vector_deinit(&writer->dumps);
 }
 
 struct capture_writer *capture_writer_start(const struct capture_info *info,

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/remote.h"
 #include "base/text.h"
+#include "symbolize/jit_files.h"
 
 /* node takes underscores too, and they tell these flags from the user's own. */
 #define NODE_FLAGS "--perf_prof --interpreted_frames_native_stack"
@@ -142,7 +143,7 @@ static void remove_nodes_files(struct environment *environment, const struct rec
 
 void environment_see(struct environment *environment, const struct record *mapping) {
     const char *name = base_name(mapping->map.path);
-    if (environment->is_on[SWITCHED_NODE] && starts_with(name, "jit-") && ends_with(name, ".dump"))
+    if (environment->is_on[SWITCHED_NODE] && is_jit_dump(name))
         remove_nodes_files(environment, mapping);
     environment->was_used[SWITCHED_NODE] |= !strcmp(name, "node") || starts_with(name, "libnode.");
     environment->was_used[SWITCHED_JVM] |= !strcmp(name, "libjvm.so");

@@ -1,13 +1,20 @@
 #include "symbolize/jit_files.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/remote.h"
+#include "base/text.h"
+
+bool is_jit_dump(const char *path) {
+    return starts_with(base_name(path), "jit-") && ends_with(path, ".dump");
+}
 
 static void close_file(struct jit_file *file) {
     jit_deinit(&file->jit);
     unmap_file(file->bytes);
+    vector_deinit(&file->unflushed);
     if (file->is_held)
         close(file->descriptor);
 }
@@ -40,10 +47,23 @@ void jit_files_hold(struct jit_files *files, const struct search *search) {
     hold(map, format_text("%s%s", root, map->path));
 }
 
+static bool load_with_unflushed(struct jit_file *file) {
+    size_t size = file->flushed_size + file->unflushed.count;
+    uint8_t *whole = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (whole == MAP_FAILED)
+        return false;
+    file->bytes = (struct bytes){whole, size};
+    memcpy(whole + file->flushed_size, file->unflushed.items, file->unflushed.count);
+    return pread(file->descriptor, whole, file->flushed_size, 0) >= 0;
+}
+
 static bool load(struct jit_file *file) {
     struct stat status;
-    return file->is_held && !fstat(file->descriptor, &status) &&
-           map_file(file->descriptor, (size_t)status.st_size, &file->bytes);
+    if (!file->is_held || fstat(file->descriptor, &status))
+        return false;
+    return file->unflushed.count && file->flushed_size == (size_t)status.st_size
+               ? load_with_unflushed(file)
+               : map_file(file->descriptor, (size_t)status.st_size, &file->bytes);
 }
 
 /*

@@ -10,6 +10,8 @@ struct jit_file {
     int descriptor;   /* held from when the process lived */
     bool is_held, is_read;
     struct bytes bytes;
+    VECTOR(uint8_t) unflushed; /* what its writer held back while the file had `flushed_size` */
+    size_t flushed_size;
     struct jit jit;
 };
 
@@ -20,6 +22,8 @@ struct jit_files {
     bool is_missing;        /* neither was there when they were read */
     struct jit_file dump, map;
 };
+
+bool is_jit_dump(const char *path);
 
 void jit_files_deinit(struct jit_files *files);
 

@@ -188,7 +188,7 @@ static void map_user(struct registry *registry, const struct record *record,
     enum { SIMPLEPERF_JIT_FILE = 0x4000 };
     struct map_record map = record->map;
     const char *name = base_name(map.path);
-    bool is_dump = starts_with(name, "jit-") && ends_with(name, ".dump");
+    bool is_dump = is_jit_dump(map.path);
     bool is_jit =
         mapping->is_executable && is_anonymous(map.path) && !is_binary_in_memory(registry, record);
     if (is_jit || map.protection & SIMPLEPERF_JIT_FILE)

@@ -110,6 +110,16 @@ class Node(Runtime):
         self.assertEqual(os.listdir(self.folder), ["perf.data"])
         self.assertIn('<label key="profconv.NODE_OPTIONS"', self.profconv("--format=xml").stdout)
 
+    def test_one_that_is_killed_or_goes_on_keeps_its_last_function(self):
+        self.write("stuck.js", "function stuck() { for (let i = 0, s = 0; ; i++) s = (s * 31 + i) % 1000003 }; stuck()")
+
+        def is_named(*words, **options):
+            self.record(*words, **options)
+            return "stuck" in self.rows("--no-children", "-s", "sym")[0][-1]
+        self.assertTrue(is_named("timeout", "--foreground", "-s", "KILL", 3, "node", "stuck.js", status=128 + signal.SIGKILL))
+        node = self.start("node", "--perf-prof", "stuck.js")
+        self.wait_until(lambda: is_named("-p", node.pid, "sleep", "0.5"))
+
     def test_the_users_own_options_and_files_stay(self):
         self.assertEqual(self.record("node", "-p", "process.title", env=dict(NODE_OPTIONS="--title=mine")).stdout, "mine\n")
         self.record("node", "--prof", "-e", "setTimeout(() => 0, 300)")
