@@ -54,6 +54,14 @@ No samples were lost, no names are missing and no stacks are cut short.
         self.assertRegex(done.stdout, r"Take care\n.*were lost")
         self.assertEqual((done.stderr, "\033" in done.stdout), ("", False))
 
+    def test_own_code_knows_the_jdk_and_pythons_modules_in_any_input(self):
+        self.write("in", "java.lang.Thread.run;App.sort;java.util.TimSort.mergeLo 3\nmain;sun.cold 1\n")
+        self.assertEqual(self.folded("in", "--own-code"), {"App.sort": 3, "main;sun.cold": 1})
+        capture = capture_of({"main": 0})
+        capture.load("/opt/lib/python3.11/lib-dynload/_json.so", ["encode"])
+        capture.sample("main;encode")
+        self.assertEqual(self.folded(self.save(capture), "--own-code"), {"app;main": 1})
+
     def test_an_input_with_only_weights(self):
         self.assertRegex(self.profconv(self.write("in", "a;b 3\na 1\n"), "--format=summary").stdout, r"^Weight:   4\n(.*\n)+75.0% +3 +75.0% +b\n")
 
