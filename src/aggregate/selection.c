@@ -122,24 +122,41 @@ static bool select_named(struct selection *selection, const struct profile *prof
     return found != NOT_FOUND;
 }
 
+/* The first that had samples before any filter. Waits never take the place of CPU time. */
+static event_id default_event(const struct profile *profile, const struct weight *totals,
+                              struct notes *notes) {
+    event_id *order = profile_events_in_order(profile), first = *order, found = first,
+             wall = find_wall(profile);
+    for (size_t i = profile->events.count; i--;)
+        if ((totals[order[i]].samples || profile->events.items[order[i]].excluded.samples) &&
+            (order[i] != wall || !i))
+            found = order[i];
+    if (found != first)
+        note(notes, "there are no samples of the first event, %s",
+             profile_text(profile, profile->events.items[first].name));
+    free(order);
+    return found;
+}
+
 bool select_event(struct selection *selection, const struct profile *profile, const char *wanted,
                   struct notes *notes, struct error *error) {
     if (wanted)
         return select_named(selection, profile, wanted, error);
+    if (!profile->events.count) {
+        *selection =
+            (struct selection){profile, allocate(0, sizeof(bool)), copy_text("none"), {0}, true};
+        return true;
+    }
+    struct weight *totals = profile_event_totals(profile);
+    *selection = select_with_halves(profile, totals, default_event(profile, totals, notes));
+    free(totals);
     size_t count;
-    struct selection *all = select_all_events(profile, &count);
-    *selection = count ? all[0]
-                       : (struct selection){profile,
-                                            allocate(profile->events.count, sizeof(bool)),
-                                            copy_text("none"),
-                                            {0},
-                                            true};
-    if (count > 1)
-        note(notes, "showing event %s; --event picks another, such as %s", all[0].name,
-             all[1].name);
-    for (size_t i = 1; i < count; i++)
-        selection_deinit(&all[i]);
-    free(all);
+    struct selection *all = select_all_events(profile, &count), *other = all;
+    other += count && !memcmp(all->chosen, selection->chosen, profile->events.count);
+    if (other < all + count)
+        note(notes, "showing event %s; --event picks another, such as %s", selection->name,
+             other->name);
+    selections_destroy(all, count);
     return true;
 }
 

@@ -32,6 +32,12 @@ class Timelines(Case):
         for name, samples in SAMPLES.items():
             self.assertEqual(summed(samples(self.export(name, "a.xml"))), truth, name)
 
+    def test_an_export_of_nothing_can_be_read_back(self):
+        self.save(two_threads())
+        for name in "pprof", "speedscope", "firefox", "callgrind", "xml":
+            self.profconv("--focus=nothing", "--format", name, "-o", "empty")
+            self.assertEqual(self.folded("empty"), {}, name)
+
     def test_bytes_depend_on_content_alone(self):
         names = [self.save(random_capture(random.Random(seed))[0], f"{seed}.data") for seed in range(3)]
         for name in *SAMPLES, "json", "csv":

@@ -23,6 +23,12 @@ class Wall(Case):
         self.save(story.end())
         return {"app;main;work": 15, "app;main;work;[wait: cpu]": 3, "app;main;lock;[wait: lock]": 100, "app;main;nap;[wait: sleep]": 40}
 
+    def test_a_filter_that_leaves_only_waits_does_not_change_the_event(self):
+        self.simple()
+        done = self.profconv("--focus=nap", "--format=folded")
+        self.assertEqual(done.stdout, "")
+        self.assertIn("--event picks another, such as wall", done.stderr)
+
     def test_exports_that_keep_time(self):
         truth = self.simple()
 

@@ -290,6 +290,10 @@ static bool write_pprof(const struct profile *profile, const struct format_job *
     struct pprof pprof = {profile, job};
     if (!(pprof.events = select_all_for_format(profile, job, &pprof.event_count)))
         return false;
+    if (!pprof.event_count) { /* no reader takes a profile without a sample type */
+        pprof.events = reallocate(pprof.events, 1, sizeof *pprof.events);
+        pprof.event_count = select_event(pprof.events, profile, NULL, job->notes, job->error);
+    }
     canonical_init(&pprof.canonical, profile);
     labels_init(&pprof.labels, profile, &job->options->labels);
     output_use_gzip(job->output);
