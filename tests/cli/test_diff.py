@@ -32,6 +32,12 @@ class Verdicts(Gate):
             self.write(name, f"# callgrind format\nevents: Ir\nfl=work.c\nfn=encode\n{lines}\n")
         self.assertEqual(self.judge("base", "new", status=1)["causes"][0]["line"], 7)
 
+    def test_an_archive_that_was_filtered_is_no_match_for_a_whole_one(self):
+        self.profconv(self.run_of(BASE, "whole.data"), "--focus=parse", "-o", "part.xml")
+        for sides in ("whole.data", "part.xml"), ("part.xml", "whole.data"):
+            self.assertEqual(self.judge(*sides, status=4)["reason"], "filtered")
+        self.assertEqual(self.judge("whole.data", "part.xml", "--focus=parse")["verdict"], "same")
+
     def test_only_a_gate_sets_the_status(self):
         names = *self.runs("base", BASE), *self.runs("new", edited(encode=520))
         self.assertIn("Slower by 6.0%", self.profconv("diff", *names).stdout)

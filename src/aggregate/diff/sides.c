@@ -86,7 +86,7 @@ static bool select_like_earlier(const struct sides *sides, struct selection *sel
                  select_event(selection, profile, plain, notes, error) ||
                  (is_cpu_clock(plain) &&
                   select_event(selection, profile, *plain == 'c' ? "task-clock" : "cpu-clock",
-                               notes, error));
+                               notes, &(struct error){""}));
     free(plain);
     if (!found)
         return fail(error, "it cannot be compared with the base: %s", error->message);

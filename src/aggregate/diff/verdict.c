@@ -115,6 +115,8 @@ static enum doubt doubt_about(const struct comparison *comparison, enum side sid
         samples += run->side == side ? run->total.samples : 0;
     if (faults->status)
         return DOUBT_FAILED_RUN;
+    if (faults->flags & ~sides->faults[!side].flags & RUN_FILTERED)
+        return DOUBT_FILTERED;
     if (comparison->options.by_shares)
         return DOUBT_NONE;
     if (faults->is_damaged)

@@ -96,6 +96,7 @@ static void write_verdict(struct json *json, const struct comparison *comparison
     static const char *const doubts[] = {[DOUBT_NOISE] = "noise",
                                          [DOUBT_FAILED_RUN] = "failed-run",
                                          [DOUBT_DAMAGE] = "damage",
+                                         [DOUBT_FILTERED] = "filtered",
                                          [DOUBT_PARTIAL_RUN] = "partial-run",
                                          [DOUBT_UNCOUNTED_RUNS] = "uncounted-runs",
                                          [DOUBT_MACHINES] = "machines",
