@@ -44,6 +44,18 @@ class Changes(History):
         self.assertAlmostEqual(percent, 4.9, delta=1)
         self.assertAlmostEqual(point, 60, delta=5)
 
+    def test_steps_in_a_short_history_leave_no_drift(self):
+        parse = 48, 51, 51, 51, 52, 51, 75, 77, 79, 77, 79, 77, 76, 78, 72, 76
+        naps = 8, 7, 6, 6, 7, 10, 5, 8, 7, 9, 6, 49, 48, 49, 49, 49
+        self.history(16, lambda n: {"main;parse": parse[n], "main;rest": 53}, lambda n: dict(asleep=naps[n]), noise=0)
+        self.assertEqual([change[:2] for change in self.changes()], [("step", 6), ("step", 11)])
+
+    def test_an_accepted_step_is_not_taken_for_noise(self):
+        self.history(30, lambda n: costs(encode=400 if n >= 20 else 100))
+        result = self.trend("runs", "--accept=encode", "--fail-above=5")
+        self.assertEqual(result["changes"], [])
+        self.assertIn("against 9 runs", self.profconv("trend", "runs", "--accept=encode", "--fail-above=5").stdout)
+
     def test_a_rename_is_no_change_and_a_new_function_or_a_sleep_is(self):
         self.history(60, lambda n: costs(**(dict(parse=0, read=120) if n >= 15 else {}), audit=20 * (n >= 30)), lambda n: dict(asleep=84 * (n >= 45)))
         self.assertEqual(self.changes(), [("step", 30, "audit", 5), ("step", 45, "[waiting]", 20)])

@@ -24,7 +24,7 @@ struct fitting {
     double *values, *scratch;
     struct sums *before;      /* by value, and one more */
     double variances[SCALES]; /* of one value, as means over so many behave */
-    double slope;             /* within levels */
+    double slope, spread;     /* within levels; the second as in a window */
 };
 
 static int compare_values(const void *a, const void *b) {
@@ -173,6 +173,14 @@ static void find_steps(struct fitting *fitting) {
     }
 }
 
+/* The values by which the step to a level is measured. */
+static void bounds_of_step(const struct fitting *fitting, size_t level, size_t *low, size_t *high) {
+    size_t widest = NARROWEST << (SCALES - 1), first = start_of_level(fitting, level - 1),
+           at = start_of_level(fitting, level), end = start_of_level(fitting, level + 1);
+    *low = at - first > widest ? at - widest : first;
+    *high = end - at > widest ? at + widest : end;
+}
+
 /* Sets the slope and the steps' sizes, and leaves in `fit` what the steps have added. */
 static void fit_levels(struct fitting *fitting) {
     struct course *course = fitting->course;
@@ -185,12 +193,12 @@ static void fit_levels(struct fitting *fitting) {
         spread += all.spread;
     }
     fitting->slope = spread ? moment / spread : 0;
+    fitting->spread = spread;
     for (size_t level = 0; level <= course->steps.count; level++) {
         size_t at = start_of_level(fitting, level), end = start_of_level(fitting, level + 1);
         if (level) {
-            size_t widest = NARROWEST << (SCALES - 1), first = start_of_level(fitting, level - 1),
-                   low = at - first > widest ? at - widest : first,
-                   high = end - at > widest ? at + widest : end;
+            size_t low, high;
+            bounds_of_step(fitting, level, &low, &high);
             height += course->steps.items[level - 1].size =
                 window_of(fitting, at, high).mean - window_of(fitting, low, at).mean -
                 fitting->slope * (double)(high - low) / 2;
@@ -238,6 +246,21 @@ static struct drift_fit try_drift(const struct blocks *blocks, size_t first, siz
                                                       (1 - likeness) / (1 + likeness))};
 }
 
+/* What the steps on the way are wrong by passes for drift. Each was measured with the same slope.
+ */
+static double error_of_steps(const struct fitting *fitting, struct drift drift) {
+    double own = 0, bridged = 0;
+    for (size_t level = 1, low, high; level <= fitting->course->steps.count; level++) {
+        size_t at = start_of_level(fitting, level);
+        if (at <= drift.first || at > drift.last)
+            continue;
+        bounds_of_step(fitting, level, &low, &high);
+        own += 1 / (double)(at - low) + 1 / (double)(high - at);
+        bridged += (double)(high - low) / 2;
+    }
+    return fitting->course->noise * sqrt(own + bridged * bridged / fmax(1, fitting->spread));
+}
+
 /* In the values less their steps. One over the whole series wins unless another is clearly better.
  */
 static struct drift find_drift(const struct fitting *fitting) {
@@ -260,7 +283,9 @@ static struct drift find_drift(const struct fitting *fitting) {
         }
     }
     return best.strength >= fitting->options->strength &&
-                   fabs(best.drift.rise) >= fitting->options->least_drift
+                   fabs(best.drift.rise) >=
+                       fmax(fitting->options->least_drift,
+                            fitting->options->strength * error_of_steps(fitting, best.drift))
                ? best.drift
                : (struct drift){0};
 }

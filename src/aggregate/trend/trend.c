@@ -178,10 +178,23 @@ static void judge_step(struct finder *finder, size_t step) {
     finding.has_new_kernel =
         origin_at(history, at)->kernel != origin_at(history, at - 1)->kernel &&
         history->points.items[at].machine == history->points.items[at - 1].machine;
-    if (finding.review && describe_step(finder->trend, &finding, &finder->jumps.items[step]))
+    bool is_told =
+        finding.review && describe_step(finder->trend, &finding, &finder->jumps.items[step]);
+    finding.is_accepted = !is_told && finding.review && finding.review->comparison.accepted.count;
+    if (is_told || finding.is_accepted)
         vector_push(&finder->trend->findings, finding);
     else
         review_destroy(finding.review);
+}
+
+static void drop_accepted(struct trend *trend) {
+    size_t kept = 0;
+    vector_each (finding, &trend->findings)
+        if (finding->is_accepted)
+            review_destroy(finding->review);
+        else
+            trend->findings.items[kept++] = *finding;
+    trend->findings.count = kept;
 }
 
 static double fitted_cost(const struct signals *signals, const struct signal *signal,
@@ -370,6 +383,7 @@ void trend_init(struct trend *trend, const struct history *history,
     vector_sort_by_key(&trend->findings);
     if (options->has_gate)
         gate_newest(&finder, &options->comparison);
+    drop_accepted(trend);
     vector_deinit(&finder.jumps);
     signals_deinit(&finder.signals);
 }

@@ -22,6 +22,7 @@ struct finding {
     const char *cause;    /* NULL if no one function is */
     double before, after; /* its cost; or else the total */
     bool has_new_kernel;
+    bool is_accepted;      /* it begins a level, but is not told */
     struct review *review; /* of a step; else NULL */
 };
 
