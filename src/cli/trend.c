@@ -32,7 +32,7 @@ struct loader {
     struct sides sides;
     struct notes notes; /* of all inputs, so that each is said once */
     size_t unreadable;
-    bool has_gate;
+    bool has_gate, needs_labels;
     enum exit_status status;
 };
 
@@ -82,6 +82,14 @@ static size_t length_of_common_folder(const name_list *paths) {
     return length;
 }
 
+/* A capture has its labels at its end. Without them, a run can be neither placed nor left out. */
+static bool has_lost_labels(const struct loader *loader, const struct profile *profile) {
+    bool has_none = !profile->runs.count;
+    vector_each (run, &profile->runs)
+        has_none |= !run->labels;
+    return loader->needs_labels && profile->damaged && has_none;
+}
+
 /*
  * One job that was killed must not stop all later ones. What is wrong with the samples of old runs
  * has been said when they were new.
@@ -92,6 +100,10 @@ static bool add_input(void *context, size_t input, enum exit_status status,
     const char *path = loader->paths.items[input];
     struct error error;
     bool is_read = status != STATUS_UNUSABLE, is_last = input + 1 == loader->paths.count;
+    if (is_read && has_lost_labels(loader, profile)) {
+        complain("%s: it is damaged, so its labels are not known", path);
+        is_read = false;
+    }
     loader->unreadable += !is_read;
     if (is_read && !sides_add(&loader->sides, SIDE_BASE, profile, loader->settings->format.event,
                               &loader->notes, &error)) {
@@ -133,7 +145,9 @@ static enum exit_status judge_history(struct trend_settings *settings, struct lo
 
 static enum exit_status trend(struct trend_settings *settings) {
     struct gate *gate = &settings->gate;
-    struct loader loader = {&gate->common, .has_gate = !isinf(gate->fail_above)};
+    struct loader loader = {&gate->common, .has_gate = !isinf(gate->fail_above),
+                            .needs_labels = settings->history.order_by ||
+                                            gate->common.format.filter.labels.count};
     bool is_ready = true;
     vector_each (path, &gate->common.inputs)
         is_ready = is_ready && add_paths(&loader.paths, *path);

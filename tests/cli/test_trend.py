@@ -56,6 +56,13 @@ class Changes(History):
         self.assertEqual(result["changes"], [])
         self.assertIn("against 9 runs", self.profconv("trend", "runs", "--accept=encode", "--fail-above=5").stdout)
 
+    def test_a_damaged_run_that_has_lost_its_labels(self):
+        self.history(12, details_of=lambda n: dict(labels=[f"build={n}", "job=x"]))
+        self.write("cut.data", (self.folder / "runs/5.data").read_bytes()[:9000])
+        for option in "--where=job=x", "--by=build":
+            self.assertIn("its labels are not known", self.refusal("trend", "runs", "cut.data", option, "--fail-above=5"))
+            self.assertIn("No slower", self.profconv("trend", "cut.data", "runs", option, "--fail-above=5").stdout)
+
     def test_a_rename_is_no_change_and_a_new_function_or_a_sleep_is(self):
         self.history(60, lambda n: costs(**(dict(parse=0, read=120) if n >= 15 else {}), audit=20 * (n >= 30)), lambda n: dict(asleep=84 * (n >= 45)))
         self.assertEqual(self.changes(), [("step", 30, "audit", 5), ("step", 45, "[waiting]", 20)])
