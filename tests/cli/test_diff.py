@@ -38,6 +38,9 @@ class Verdicts(Gate):
             self.assertEqual(self.judge(*sides, status=4)["reason"], "filtered")
         self.assertEqual(self.judge("whole.data", "part.xml", "--focus=parse")["verdict"], "same")
 
+    def test_a_filter_that_empties_one_side_is_no_speed_up(self):
+        self.assertEqual(self.change(BASE, edited("parse", read=900), "--focus=parse", status=4)["reason"], "nothing-kept")
+
     def test_only_a_gate_sets_the_status(self):
         names = *self.runs("base", BASE), *self.runs("new", edited(encode=520))
         self.assertIn("Slower by 6.0%", self.profconv("diff", *names).stdout)

@@ -29,6 +29,13 @@ class Wall(Case):
         self.assertEqual(done.stdout, "")
         self.assertIn("--event picks another, such as wall", done.stderr)
 
+    def test_runs_without_waits_in_an_archive_do_not_count_as_nothing(self):
+        self.simple()
+        plain = capture_of({"main;work": 15}, USER_CLOCK, period=MS)
+        plain.run(15, 15)
+        self.profconv("perf.data", self.save(plain, "plain.data"), "-o", "mixed.xml")
+        self.assertIn("not all of its runs recorded wall", self.refusal("diff", "mixed.xml", "perf.data", "-e", "wall"))
+
     def test_exports_that_keep_time(self):
         truth = self.simple()
 

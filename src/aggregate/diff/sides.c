@@ -305,7 +305,7 @@ static bool add_runs(struct sides *sides, enum side side, const struct profile *
         selection_deinit(&selection);
         return fail(error, "the weights of the inputs add up to more than 2^64");
     }
-    bool is_uniform = choose_counterparts(&selection), all_have_it = true;
+    bool is_uniform = choose_counterparts(&selection) && !has_wall(sides), all_have_it = true;
     bool *chosen = choose_entries(sides, &selection);
     struct seen_run *seen = sum_runs(profile, chosen);
     for (run_id id = 0; id < profile->runs.count; id++)

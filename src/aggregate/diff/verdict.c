@@ -117,6 +117,8 @@ static enum doubt doubt_about(const struct comparison *comparison, enum side sid
         return DOUBT_FAILED_RUN;
     if (faults->flags & ~sides->faults[!side].flags & RUN_FILTERED)
         return DOUBT_FILTERED;
+    if (faults->flags & RUN_FILTERED && !samples)
+        return DOUBT_NOTHING_KEPT;
     if (comparison->options.by_shares)
         return DOUBT_NONE;
     if (faults->is_damaged)

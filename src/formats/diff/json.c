@@ -97,6 +97,7 @@ static void write_verdict(struct json *json, const struct comparison *comparison
                                          [DOUBT_FAILED_RUN] = "failed-run",
                                          [DOUBT_DAMAGE] = "damage",
                                          [DOUBT_FILTERED] = "filtered",
+                                         [DOUBT_NOTHING_KEPT] = "nothing-kept",
                                          [DOUBT_PARTIAL_RUN] = "partial-run",
                                          [DOUBT_UNCOUNTED_RUNS] = "uncounted-runs",
                                          [DOUBT_MACHINES] = "machines",

@@ -130,6 +130,8 @@ static void say_doubt(const struct wording *words) {
     static const char *const reasons[] = {
         [DOUBT_DAMAGE] = "is damaged, so its cost is not known; record it again, or use --shares",
         [DOUBT_FILTERED] = "was filtered and the other side was not; give that filter here too",
+        [DOUBT_NOTHING_KEPT] =
+            "has no sample that passes the filters; see whether a name has changed",
         [DOUBT_PARTIAL_RUN] =
             "does not cover a whole command, so it has no cost per run; use --shares",
         [DOUBT_UNCOUNTED_RUNS] =
