@@ -23,28 +23,34 @@ static bool are_halves(const char *a, const char *b) {
            !strcmp(a + hybrid_prefix(a), b + hybrid_prefix(b));
 }
 
+/* Inputs of unlike kinds define one event differently, and so keep it apart when they are merged.
+ */
+static bool are_namesakes(const struct profile *profile, event_id a, event_id b) {
+    return profile->events.items[a].name == profile->events.items[b].name &&
+           unit_of(profile, a) == unit_of(profile, b);
+}
+
 static struct selection select_with_halves(const struct profile *profile,
-                                           const struct weight *totals, event_id first) {
+                                           const struct weight *totals, event_id first,
+                                           bool is_whole) {
     const char *name = profile_text(profile, profile->events.items[first].name);
     struct selection selection = {.profile = profile,
                                   .chosen = allocate(profile->events.count, sizeof(bool)),
                                   .has_counts = true,
                                   .unit = unit_of(profile, first)};
-    size_t halves = 0;
-    bool is_hybrid = hybrid_prefix(name);
-    for (event_id id = is_hybrid ? 0 : first; id < (is_hybrid ? profile->events.count : first + 1);
-         id++) {
+    bool has_halves = false, is_hybrid = is_whole && hybrid_prefix(name);
+    for (event_id id = 0; id < profile->events.count; id++) {
         const struct event *event = &profile->events.items[id];
-        bool is_half = event->repeat == profile->events.items[first].repeat &&
-                       are_halves(name, profile_text(profile, event->name));
-        if (id != first && !is_half)
+        bool is_namesake = are_namesakes(profile, first, id);
+        if (event->repeat != profile->events.items[first].repeat ||
+            !(is_namesake || (is_hybrid && are_halves(name, profile_text(profile, event->name)))))
             continue;
-        halves++;
+        has_halves |= !is_namesake;
         selection.chosen[id] = true;
         weight_add(&selection.total, totals[id]);
         selection.has_counts &= !(event->flags & EVENT_NO_COUNTS);
     }
-    char *shown = halves > 1 ? format_text("cpu/%s", name + hybrid_prefix(name)) : copy_text(name);
+    char *shown = has_halves ? format_text("cpu/%s", name + hybrid_prefix(name)) : copy_text(name);
     selection.name = printable_copy(shown);
     free(shown);
     return selection;
@@ -54,15 +60,17 @@ struct selection *select_all_events(const struct profile *profile, size_t *count
     struct selection *all = allocate(profile->events.count, sizeof *all);
     struct weight *totals = profile_event_totals(profile);
     event_id *order = profile_events_in_order(profile);
+    bool *is_taken = allocate(profile->events.count, sizeof *is_taken);
     *count = 0;
     for (size_t i = 0; i < profile->events.count; i++) {
-        bool is_new = totals[order[i]].samples;
-        if (hybrid_prefix(profile_text(profile, profile->events.items[order[i]].name)))
-            for (size_t earlier = 0; earlier < *count; earlier++)
-                is_new &= !all[earlier].chosen[order[i]];
-        if (is_new)
-            all[(*count)++] = select_with_halves(profile, totals, order[i]);
+        if (!totals[order[i]].samples || is_taken[order[i]])
+            continue;
+        all[*count] = select_with_halves(profile, totals, order[i], true);
+        for (event_id id = 0; id < profile->events.count; id++)
+            is_taken[id] |= all[*count].chosen[id];
+        ++*count;
     }
+    free(is_taken);
     free(order);
     free(totals);
     return all;
@@ -108,14 +116,8 @@ static bool select_named(struct selection *selection, const struct profile *prof
             error_set(error, "%s %s", error->message,
                       profile_text(profile, profile->events.items[order[i]].name));
     } else {
-        *selection = select_with_halves(profile, totals, found);
-    }
-    if (is_exact) { /* one half can be asked for by its full name */
-        memset(selection->chosen, 0, profile->events.count);
-        selection->chosen[found] = true;
-        selection->total = totals[found];
-        free(selection->name);
-        selection->name = printable_copy(wanted);
+        /* One half can be asked for by its full name. */
+        *selection = select_with_halves(profile, totals, found, !is_exact);
     }
     free(totals);
     free(order);
@@ -148,7 +150,7 @@ bool select_event(struct selection *selection, const struct profile *profile, co
         return true;
     }
     struct weight *totals = profile_event_totals(profile);
-    *selection = select_with_halves(profile, totals, default_event(profile, totals, notes));
+    *selection = select_with_halves(profile, totals, default_event(profile, totals, notes), true);
     free(totals);
     size_t count;
     struct selection *all = select_all_events(profile, &count), *other = all;

@@ -38,6 +38,11 @@ class Timelines(Case):
             self.profconv("--focus=nothing", "--format", name, "-o", "empty")
             self.assertEqual(self.folded("empty"), {}, name)
 
+    def test_a_capture_and_a_pprof_file_have_one_event(self):
+        self.profconv(self.save(two_threads()), "-o", "a.pprof")
+        for options in [], ["-e", "cpu-clock"]:
+            self.assertEqual(sum(self.folded("perf.data", "a.pprof", *options).values()), 2 * sum(self.folded().values()))
+
     def test_bytes_depend_on_content_alone(self):
         names = [self.save(random_capture(random.Random(seed))[0], f"{seed}.data") for seed in range(3)]
         for name in *SAMPLES, "json", "csv":
