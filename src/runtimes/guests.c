@@ -34,6 +34,9 @@ void guests_deinit(struct guests *guests, struct notes *notes) {
         evict(guest);
     }
     table_deinit(&guests->all);
+    vector_each (guest, &guests->former)
+        evict(guest);
+    vector_deinit(&guests->former);
     for (enum language language = 0; language < LANGUAGES; language++)
         interner_deinit(&guests->catalog.texts[language]);
     vector_deinit(&guests->closed_jvms);
@@ -44,6 +47,14 @@ struct guest *find_guest(struct guests *guests, int32_t pid) {
     uint32_t known = table_find(&guests->all, &pid, sizeof pid);
     struct guest *guest = known == NOT_FOUND ? NULL : &guests->all.items[known];
     return guest && (guest->python || guest->jvm || guest->go) ? guest : NULL;
+}
+
+struct guest *find_guest_at(struct guests *guests, int32_t pid, uint64_t time) {
+    vector_each (guest, &guests->former)
+        if (guest->pid == pid && guest->born <= time && time < guest->since)
+            return guest;
+    struct guest *guest = find_guest(guests, pid);
+    return guest && guest->born <= time ? guest : NULL;
 }
 
 static bool may_be_python(const char *name) {
@@ -131,6 +142,11 @@ void guests_follow(struct guests *guests, const struct record *record, struct bi
             binary_close(binary);
     } else if (record->time >= guest->since) {
         const struct guest *parent = is_fork ? find_guest(guests, record->task.parent_pid) : NULL;
+        if (is_exec && (guest->python || guest->go)) {
+            guest->since = record->time;
+            vector_push(&guests->former, *guest);
+            *guest = (struct guest){guest->pid, guest->born, guest->since};
+        }
         evict(guest);
         if (parent && parent->python)
             admit_python(guests, guest, parent->python->codes.layout);
@@ -140,8 +156,14 @@ void guests_follow(struct guests *guests, const struct record *record, struct bi
 }
 
 /* A process lives on after its first thread, and its id may be another's by now. */
-void guests_take_exit(struct guests *guests, const struct record *record) {
-    struct guest *guest = find_guest(guests, record->pid);
+void guests_take_end(struct guests *guests, const struct record *record) {
+    for (size_t i = guests->former.count; i--;) {
+        if (guests->former.items[i].since > record->time)
+            continue;
+        evict(&guests->former.items[i]);
+        guests->former.items[i] = guests->former.items[--guests->former.count];
+    }
+    struct guest *guest = record->type == PERF_RECORD_EXIT ? find_guest(guests, record->pid) : NULL;
     if (guest && guest->born < record->time && kill(record->pid, 0) != 0)
         evict(guest);
 }

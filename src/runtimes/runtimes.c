@@ -135,9 +135,10 @@ void runtimes_look(struct runtimes *runtimes, byte_list *records, size_t start) 
 }
 
 void runtimes_take(struct runtimes *runtimes, const struct record *record) {
-    if (record->type == PERF_RECORD_EXIT && record->pid == record->tid) {
+    if ((record->type == PERF_RECORD_EXIT || record->type == PERF_RECORD_COMM) &&
+        record->pid == record->tid) {
         pthread_mutex_lock(&runtimes->lock);
-        guests_take_exit(&runtimes->guests, record);
+        guests_take_end(&runtimes->guests, record);
         pthread_mutex_unlock(&runtimes->lock);
     }
     if (record->type != RECORD_TYPE_READING)
@@ -290,9 +291,9 @@ void runtimes_rewrite(void *context, struct resolved_record *sample, struct regi
     if (!runtimes->met || sample->first_unwound >= sample->depth)
         return;
     pthread_mutex_lock(&runtimes->lock);
-    struct guest *guest = find_guest(&runtimes->guests, sample->record->pid);
-    if (guest && sample->record->time >= guest->born &&
-        rewrite(runtimes, guest, sample, registry, records)) {
+    struct guest *guest =
+        find_guest_at(&runtimes->guests, sample->record->pid, sample->record->time);
+    if (guest && rewrite(runtimes, guest, sample, registry, records)) {
         sample->addresses = runtimes->frames.items;
         sample->depth = (uint32_t)runtimes->frames.count;
         sample->first_unwound = 0;

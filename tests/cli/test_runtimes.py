@@ -52,6 +52,12 @@ class Python(Runtime):
         self.write("perf.data", self.record("-o", "-", "sh", "-c", f"{sys.executable} forks.py; true", binary=True).stdout)
         self.assert_only_under(self.folded(), "in_child", "<module>")
 
+    def test_the_last_moments_before_an_exec(self):
+        self.write("execs.py", "import os, time\ndef first():\n    end = time.process_time() + 0.04\n    while time.process_time() < end: sum(range(999))\n"
+                               "time.sleep(0.5)\nfirst()\nos.execvp('true', ['true'])\n")
+        self.record(sys.executable, "execs.py")
+        self.assertGreater(sum(under(self.folded(), "first").values()), 20 * 10**6)
+
     def test_generated_functions_that_reuse_an_address(self):
         self.write("makes.py", "import time\ndef burn():\n    end = time.process_time() + 0.05\n    while time.process_time() < end: sum(range(999))\n"
                                "for n in range(4):\n    names = dict(burn=burn)\n    exec(f'def g{n}(): burn()', names)\n    names[f'g{n}']()\n    names.clear()\n")
