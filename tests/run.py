@@ -43,7 +43,8 @@ def run_program(program):
 
 
 def main():
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it ignored
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits both ignored
+    signal.signal(signal.SIGQUIT, signal.SIG_DFL)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", default="build", type=pathlib.Path)
     parser.add_argument("--only", default="", help="run the tests whose name holds this word")

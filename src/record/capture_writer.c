@@ -7,6 +7,7 @@
 #include "perfdata/decode.h"
 #include "reader/sorter.h"
 #include "record/estimator.h"
+#include "record/file_versions.h"
 #include "record/running.h"
 #include "runtimes/dump_buffers.h"
 
@@ -33,6 +34,7 @@ struct capture_writer {
     struct record_followers followers;
     struct estimator estimator;
     dump_buffers dumps;
+    file_versions versions;
     uint64_t lost, rounds;
     struct build_id vdso_id;
     byte_list kernel_maps;
@@ -91,6 +93,7 @@ static void open_mapped(struct capture_writer *writer, struct record *record) {
     struct map_record *map = &record->map;
     if (writer->vdso_id.size && map->start > UINT32_MAX && !strcmp(map->path, "[vdso]"))
         add_build_id(record->raw, map->build_id = writer->vdso_id);
+    mark_file_version(&writer->versions, record);
     registry_map(symbolizer_registry(repacker_symbolizer(writer->repacker)), record);
     environment_see(writer->followers.environment, record);
 }
@@ -223,6 +226,7 @@ bool capture_writer_finish(struct capture_writer *writer, const struct recorded_
     bool done = !*writer->failure.message || fail(error, "%s", writer->failure.message);
     queue_deinit(&writer->batches);
     sorter_destroy(writer->sorter);
+    table_deinit(&writer->versions);
     estimator_deinit(&writer->estimator);
     free(writer->keeps_stack_copy);
     free(writer);

@@ -33,7 +33,8 @@ struct watch {
     struct wait_catcher catcher;
     struct run_usage first_usage, last_usage; /* of -p and -t */
     uint64_t length;                          /* in milliseconds */
-    int signal;                               /* that ended it, or 0 */
+    int signal;                               /* that asked it to end, or 0 */
+    uint64_t last_moment;                     /* after that signal, in milliseconds */
 };
 
 static bool open_counters(struct recorder *recorder, const task_list *tasks) {
@@ -106,6 +107,21 @@ static void sleep_until_news(struct watch *watch) {
     }
 }
 
+/*
+ * The workload gets time to shut down, but less than CI services and containers give before they
+ * kill. `timeout` sends its signal twice. A JVM takes SIGQUIT as a request for a thread dump.
+ */
+static void take_signal(struct watch *watch, const struct signalfd_siginfo *signal) {
+    enum { GRACE = 5000, GRACE_WHEN_ASKED_AGAIN = 200 };
+    pid_t workload = watch->recorder->workload.pid;
+    if (workload && signal->ssi_code != SI_KERNEL) /* what a terminal sends has reached it too */
+        kill(workload, (int)signal->ssi_signo);
+    if (workload && signal->ssi_signo == SIGQUIT)
+        return;
+    watch->last_moment = milliseconds() + (watch->signal ? GRACE_WHEN_ASKED_AGAIN : GRACE);
+    watch->signal = (int)signal->ssi_signo;
+}
+
 /* False when it is time to stop. */
 static bool wait_for_news(struct watch *watch) {
     struct workload *workload = &watch->recorder->workload;
@@ -121,14 +137,13 @@ static bool wait_for_news(struct watch *watch) {
     struct signalfd_siginfo signal;
     while (watch->files.items[SIGNALS].revents &&
            read(watch->files.items[SIGNALS].fd, &signal, sizeof signal) > 0) {
-        if (signal.ssi_signo == SIGCHLD && !(workload->pid && workload_reap(workload, false)))
-            continue;
-        /* What a terminal sends has reached the workload too. */
-        if (signal.ssi_signo != SIGCHLD && workload->pid && signal.ssi_code != SI_KERNEL)
-            kill(workload->pid, (int)signal.ssi_signo);
-        watch->signal = signal.ssi_signo == SIGCHLD ? 0 : (int)signal.ssi_signo;
-        return false;
+        if (signal.ssi_signo != SIGCHLD)
+            take_signal(watch, &signal);
+        else if (workload->pid && workload_reap(workload, false))
+            return false;
     }
+    if (watch->signal && (!workload->pid || milliseconds() >= watch->last_moment))
+        return false;
     return (watch->live_counters || workload->pid) && !capture_writer_has_failed(watch->writer);
 }
 
@@ -231,7 +246,8 @@ static struct recorded_run describe_run(const struct watch *watch, struct run_cl
         run.status = watch->signal ? KILLED_BASE + (uint32_t)watch->signal : 0;
         return run;
     }
-    run.flags = RUN_MEASURED | (options->delay || options->no_inherit ? RUN_PARTIAL : 0);
+    run.flags =
+        RUN_MEASURED | (options->delay || options->no_inherit || watch->signal ? RUN_PARTIAL : 0);
     run.status = (uint32_t)workload->status;
     run.usage = workload->usage;
     run_clock_finish(clock, workload->cpu_wait, &run.usage);
@@ -278,6 +294,9 @@ static bool record_with(struct recorder *recorder, struct drainer *drainers, int
     struct recorded_run run = describe_run(&watch, &clock);
     run.flags |= (recorder->lost_tracking ? RUN_LOST_MAPS : 0) |
                  (recorder->was_multiplexed ? RUN_MULTIPLEXED : 0);
+    if (follows_workload(options) && (recorder->workload.pid || run_clock_has_survivors(&clock)))
+        note(&recorder->notes, "%s still running, and what it does from now on is not recorded",
+             recorder->workload.pid ? "the command is" : "a child of the command is");
     run_clock_deinit(&clock);
     vector_append(&run.labels, options->labels.items, options->labels.count);
     environment_describe(&recorder->environment, &recorder->notes, &run.labels);
@@ -346,6 +365,7 @@ bool recorder_run(struct recorder *recorder) {
     sigemptyset(&handled);
     sigaddset(&handled, SIGINT);
     sigaddset(&handled, SIGTERM);
+    sigaddset(&handled, SIGQUIT);
     if (!is_ignored(SIGHUP))
         sigaddset(&handled, SIGHUP);
     sigaddset(&handled, SIGCHLD);

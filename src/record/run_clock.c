@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <sched.h>
+#include <signal.h>
 #include <time.h>
 
 #include "base/file.h"
@@ -163,4 +164,12 @@ void run_clock_finish(struct run_clock *clock, uint64_t last_total, struct run_u
            waking = fmin(clock->waking, blocked);
     usage->cpu_wait = (uint64_t)llround(sums.stalled + waking + sums.advancing * fmin(stolen, 0.5));
     usage->asleep = (uint64_t)llround(blocked - waking);
+}
+
+bool run_clock_has_survivors(const struct run_clock *clock) {
+    vector_each (thread, &clock->threads)
+        if (thread->state != THREAD_GONE && thread->pid != clock->pid && thread->pid > 0 &&
+            !kill(thread->pid, 0))
+            return true;
+    return false;
 }

@@ -49,5 +49,8 @@ void run_clock_poll(struct run_clock *clock);
  * thread's. */
 void run_clock_finish(struct run_clock *clock, uint64_t last_total, struct run_usage *usage);
 
+/* Whether another process than the first has not ended. */
+bool run_clock_has_survivors(const struct run_clock *clock);
+
 /* Nanoseconds that a thread has waited for a CPU; 0 if the kernel does not say. */
 uint64_t read_cpu_wait(int32_t pid, int32_t tid);

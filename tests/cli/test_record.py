@@ -82,6 +82,17 @@ class Defaults(Recording):
             self.record("sh", "-c", f"{self.compile('spin.c', '-O2')} 500; {spoil}; sleep 0.2")
             self.assertGreater(share_under(self.folded("--comms=program"), "main;mid;leaf"), 0.9)
 
+    def test_programs_without_build_ids_that_share_an_inode(self):
+        for name in "alpha", "beta":
+            self.compile("spin.c", "-O2", "-Wl,--build-id=none", f"-Dleaf={name}", name=name)
+        self.record("sh", "-c", "cp alpha program; ./program 500; sleep 0.3; cp beta program; ./program 500")
+        for name in "alpha", "beta":
+            self.assertGreater(share_under(self.folded("--comms=program"), f"main;mid;{name}"), 0.25)
+
+    def test_a_child_that_outlives_the_command_is_told_of(self):
+        self.assertIn("a child of the command is still running", self.record("sh", "-c", "sleep 3 >/dev/null 2>&1 & sleep 0.1").stderr)
+        self.assertNotIn("still running", self.record("sh", "-c", "sleep 0.1 | cat").stderr)
+
     def test_frame_pointers_carry_a_stack_past_its_copy(self):
         for flags, stack in ("-O0", "main;mid;leaf"), ("-O2", "program;[cut];mid;leaf"):
             self.record("--call-graph=unwind,4096", self.compile("spin.c", flags), 200)
@@ -184,6 +195,17 @@ class LosingNothing(Recording):
             self.assertEqual(recorder.wait(), 128 + number)
             self.assertGreater(share_under(self.folded(), "main;mid;leaf"), 0.8)
             (self.folder / "perf.data").unlink()
+
+    def test_a_shutdown_is_recorded_with_its_true_status(self):
+        self.compile("spin.c", "-O2")
+        recorder = self.start(*PROFCONV, "record", "bash", "-c", "trap './program 100; exit 7' TERM; trap 'touch asked' QUIT; touch ready; while :; do sleep 0.05; done")
+        self.wait_until((self.folder / "ready").exists)
+        recorder.send_signal(signal.SIGQUIT)
+        self.wait_until((self.folder / "asked").exists)
+        recorder.terminate()
+        self.assertEqual(recorder.wait(), 7)
+        self.assertGreater(share_under(self.folded("--comms=program"), "leaf"), 0.8)
+        self.assertRegex(self.profconv("--format=xml").stdout, r'<run (?=[^>]*status="7")[^>]*partial')
 
     def test_a_full_disk(self):
         done = self.record("--no-compress", self.compile("spin.c", "-O2"), 1500, status=125,
