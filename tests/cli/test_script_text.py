@@ -14,6 +14,10 @@ class ScriptText(Case):
     def read(self, text, *words, **options):
         return self.folded(self.write("in.txt", text), *words, **options)
 
+    def test_a_thread_whose_name_starts_like_a_comment(self):
+        self.write("in", "# nrcpus online : 2\n# hash 12 3.400000: 5 cpu-clock:\n\t            1000 leaf+0x1 (/bin/app)\n\n")
+        self.assertEqual(self.folded("in"), {"# hash;leaf": 5})
+
     def test_own_output_reads_back(self):
         for seed in range(25):
             capture, truth = random_capture(random.Random(seed))

@@ -170,8 +170,12 @@ static bool is_certain(const struct heading *heading) {
            (heading->event.size && (heading->has_period || heading->thread.tid != NO_ID));
 }
 
+/* A thread's name may start like one. */
 static bool is_comment(struct bytes line) {
-    return has_prefix(line, "# ") || is_text(line, "#");
+    if (!has_prefix(line, "# "))
+        return is_text(line, "#");
+    struct heading heading = parse_heading(line);
+    return !heading.has_time || !heading.event.size || heading.thread.tid == NO_ID;
 }
 
 bool is_script(struct bytes bytes) {
