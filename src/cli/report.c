@@ -22,9 +22,15 @@ static bool option_format(void *field, const char *text, struct error *error) {
 
 #define OWN(field) offsetof(struct report_settings, field)
 
+static bool option_output(void *field, const char *text, struct error *error) {
+    return *(const char **)field
+               ? fail(error, "it is given twice; `profconv batch` writes several formats")
+               : option_text(field, text, error);
+}
+
 static const struct option_spec file_option_specs[] = {
     {"input", 'i', "FILE", "an input, as perf gives it", option_texts, OWN(common.inputs)},
-    {"output", 'o', "FILE", "write here; a further .gz or .zst compresses", option_text,
+    {"output", 'o', "FILE", "write here; a further .gz or .zst compresses", option_output,
      OWN(output)},
     {0}};
 

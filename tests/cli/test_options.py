@@ -16,6 +16,9 @@ class Options(Case):
         script = self.profconv("help", "bash").stdout + '\nCOMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _profconv; echo "${COMPREPLY[@]}"'
         return self.command("bash", "-c", script, "bash", "profconv", *words).stdout.split()
 
+    def test_a_second_output_does_not_replace_the_first(self):
+        self.assertIn("given twice", self.refusal(self.write("in", "a 1\n"), "-o", "a.svg", "-o", "b.folded"))
+
     def test_help_names_what_is_read(self):
         self.assertRegex(self.profconv("--help").stdout, r"Inputs.*:\n  perf, xml, jfr, .*pprof, folded\n")
 
