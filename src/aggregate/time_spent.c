@@ -92,3 +92,32 @@ char *describe_hidden_kernel_time(const struct profile *profile) {
         percent_of(hidden, all), (double)hidden / 1e9,
         find_wall(profile) != NOT_FOUND ? "the event wall has it" : "`record --wall` counts it");
 }
+
+/* A clock starts anew in each thread, so one that ends within a period has no sample. */
+char *describe_missed_time(const struct profile *profile) {
+    enum { LEAST_PERCENT = 20, LEAST_TIME = 50 * 1000 * 1000 };
+    event_id id = find_wall(profile) == 0; /* the only other event */
+    if (profile->events.count != 1U + (find_wall(profile) != NOT_FOUND))
+        return NULL;
+    const struct event *clock = &profile->events.items[id];
+    if (!is_cpu_clock(profile_text(profile, clock->name)) || clock->lost || clock->throttled)
+        return NULL;
+    bool has_kernel = ends_with(profile_text(profile, clock->definition), "k");
+    uint64_t sampled = 0, covered = 0, all = 0, count = 0;
+    vector_each (run, &profile->runs) {
+        if ((run->flags & (RUN_MEASURED | RUN_PARTIAL | RUN_FILTERED)) != RUN_MEASURED)
+            return NULL;
+        covered += run->usage.user + (has_kernel ? run->usage.system : 0);
+        all += run->usage.user + run->usage.system;
+        count += run->count;
+    }
+    vector_each (entry, &profile->entries)
+        sampled += entry->event == id ? entry->weight.period : 0;
+    uint64_t missed = covered > sampled ? covered - sampled : 0;
+    if (percent_of(missed, all) < LEAST_PERCENT || missed / (count + !count) < LEAST_TIME)
+        return NULL;
+    return format_text(
+        "%.0f%% of the CPU time (%.2f s) has no samples, as when threads or processes end before "
+        "their first; record at a higher rate (-F)",
+        percent_of(missed, all), (double)missed / 1e9);
+}

@@ -1,4 +1,4 @@
-/* Time that a report's rows would hide: of threads that only wait, and in a kernel not sampled. */
+/* Time that a report's rows would hide: of threads that only wait, and that was not sampled. */
 #pragma once
 
 #include "model/profile.h"
@@ -9,3 +9,4 @@
 char *describe_working_threads(const struct profile *profile);
 char *describe_idle_threads(const struct profile *profile);
 char *describe_hidden_kernel_time(const struct profile *profile);
+char *describe_missed_time(const struct profile *profile);

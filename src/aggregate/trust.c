@@ -162,6 +162,14 @@ static void remark_on_losses(struct trust *trust, const struct profile *profile,
              "counters were multiplexed, so the weights are too low; record fewer events at once");
 }
 
+/* Frees the sentence, which may be NULL. */
+static void remark_on_gap(struct trust *trust, char *sentence) {
+    if (sentence)
+        note(&trust->remarks, "%s", sentence);
+    trust->has_gaps |= sentence != NULL;
+    free(sentence);
+}
+
 void trust_init(struct trust *trust, const struct profile *profile) {
     *trust = (struct trust){0};
     struct weight *totals = profile_event_totals(profile);
@@ -178,11 +186,8 @@ void trust_init(struct trust *trust, const struct profile *profile) {
     }
     free(totals);
     remark_on_losses(trust, profile, records);
-    char *hidden = describe_hidden_kernel_time(profile);
-    if (hidden)
-        note(&trust->remarks, "%s", hidden);
-    trust->has_gaps |= hidden != NULL;
-    free(hidden);
+    remark_on_gap(trust, describe_hidden_kernel_time(profile));
+    remark_on_gap(trust, describe_missed_time(profile));
     remark_on_names(trust, profile, wall);
     remark_on_interpreter(trust, profile, wall);
     for (size_t cause = 1; cause < CUT_CAUSES; cause++) {

@@ -68,6 +68,14 @@ class Verdicts(Gate):
     def test_system_time_that_was_not_sampled(self):
         self.assertEqual(causes(self.change(BASE, BASE, system=200, status=1)), [("[kernel]", 0, 200)])
 
+    def test_user_time_without_samples_is_told_and_is_not_the_kernels(self):
+        capture = capture_of(BASE, CLOCK, period=MILLISECOND)
+        capture.run(3000, 3000)
+        self.assertIn("33% of the CPU time (1.00 s) has no samples", self.profconv(self.save(capture, "short.data")).stderr)
+        result = self.judge(*self.runs("base", BASE), "--new", "short.data", "--accept=[kernel]", status=1)
+        self.assertEqual(causes(result), [("[unsampled]", 0, 1000)])
+        self.assertNotIn("no samples", self.profconv("base0.data").stderr)
+
     def test_a_sleep_counts_and_waiting_for_a_cpu_does_not(self):
         result = self.change(BASE, BASE, asleep=300, status=1)
         self.assertEqual((result["growth"]["of"], causes(result)), ("elapsed", [("[waiting]", 0, 300)]))

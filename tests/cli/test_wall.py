@@ -6,7 +6,7 @@ from capture import PID, Event, capture_of
 from exports import SAMPLES, exact, firefox_names, summed, trace_slices
 from gate import CLOCK, MILLISECOND as MS, Gate, causes
 from harness import ROOT, Case, needs
-from story import JOIN, LOCK, READ, SLEEP, USER_CLOCK, Story
+from story import CHILD, JOIN, LOCK, READ, SLEEP, USER_CLOCK, Story
 
 
 class Wall(Case):
@@ -175,7 +175,7 @@ class HiddenKernelTime(Gate):
             self.assertIn("80% of the CPU time (1.60 s) was in the kernel", self.profconv("a.xml", "-q", "--format", name).stdout)
         self.assertIn("80% of the CPU time", self.profconv("--format=folded").stderr)
         self.run_of({"main;work": 400}, "perf.data", CLOCK, system=1600)
-        self.assertEqual(self.profconv().stderr, "")
+        self.assertNotIn("in the kernel", self.profconv().stderr)
 
 
 class WaitsInTheGate(Gate):
@@ -196,6 +196,15 @@ class WaitsInTheGate(Gate):
             story.end().run(length + turn / 100, 200)
             names.append(self.save(story.capture, f"{side}{turn}.data"))
         return [f"--{side}", *names]
+
+    def test_a_wait_for_a_child_does_not_dilute_wall(self):
+        for name, work in ("base", 200), ("new", 400):
+            story = Story()
+            story.run("main;work", work)
+            story.wait(1000, "main;waitpid", CHILD)
+            story.end().run(work + 1000, work)
+            self.save(story.capture, name)
+        self.assertAlmostEqual(self.judge("base", "new", "-e", "wall", status=1)["growth"]["percent"], 100, delta=1)
 
     def test_the_function_that_waits_is_the_cause(self):
         for pool in {}, dict(pool=50), dict(pool=2, pool_work=10):

@@ -5,7 +5,7 @@ from gate import MILLISECOND as MS
 
 CAUGHT = Event("blocked-threads", built.CHAINED | built.RAW, type=1, config=9, config1=0x74696177)
 USER_CLOCK = Event("cpu-clock:u", type=1, period=MS, user_only=True)
-LOCK, SLEEP, READ, JOIN = 2, 3, 4, 8
+LOCK, SLEEP, READ, CHILD, JOIN = 2, 3, 4, 7, 8
 NAMES = "main work nap lock other read idle join futex_wait".split()
 
 

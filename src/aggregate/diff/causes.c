@@ -287,10 +287,7 @@ void find_causes(struct comparison *comparison) {
     blame_functions(&judged, growth ? fmax(growth, delay) : 0);
     blame_functions(&accepted, has_grown(allowed, comparison->lax) ? allowed.change : 0);
     if (comparison->has_usage) {
-        blame_part(
-            comparison,
-            (struct cause){CAUSE_KERNEL, .name = KERNEL_CAUSE_NAME, .cost = comparison->kernel},
-            growth ? fmax(growth, delay) : 0);
+        blame_part(comparison, comparison->unsampled, growth ? fmax(growth, delay) : 0);
         blame_part(
             comparison,
             (struct cause){CAUSE_WAITING, .name = WAITING_CAUSE_NAME, .cost = comparison->waiting},

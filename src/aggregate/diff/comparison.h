@@ -45,11 +45,13 @@ struct measure {
 enum cause_kind {
     CAUSE_OWN,          /* a function's own code, with any unnamed code that it calls */
     CAUSE_WITH_CALLEES, /* and all that it calls, but for other causes */
-    CAUSE_KERNEL,       /* CPU time that no sample covers */
+    CAUSE_KERNEL,       /* CPU time that no sample covers, where system time has changed with it */
+    CAUSE_UNSAMPLED,    /* the same, where it has not */
     CAUSE_WAITING       /* elapsed time that CPU time does not explain */
 };
 
 #define KERNEL_CAUSE_NAME "[kernel]"
+#define UNSAMPLED_CAUSE_NAME "[unsampled]"
 #define WAITING_CAUSE_NAME "[waiting]"
 
 /*
@@ -68,7 +70,7 @@ struct caller_chain {
 /* Texts are printable, and NULL where unknown. */
 struct cause {
     enum cause_kind kind;
-    function_id function; /* NOT_FOUND for the kernel and for waiting */
+    function_id function; /* NOT_FOUND for unsampled time and for waiting */
     const char *name, *former_name;
     struct estimate cost;
     const char *unnamed_object; /* where most of the growth is in code without names */
@@ -124,7 +126,8 @@ struct comparison {
     VECTOR(struct move) moves;
 
     struct measure cost, elapsed;
-    struct estimate kernel, waiting;
+    struct cause unsampled; /* CPU time that no sample covers */
+    struct estimate waiting;
     struct comparison *of_waits; /* NULL unless waiting grew and was recorded */
     enum verdict verdict;
     enum doubt doubt;

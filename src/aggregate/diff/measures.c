@@ -158,15 +158,22 @@ static struct estimate add_part(const struct comparison *comparison, const char 
 
 static void add_kernel(struct comparison *comparison, struct series *series) {
     const struct trial *trial = comparison->trial;
-    struct cost *kernel = allocate(trial->runs.count, sizeof *kernel);
+    struct cost *kernel = allocate(trial->runs.count, sizeof *kernel),
+                *system = allocate(trial->runs.count, sizeof *system);
     for (size_t run = 0; run < trial->runs.count; run++) {
+        system[run].sum = (double)trial->runs.items[run].run.usage.system;
         kernel[run].sum = unsampled_time(trial, &trial->runs.items[run], series->all[run].sum);
         kernel[run].variance =
             trial->one_sample * (fmin(kernel[run].sum, series->all[run].sum) +
                                  trial->one_sample * (double)trial->runs.items[run].run.count);
     }
-    comparison->kernel =
-        add_part(comparison, KERNEL_CAUSE_NAME, kernel, series, &comparison->cost.has_moved);
+    double change = estimate_costs(trial, kernel).change;
+    bool is_users = change > 0 && estimate_costs(trial, system).change < change / 2;
+    comparison->unsampled = is_users ? (struct cause){CAUSE_UNSAMPLED, .name = UNSAMPLED_CAUSE_NAME}
+                                     : (struct cause){CAUSE_KERNEL, .name = KERNEL_CAUSE_NAME};
+    comparison->unsampled.cost = add_part(comparison, comparison->unsampled.name, kernel, series,
+                                          &comparison->cost.has_moved);
+    free(system);
     free(kernel);
 }
 

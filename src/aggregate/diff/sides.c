@@ -131,9 +131,9 @@ static bool *choose_entries(const struct sides *sides, const struct selection *s
     bool *chosen = allocate(profile->entries.count, sizeof *chosen), is_of_wall = has_wall(sides);
     vector_each (entry, &profile->entries) {
         enum wait_kind kind = is_of_wall ? wait_of_entry(profile, entry) : NO_WAIT;
-        chosen[entry - profile->entries.items] = selection->chosen[entry->event] &&
-                                                 kind != WAIT_CPU &&
-                                                 (kind != NO_WAIT || !sides->is_of_waits);
+        chosen[entry - profile->entries.items] =
+            selection->chosen[entry->event] && kind != WAIT_CPU &&
+            (kind != WAIT_CHILD || sides->is_of_waits) && (kind != NO_WAIT || !sides->is_of_waits);
     }
     return chosen;
 }

@@ -114,7 +114,8 @@ static const char *chart_cause(struct trend *trend, const struct cause *cause) {
             add_chart(trend, ledger_name(ledger, id), id, cause->kind == CAUSE_WITH_CALLEES);
         return ledger_name(ledger, id);
     }
-    return cause->kind == CAUSE_KERNEL ? KERNEL_CAUSE_NAME : WAITING_CAUSE_NAME;
+    return cause->kind == CAUSE_KERNEL || cause->kind == CAUSE_UNSAMPLED ? cause->name
+                                                                         : WAITING_CAUSE_NAME;
 }
 
 static bool has_moved(const struct comparison *comparison, function_id function) {

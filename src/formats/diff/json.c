@@ -22,6 +22,7 @@ static void write_cause(struct json *json, const struct comparison *comparison,
     static const char *const kinds[] = {[CAUSE_OWN] = "own",
                                         [CAUSE_WITH_CALLEES] = "callees",
                                         [CAUSE_KERNEL] = "kernel",
+                                        [CAUSE_UNSAMPLED] = "unsampled",
                                         [CAUSE_WAITING] = "waiting"};
     json_open_object(json, NULL);
     json_text(json, "function", cause->name);

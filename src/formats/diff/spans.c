@@ -34,6 +34,7 @@ void write_word_or_code(struct output *output, const char *text) {
     while (isalnum((unsigned char)text[length]) || (length && text[length] == '_'))
         length++;
     bool is_word = length && !text[length] && length <= WIDEST_NAME;
-    bool is_own = !strcmp(text, KERNEL_CAUSE_NAME) || !strcmp(text, WAITING_CAUSE_NAME);
+    bool is_own = !strcmp(text, KERNEL_CAUSE_NAME) || !strcmp(text, UNSAMPLED_CAUSE_NAME) ||
+                  !strcmp(text, WAITING_CAUSE_NAME);
     (is_word || is_own ? output_text : write_code)(output, text);
 }

@@ -209,11 +209,13 @@ static void say_detail(const struct wording *words, const char *before, const ch
 }
 
 void say_cause(const struct wording *words, const struct cause *cause, const char *indent) {
-    static const char *const kinds[] = {[CAUSE_OWN] = "",
-                                        [CAUSE_WITH_CALLEES] = ", spread over what it calls",
-                                        [CAUSE_KERNEL] = ", system time that could not be sampled",
-                                        [CAUSE_WAITING] =
-                                            ", time asleep, blocked or with fewer threads at work"};
+    static const char *const kinds[] = {
+        [CAUSE_OWN] = "",
+        [CAUSE_WITH_CALLEES] = ", spread over what it calls",
+        [CAUSE_KERNEL] = ", system time that could not be sampled",
+        [CAUSE_UNSAMPLED] =
+            ", as in threads or processes that end before their first sample; raise -F",
+        [CAUSE_WAITING] = ", time asleep, blocked or with fewer threads at work"};
     const struct comparison *comparison = words->comparison;
     say_function(words, cause->name);
     output_text(words->output, ": ");
