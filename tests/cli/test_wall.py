@@ -201,7 +201,7 @@ class WaitsInTheGate(Gate):
         for name, work in ("base", 200), ("new", 400):
             story = Story()
             story.run("main;work", work)
-            story.wait(1000, "main;waitpid", CHILD)
+            story.wait(1000, "main;join", CHILD)
             story.end().run(work + 1000, work)
             self.save(story.capture, name)
         self.assertAlmostEqual(self.judge("base", "new", "-e", "wall", status=1)["growth"]["percent"], 100, delta=1)
