@@ -115,8 +115,12 @@ static bool has_gained_names(struct mapped_object *mapped, const struct name_sou
     if (!may_gain || !mapped_object_binary(mapped, sources))
         return false;
     pthread_mutex_lock(&mapped->lock);
-    bool has_gained = binary_has_debug_info(mapped->binary) || binary_go_table(mapped->binary) ||
-                      (mapped->problems & PROBLEM_STRIPPED && binary_has_symbols(mapped->binary));
+    bool has_symbols_now =
+             mapped->problems & PROBLEM_STRIPPED && binary_has_symbols(mapped->binary),
+         has_gained = has_symbols_now || binary_has_debug_info(mapped->binary) ||
+                      binary_go_table(mapped->binary);
+    if (has_symbols_now)
+        mapped->problems &= ~(uint32_t)PROBLEM_STRIPPED;
     pthread_mutex_unlock(&mapped->lock);
     return has_gained;
 }

@@ -73,6 +73,8 @@ class LateDebugFile(Tree):
             self.write("program.debug", self.record_stripped(strip, left))
             self.assert_tree_with_lines()
             self.assertNotIn("stripped", self.profconv("--dsos=program").stderr)
+            (described,) = [line for line in self.profconv("--format=xml").stdout.splitlines() if "<object " in line and 'name="program"' in line]
+            self.assertNotIn("stripped", described)
 
     @needs("ld.gold", "ld.lld")
     def test_where_the_binary_is_not(self):
