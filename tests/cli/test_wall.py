@@ -174,8 +174,9 @@ class HiddenKernelTime(Gate):
         for name in "stdio", "svg", "html":
             self.assertIn("80% of the CPU time (1.60 s) was in the kernel", self.profconv("a.xml", "-q", "--format", name).stdout)
         self.assertIn("80% of the CPU time", self.profconv("--format=folded").stderr)
-        self.run_of({"main;work": 400}, "perf.data", CLOCK, system=1600)
-        self.assertNotIn("in the kernel", self.profconv().stderr)
+        sampled = capture_of({"main;work": 2000}, CLOCK, period=MS)
+        sampled.run(2000, 400, 1600)
+        self.assertEqual(self.profconv(self.save(sampled)).stderr, "")
 
 
 class WaitsInTheGate(Gate):
