@@ -225,6 +225,16 @@ static void label_location(struct labels *labels, const struct location *locatio
     }
 }
 
+/* Where functions go by their names, a frame that an input calls so is the same one. */
+static function_id add_cut_function(struct labels *labels) {
+    string_id name = intern(&labels->strings, CUT_NAME);
+    if (labels->options.grouping == GROUP_BY_SYMBOL)
+        return add_function(
+            labels, (struct function){.written = name, .kind = OBJECT_NONE, .is_named = true});
+    struct function cut = {.name = name, .is_named = true};
+    return table_intern(&labels->functions, &cut, sizeof cut);
+}
+
 void labels_init(struct labels *labels, const struct profile *profile,
                  const struct label_options *options) {
     *labels = (struct labels){.profile = profile, .options = *options};
@@ -238,14 +248,8 @@ void labels_init(struct labels *labels, const struct profile *profile,
     bool has_cuts = false;
     vector_each (context, &profile->contexts)
         has_cuts |= context->values[ATTRIBUTE_CUT] != 0;
-    if (!has_cuts)
-        return;
-    struct function cut = {.name = intern(&labels->strings, CUT_NAME), .is_named = true};
-    if (options->grouping == GROUP_BY_SYMBOL)
-        cut = (struct function){.written = cut.name, .kind = OBJECT_NONE, .is_named = true};
-    labels->cut = plain_label(labels, options->grouping == GROUP_BY_SYMBOL
-                                          ? add_function(labels, cut)
-                                          : table_intern(&labels->functions, &cut, sizeof cut));
+    if (has_cuts)
+        labels->cut = plain_label(labels, add_cut_function(labels));
 }
 
 void labels_catch_up(struct labels *labels) {

@@ -23,8 +23,7 @@ static bool are_halves(const char *a, const char *b) {
            !strcmp(a + hybrid_prefix(a), b + hybrid_prefix(b));
 }
 
-/* Inputs of unlike kinds define one event differently, and so keep it apart when they are merged.
- */
+/* Inputs of unlike kinds define one event differently, so a merge keeps it apart. */
 static bool are_namesakes(const struct profile *profile, event_id a, event_id b) {
     return profile->events.items[a].name == profile->events.items[b].name &&
            unit_of(profile, a) == unit_of(profile, b);
@@ -125,19 +124,26 @@ static bool select_named(struct selection *selection, const struct profile *prof
 }
 
 /* The first that had samples before any filter. Waits never take the place of CPU time. */
-static event_id default_event(const struct profile *profile, const struct weight *totals,
-                              struct notes *notes) {
-    event_id *order = profile_events_in_order(profile), first = *order, found = first,
-             wall = find_wall(profile);
-    for (size_t i = profile->events.count; i--;)
+static event_id default_event(const struct profile *profile, const event_id *order,
+                              const struct weight *totals) {
+    event_id wall = find_wall(profile);
+    for (size_t i = 0; i < profile->events.count; i++)
         if ((totals[order[i]].samples || profile->events.items[order[i]].excluded.samples) &&
             (order[i] != wall || !i))
-            found = order[i];
-    if (found != first)
-        note(notes, "there are no samples of the first event, %s",
-             profile_text(profile, profile->events.items[first].name));
-    free(order);
-    return found;
+            return order[i];
+    return *order;
+}
+
+static void note_other_event(const struct selection *shown, const event_id *order,
+                             const struct weight *totals, struct notes *notes) {
+    for (size_t i = 0; i < shown->profile->events.count; i++) {
+        if (!totals[order[i]].samples || shown->chosen[order[i]])
+            continue;
+        struct selection other = select_with_halves(shown->profile, totals, order[i], true);
+        note(notes, "showing event %s; --event picks another, such as %s", shown->name, other.name);
+        selection_deinit(&other);
+        return;
+    }
 }
 
 bool select_event(struct selection *selection, const struct profile *profile, const char *wanted,
@@ -150,15 +156,15 @@ bool select_event(struct selection *selection, const struct profile *profile, co
         return true;
     }
     struct weight *totals = profile_event_totals(profile);
-    *selection = select_with_halves(profile, totals, default_event(profile, totals, notes), true);
+    event_id *order = profile_events_in_order(profile),
+             found = default_event(profile, order, totals);
+    if (found != *order)
+        note(notes, "there are no samples of the first event, %s",
+             profile_text(profile, profile->events.items[*order].name));
+    *selection = select_with_halves(profile, totals, found, true);
+    note_other_event(selection, order, totals, notes);
+    free(order);
     free(totals);
-    size_t count;
-    struct selection *all = select_all_events(profile, &count), *other = all;
-    other += count && !memcmp(all->chosen, selection->chosen, profile->events.count);
-    if (other < all + count)
-        note(notes, "showing event %s; --event picks another, such as %s", selection->name,
-             other->name);
-    selections_destroy(all, count);
     return true;
 }
 
@@ -183,6 +189,10 @@ bool is_cpu_clock(const char *event_name) {
     bool is_clock = !strcmp(base, "cpu-clock") || !strcmp(base, "task-clock");
     free(base);
     return is_clock;
+}
+
+bool samples_kernel(const struct profile *profile, const struct event *event) {
+    return ends_with(profile_text(profile, event->definition), "k");
 }
 
 enum unit unit_of(const struct profile *profile, event_id id) {

@@ -39,6 +39,7 @@ char *event_base_name(const char *name);
 /* UNIT_NONE only for folded stacks. */
 enum unit unit_of(const struct profile *profile, event_id id);
 bool is_cpu_clock(const char *event_name);
+bool samples_kernel(const struct profile *profile, const struct event *event);
 /* True for the clocks and for cycles. */
 bool follows_cpu_time(const char *event_name);
 

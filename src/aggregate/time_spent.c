@@ -1,7 +1,6 @@
 #include "aggregate/time_spent.h"
 
 #include "aggregate/selection.h"
-#include "base/text.h"
 #include "model/waits.h"
 
 /* The kernel tells user from system time only by its ticks. */
@@ -61,7 +60,7 @@ static bool *find_runs_with_kernel(const struct profile *profile) {
     bool *covers = allocate(profile->events.count, sizeof *covers), any_hides = false;
     vector_each (event, &profile->events) {
         bool is_of_time = follows_cpu_time(profile_text(profile, event->name)),
-             has_kernel = ends_with(profile_text(profile, event->definition), "k");
+             has_kernel = samples_kernel(profile, event);
         covers[event - profile->events.items] = is_of_time && has_kernel;
         any_hides |= is_of_time && !has_kernel;
     }
@@ -96,13 +95,14 @@ char *describe_hidden_kernel_time(const struct profile *profile) {
 /* A clock starts anew in each thread, so one that ends within a period has no sample. */
 char *describe_missed_time(const struct profile *profile) {
     enum { LEAST_PERCENT = 20, LEAST_TIME = 50 * 1000 * 1000 };
-    event_id id = find_wall(profile) == 0; /* the only other event */
-    if (profile->events.count != 1U + (find_wall(profile) != NOT_FOUND))
+    event_id wall = find_wall(profile);
+    if (profile->events.count != (wall == NOT_FOUND ? 1 : 2))
         return NULL;
+    event_id id = wall == 0 ? 1 : 0; /* the only event besides that */
     const struct event *clock = &profile->events.items[id];
     if (!is_cpu_clock(profile_text(profile, clock->name)) || clock->lost || clock->throttled)
         return NULL;
-    bool has_kernel = ends_with(profile_text(profile, clock->definition), "k");
+    bool has_kernel = samples_kernel(profile, clock);
     uint64_t sampled = 0, covered = 0, all = 0, count = 0;
     vector_each (run, &profile->runs) {
         if ((run->flags & (RUN_MEASURED | RUN_PARTIAL | RUN_FILTERED)) != RUN_MEASURED)

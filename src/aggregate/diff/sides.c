@@ -133,7 +133,7 @@ static bool *choose_entries(const struct sides *sides, const struct selection *s
         enum wait_kind kind = is_of_wall ? wait_of_entry(profile, entry) : NO_WAIT;
         chosen[entry - profile->entries.items] =
             selection->chosen[entry->event] && kind != WAIT_CPU &&
-            (kind != WAIT_CHILD || sides->is_of_waits) && (kind != NO_WAIT || !sides->is_of_waits);
+            kind != (sides->is_of_waits ? NO_WAIT : WAIT_CHILD);
     }
     return chosen;
 }
@@ -152,8 +152,7 @@ static struct seen_run *sum_runs(const struct profile *profile, const bool *chos
         if (!chosen[entry - profile->entries.items])
             continue;
         const struct event *event = &profile->events.items[entry->event];
-        run->samples_kernel |=
-            !run->total.samples && ends_with(profile_text(profile, event->definition), "k");
+        run->samples_kernel |= !run->total.samples && samples_kernel(profile, event);
         weight_add(&run->total, entry->weight);
     }
     return runs;
