@@ -18,7 +18,7 @@ PROJECT_FLAGS := -std=c11 -D_GNU_SOURCE -DPROFCONV_VERSION='"$(VERSION)"' -Isrc 
 LIBRARIES := -Wl,--as-needed -ldw -lelf -lxml2 -lzstd -lz -llzma -liberty -lZydis -lncursesw \
 	-ltinfo -lyajl -ldeflate -ltraceevent -lmd -lm -pthread
 
-SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))
+SOURCES := $(sort $(shell find src -name "*.c"))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 
@@ -45,7 +45,7 @@ $(BUILD)/%.o: %.c | $(AFTER_DEPS)
 	@echo "CC $<"
 	@$(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
-$(BUILD)/src/formats/web/assets.o: $(wildcard src/formats/web/page/*)
+$(BUILD)/src/formats/reports/web/assets.o: $(wildcard src/formats/reports/web/page/*)
 
 $(BUILD)/profconv: $(OBJECTS)
 	@echo "LD $@"

@@ -55,7 +55,7 @@ def cost():
     pathlib.Path("tokens.py").write_text("import glob, sys, tokenize\nfor path in sorted(glob.glob(sys.argv[1] + '/*.py'))[:110]:\n"
                                          "    sum(1 for _ in tokenize.tokenize(open(path, 'rb').readline))\n")
     parsing = ["tokens.py", library]
-    compiler = [os.environ["TSC"], "--checkJs", "--noEmit", "--target", "es2023", "--module", "es2022", *(PROGRAMS.parent.parent / "src/formats/web/page").glob("*.js")]
+    compiler = [os.environ["TSC"], "--checkJs", "--noEmit", "--target", "es2023", "--module", "es2022", *(PROGRAMS.parent.parent / "src/formats/reports/web/page").glob("*.js")]
     javac = ["-m", "jdk.compiler/com.sun.tools.javac.Main", "-d", ".", PROGRAMS / "Known.java"]
     workloads = {"Python, `tokenize` on its library": ([sys.executable, *parsing], "`cProfile`", [sys.executable, "-m", "cProfile", "-o", "out", *parsing]),
                  "node, `tsc`": (["node", *compiler], "`--cpu-prof`", ["node", "--cpu-prof", *compiler]),

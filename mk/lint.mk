@@ -2,7 +2,7 @@
 LINT_PACKAGES := clang-format clang-tidy shellcheck pyflakes3 $(if $(shell command -v npm),,npm)
 NODE_PACKAGES := eslint@9.17.0 @eslint/js@9.17.0 globals@15.14.0 typescript@5.7.2
 NODE_MODULES := $(abspath $(BUILD)/node/node_modules)
-PAGE_SCRIPTS := $(wildcard src/formats/web/page/*.js)
+PAGE_SCRIPTS := $(wildcard src/formats/reports/web/page/*.js)
 # The workloads in tests/programs misbehave on purpose, so they are only formatted.
 TIDY_SOURCES := $(SOURCES) $(wildcard tests/unit/*.c tests/fuzz/*.c)
 C_FILES = $(shell find src tests bench -name '*.[ch]' -o -name '*.cpp' 2>/dev/null)

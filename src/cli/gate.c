@@ -5,7 +5,7 @@
 #include "aggregate/near_miss.h"
 #include "base/text.h"
 #include "cli/outputs.h"
-#include "formats/trend/wording.h"
+#include "formats/reports/trend/wording.h"
 
 enum { DEFAULT_TOP = 30 };
 

@@ -2,9 +2,9 @@
  * verdict. */
 #pragma once
 
-#include "aggregate/trend/trend.h"
 #include "cli/diagnostics.h"
 #include "cli/settings.h"
+#include "gate/trend/trend.h"
 
 struct gate_output {
     const struct format *format;

@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "formats/annotate/annotate.h"
+#include "formats/reports/annotate/annotate.h"
 #include "tui/flame_view.h"
 #include "tui/outline.h"
 #include "tui/text_view.h"

@@ -1,7 +1,7 @@
 /* One section of a report as lines that open and close. Knows nothing of terminals. */
 #pragma once
 
-#include "formats/stdio/text.h"
+#include "formats/reports/stdio/text.h"
 
 struct outline_line {
     uint32_t row;

@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "formats/callgrind/reader.h"
+#include "formats/import/callgrind.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!is_callgrind((struct bytes){data, size}))

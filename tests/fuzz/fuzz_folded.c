@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "formats/folded_reader.h"
+#include "formats/import/folded.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!is_folded((struct bytes){data, size}))

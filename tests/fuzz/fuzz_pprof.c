@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "formats/pprof/fields.h"
+#include "formats/import/pprof.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!is_pprof((struct bytes){data, size}))

@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "formats/script/reader.h"
+#include "formats/import/script.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!is_script((struct bytes){data, size}))

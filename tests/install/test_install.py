@@ -46,4 +46,4 @@ class Install(Case):
     def test_the_source_archive(self):
         self.make("dist", f"BUILD={self.folder}")
         with tarfile.open(next(self.folder.glob("profconv-*.tar.gz"))) as archive:
-            self.assertIn("src/formats/web/page/page.js", [name.split("/", 1)[-1] for name in archive.getnames()])
+            self.assertIn("src/formats/reports/web/page/page.js", [name.split("/", 1)[-1] for name in archive.getnames()])

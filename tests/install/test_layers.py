@@ -21,15 +21,16 @@ class Layers(Case):
 
     def test_an_include_against_the_layers(self):
         self.check(0)
-        for source, header in ("aggregate", "reader/capture.h"), ("base", "model/profile.h"), ("stray", "base/table.h"), ("model", "model/../cli/load.h"):
+        for source, header in ("aggregate", "reader/capture.h"), ("base", "model/profile.h"), ("unlisted", "base/table.h"), ("model", "model/../cli/load.h"), \
+                ("formats/import", "formats/export/trace.h"), ("aggregate", "aggregate/views/rows.h"), ("gate/unlisted", "base/table.h"):
             path = self.write(f"src/{source}/bad.c", f'#include "{header}"\n')
             self.assertIn(f"src/{source}/bad.c may not include {header}", self.check(1))
             path.unlink()
 
     def test_a_cycle_between_folders(self):
-        self.write("src/formats/web/page.c", '#include "formats/xml/markup.h"\n')
+        self.write("src/formats/reports/web/page.c", '#include "formats/xml/markup.h"\n')
         self.check(0)
-        self.write("src/formats/xml/markup.c", '#include "formats/web/page.h"\n')
+        self.write("src/formats/xml/markup.c", '#include "formats/reports/web/page.h"\n')
         self.assertIn("a cycle between folders", self.check(1))
 
     def test_a_cycle_between_objects(self):

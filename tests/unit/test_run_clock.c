@@ -1,7 +1,7 @@
 /* Elapsed time and waiting for a CPU, from made-up records; and the quantiles of intervals. */
 #include "unit.h"
 
-#include "aggregate/diff/estimate.h"
+#include "gate/estimate.h"
 #include "record/run_clock.h"
 
 enum { PID = 7, START = 1000 };

@@ -1,0 +1,193 @@
+/* A place, label, function or file is defined where its number is first used. */
+#include "formats/reports/web/packed_tree.h"
+
+#include "base/divisor.h"
+#include "base/sort.h"
+#include "formats/reports/web/colours.h"
+
+struct packer {
+    struct page_data *data;
+    const struct places *places;
+    const struct call_tree *tree;
+    struct first_uses used_places, labels, functions, files;
+};
+
+/* True if it must be defined now. */
+static bool pack_use(struct packer *packer, struct first_uses *uses, uint32_t id) {
+    size_t known = uses->ids.count;
+    pack(packer->data, number_by_use(uses, id));
+    return uses->ids.count > known;
+}
+
+static void pack_label(struct packer *packer, label_id id) {
+    const struct labels *labels = packer->places->labels;
+    if (!pack_use(packer, &packer->labels, id))
+        return;
+    pack_name(packer->data, labels->all.items[id].text);
+    pack(packer->data, label_colour(labels, id));
+    if (!pack_use(packer, &packer->functions, labels->all.items[id].function))
+        return;
+    pack_name(packer->data, function_of(labels, id)->name);
+    pack_name(packer->data, function_of(labels, id)->object);
+    pack(packer->data, kind_of_label(labels, id));
+}
+
+/* Innermost first. Each line is raised by one, so that 0 can end them. */
+static void pack_sites(struct packer *packer, uint32_t list) {
+    const struct prefix_node *lists = packer->places->lists.nodes.items;
+    for (; list; list = lists[list].parent) {
+        const struct site *site = &packer->places->sites.items[lists[list].label];
+        pack(packer->data, site->line + 1ULL);
+        if (site->line)
+            pack_use(packer, &packer->files, site->file);
+        pack_label(packer, site->label);
+    }
+    pack(packer->data, 0);
+}
+
+static void define_place(struct packer *packer, const struct place *place) {
+    pack_sites(packer, place->all);
+    pack(packer->data, place->own != place->all);
+    if (place->own != place->all)
+        pack_sites(packer, place->own);
+}
+
+struct pending_node {
+    uint32_t node, depth;
+};
+
+static int compare_backward(const void *left, const void *right, void *context) {
+    const struct packer *packer = context;
+    const struct pending_node *a = right, *b = left;
+    uint32_t x = packer->tree->nodes[a->node].label, y = packer->tree->nodes[b->node].label;
+    return a->depth > 1
+               ? compare_places(packer->places, x, y)
+               : compare_strings(&packer->places->labels->profile->locations.strings, x, y);
+}
+
+/* Its place or command, doubled; plus one, and then by how much, if it climbs from the last node.
+ */
+static void pack_node(struct packer *packer, struct pending_node next, uint32_t last_depth) {
+    uint32_t label = packer->tree->nodes[next.node].label, climb = last_depth + 1 - next.depth;
+    size_t known = packer->used_places.ids.count;
+    uint64_t number = next.depth > 1
+                          ? number_by_use(&packer->used_places, label)
+                          : number_by_use(&packer->data->names,
+                                          label ? command_label(packer->places->labels, label) : 0);
+    pack(packer->data, 2 * number + (climb > 0));
+    if (climb)
+        pack(packer->data, climb);
+    if (packer->used_places.ids.count > known)
+        define_place(packer, &packer->places->all.items[label]);
+}
+
+static void pack_nodes(struct packer *packer, uint32_t *numbers) {
+    VECTOR(struct pending_node) pending = {0}; /* the next one is last */
+    struct pending_node last = {0};
+    pack(packer->data, packer->tree->count);
+    for (uint32_t number = 1;; number++) {
+        size_t first = pending.count;
+        EACH_CHILD (child, packer->tree, last.node)
+            vector_push(&pending, (struct pending_node){child, last.depth + 1});
+        if (pending.count - first > 1)
+            qsort_r(pending.items + first, pending.count - first, sizeof last, compare_backward,
+                    packer);
+        if (!pending.count)
+            break;
+        struct pending_node next = pending.items[--pending.count];
+        pack_node(packer, next, last.depth);
+        numbers[next.node] = number;
+        last = next;
+    }
+    vector_deinit(&pending);
+}
+
+static void write_owned(struct json *json, char *text) {
+    json_text(json, NULL, text);
+    free(text);
+}
+
+/* Folders are left out, since pages get published. */
+static void write_files(const struct packer *packer, bool with_source) {
+    const struct profile *profile = packer->places->labels->profile;
+    const struct first_uses *files = &packer->files;
+    struct json *json = &packer->data->json;
+    json_open_array(json, "files");
+    vector_each (file, &files->ids)
+        write_owned(json, printable_copy(base_name(profile_text(profile, *file))));
+    json_close_array(json);
+    struct source_text *lines = with_source ? profile_sources_in_order(profile) : NULL;
+    json_bool(json, "withSource", with_source);
+    json_open_array(json, "sources");
+    for (size_t i = 0; with_source && i < profile->sources.count; i++) {
+        if (lines[i].file >= files->number_of.count || !files->number_of.items[lines[i].file])
+            continue;
+        json_open_array(json, NULL);
+        json_number(json, NULL, files->number_of.items[lines[i].file] - 1);
+        json_number(json, NULL, lines[i].line);
+        write_owned(json, printable_line(profile_text(profile, lines[i].text), SIZE_MAX));
+        json_close_array(json);
+    }
+    json_close_array(json);
+    free(lines);
+}
+
+uint32_t *page_data_tree(struct page_data *data, const struct places *places,
+                         const struct call_tree *tree, bool with_source) {
+    struct packer packer = {data, places, tree};
+    uint32_t *numbers = allocate(tree->count, sizeof *numbers);
+    pack_nodes(&packer, numbers);
+    page_data_packed(data, "tree");
+    write_files(&packer, with_source);
+    first_uses_deinit(&packer.used_places);
+    first_uses_deinit(&packer.labels);
+    first_uses_deinit(&packer.functions);
+    first_uses_deinit(&packer.files);
+    return numbers;
+}
+
+/* Their count and their common divisor; then each node, as a step from the last, and its weight. */
+void page_data_weights(struct page_data *data, const char *key, node_weights *weights) {
+    size_t count = 0;
+    uint64_t divisor = 0, last = 0;
+    vector_sort_by_key(weights);
+    vector_each (item, weights) {
+        if (count && weights->items[count - 1].node == item->node)
+            weights->items[count - 1].weight += item->weight;
+        else if (item->weight)
+            weights->items[count++] = *item;
+    }
+    weights->count = count;
+    vector_each (item, weights)
+        divisor = common_divisor(item->weight, divisor);
+    divisor += !divisor;
+    pack(data, count);
+    pack(data, divisor);
+    vector_each (item, weights) {
+        pack(data, item->node - last);
+        pack(data, item->weight / divisor);
+        last = item->node;
+    }
+    page_data_packed(data, key);
+    vector_deinit(weights);
+}
+
+uint64_t excluded_weight(const struct selection *selection, const struct format_options *options) {
+    uint64_t weight = 0;
+    for (event_id id = 0; id < selection->profile->events.count; id++)
+        if (selection->chosen[id] && !options->view.relative)
+            weight += format_weight(options, selection->profile->events.items[id].excluded);
+    return weight;
+}
+
+void page_data_event(struct page_data *data, const struct selection *selection,
+                     const struct format_options *options) {
+    json_text(&data->json, "name", selection->name);
+    json_text(&data->json, "unit",
+              options->weigh_by_samples             ? "samples"
+              : selection->unit == UNIT_NANOSECONDS ? "ns"
+              : selection->unit == UNIT_BYTES       ? "bytes"
+                                                    : "");
+    json_number(&data->json, "samples", selection->has_counts ? selection->total.samples : 0);
+    json_number(&data->json, "excluded", excluded_weight(selection, options));
+}

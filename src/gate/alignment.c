@@ -1,0 +1,104 @@
+/* Folded stacks beside other inputs: what their bare names hide is found from the others. */
+#include "base/text.h"
+#include "gate/sides.h"
+
+enum use { IN_FOLDED = 1, IN_OTHERS = 2, AS_INLINED = 4 /* in the others */ };
+
+static bool is_folded_entry(const struct sides *sides, const struct entry *entry) {
+    return sides->trial.runs.items[entry->event].is_folded;
+}
+
+/* By function, enum use bits. Release with free(). */
+static uint8_t *find_uses(const struct sides *sides, const struct labels *labels) {
+    const struct profile *profile = &sides->profile;
+    uint8_t *of_stacks = allocate(profile->stacks.nodes.count, 1),
+            *uses = allocate(labels->functions.count, 1);
+    vector_each (entry, &profile->entries)
+        of_stacks[entry->stack] |= is_folded_entry(sides, entry) ? IN_FOLDED : IN_OTHERS;
+    for (size_t stack = profile->stacks.nodes.count; --stack;) {
+        struct prefix_node node = profile->stacks.nodes.items[stack];
+        struct label_span span = labels_of(labels, node.label);
+        of_stacks[node.parent] |= of_stacks[stack];
+        for (uint32_t i = 0; i < span.count; i++)
+            uses[labels->all.items[span.items[i]].function] |= i ? AS_INLINED : of_stacks[stack];
+    }
+    free(of_stacks);
+    return uses;
+}
+
+/* "libc.so.6+0x1f2e", "[libc.so.6]", "0x1f2e" and "[unknown]" stand for code without a name. */
+static location_id without_false_name(struct locations *locations, location_id id) {
+    const struct frame *frame = &locations->frames.items[locations->all.items[id].frame];
+    const char *name = text_of(&locations->strings, frame->name), *plus = strrchr(name, '+'),
+               *address = plus ? plus + 1 : name;
+    struct object object = {.kind = starts_with(name, "[JIT]") ? OBJECT_JIT : OBJECT_USER};
+    if (starts_with(address, "0x") && !address[strspn(address, "x0123456789abcdef")])
+        object.name = plus ? intern_bytes(&locations->strings, name, (size_t)(plus - name)) : 0;
+    else if (*name == '[' && ends_with(name, "]") && strstr(name, ".so"))
+        object.name = intern_bytes(&locations->strings, name + 1, strlen(name) - 2);
+    else if (strcmp(name, "[unknown]") != 0)
+        return id;
+    return locations_add(locations, (struct location){0, locations_add_object(locations, object)});
+}
+
+static void drop_false_names(struct profile *profile) {
+    size_t count = profile->locations.all.count;
+    location_id *ids = allocate(count, sizeof *ids);
+    for (location_id id = 0; id < count; id++)
+        ids[id] = without_false_name(&profile->locations, id);
+    for (size_t stack = 1; stack < profile->stacks.nodes.count; stack++)
+        profile->stacks.nodes.items[stack].label = ids[profile->stacks.nodes.items[stack].label];
+    free(ids);
+}
+
+/* By string id: whether a thread has that name. Release with free(). */
+static bool *find_commands(const struct profile *profile) {
+    bool *is_command = allocate(profile->locations.strings.strings.count + 1, sizeof *is_command);
+    vector_each (context, &profile->contexts)
+        is_command[context->values[ATTRIBUTE_COMM]] = context->values[ATTRIBUTE_COMM];
+    return is_command;
+}
+
+/* An outermost frame is a command if the others have it as one, or have no such function. */
+static void drop_commands(struct sides *sides, const struct labels *labels, const uint8_t *uses) {
+    struct profile *profile = &sides->profile;
+    const struct locations *locations = &profile->locations;
+    size_t count = profile->stacks.nodes.count;
+    stack_id *shortened = allocate(count, sizeof *shortened);
+    bool *is_command = find_commands(profile);
+    for (stack_id stack = 1; stack < count; stack++) {
+        struct prefix_node node = profile->stacks.nodes.items[stack];
+        string_id name = locations->frames.items[locations->all.items[node.label].frame].name;
+        function_id function = labels->all.items[*labels_of(labels, node.label).items].function;
+        bool is_known =
+            uses[function] & IN_OTHERS || !strcmp(profile_text(profile, name), CUT_NAME);
+        if (node.parent || (is_known && !is_command[name]))
+            shortened[stack] =
+                prefix_tree_child(&profile->stacks, shortened[node.parent], node.label);
+    }
+    vector_each (entry, &profile->entries)
+        if (is_folded_entry(sides, entry) && shortened[entry->stack])
+            entry->stack = shortened[entry->stack];
+    free(is_command);
+    free(shortened);
+}
+
+void align_folded(struct sides *sides, struct label_options options) {
+    if (!is_mixed(sides))
+        return;
+    struct labels labels;
+    drop_false_names(&sides->profile);
+    labels_init(&labels, &sides->profile,
+                &(struct label_options){options.demangling, GROUP_ACROSS_BUILDS, true});
+    uint8_t *uses = find_uses(sides, &labels);
+    /* Stacks that were folded with inline frames have a function that is only ever inlined. */
+    bool has_inlines = false, folds_inlines = false;
+    for (function_id id = 0; id < labels.functions.count; id++) {
+        has_inlines |= uses[id] == AS_INLINED;
+        folds_inlines |= uses[id] == (AS_INLINED | IN_FOLDED);
+    }
+    sides->lacks_inlines |= has_inlines && !folds_inlines;
+    drop_commands(sides, &labels, uses);
+    free(uses);
+    labels_deinit(&labels);
+}

@@ -1,0 +1,108 @@
+/* The line of a cause that grew most. An edit shifts lines, so the two sides are first aligned. */
+#include <math.h>
+
+#include "gate/steps.h"
+
+enum { MOST_LINES = 64 };
+
+/* The innermost frame of the stack that is charged to the function; or 0. */
+static frame_id frame_of(const struct comparison *comparison, stack_id stack,
+                         function_id function) {
+    const struct labels *labels = &comparison->ledger.labels;
+    const struct profile *profile = labels->profile;
+    const struct frame *frames = profile->locations.frames.items;
+    for (; stack; stack = profile->stacks.nodes.items[stack].parent) {
+        location_id location = profile->stacks.nodes.items[stack].label;
+        struct label_span span = labels_of(labels, location);
+        frame_id frame = profile->locations.all.items[location].frame;
+        for (uint32_t i = span.count; i--; frame = frames[frame].inlined_into)
+            if (comparison->charging[labels->all.items[span.items[i]].function] == function)
+                return frame;
+    }
+    return 0;
+}
+
+static int compare_lines(const void *left, const void *right, void *strings) {
+    const struct line_cost *a = left, *b = right;
+    int order = COMPARE((float)b->cost, (float)a->cost);
+    order = order ? order : compare_strings(strings, a->file, b->file);
+    return order ? order : COMPARE(a->line, b->line);
+}
+
+static void keep_heaviest(line_costs *lines, const struct interner *strings) {
+    for (enum side side = 0; side < SIDES; side++) {
+        vector_sort(&lines[side], compare_lines, strings);
+        lines[side].count = lines[side].count < MOST_LINES ? lines[side].count : MOST_LINES;
+    }
+}
+
+/*
+ * How well the sides agree if lines moved by `shift`. Costs can agree by chance, so the number of
+ * lines that pair counts too. With `cancels`, the common cost is removed.
+ */
+static double agreement(line_costs *lines, int64_t shift, bool cancels) {
+    double sum = 0, pairs = 0;
+    vector_each (before, &lines[SIDE_BASE]) {
+        vector_each (after, &lines[SIDE_NEW]) {
+            double common = fmin(before->cost, after->cost);
+            if (after->file != before->file || after->line != before->line + shift || common <= 0)
+                continue;
+            sum += common * common / fmax(before->cost, after->cost);
+            pairs++;
+            before->cost -= cancels ? common : 0;
+            after->cost -= cancels ? common : 0;
+        }
+    }
+    return sum * sqrt(pairs);
+}
+
+int64_t cancel_at_best_shift(line_costs *lines, const struct interner *strings) {
+    enum { MOST_TRIED = 8 };
+    keep_heaviest(lines, strings);
+    int64_t best = 0;
+    double most = 1.25 * agreement(lines, 0, false); /* most lines stay where they are */
+    for (size_t i = 0; i < lines[SIDE_BASE].count && i < MOST_TRIED; i++) {
+        vector_each (after, &lines[SIDE_NEW]) {
+            int64_t shift = (int64_t)after->line - lines[SIDE_BASE].items[i].line;
+            double found = agreement(lines, shift, false);
+            if (found > most) {
+                most = found;
+                best = shift;
+            }
+        }
+    }
+    agreement(lines, best, true);
+    keep_heaviest(lines, strings);
+    return best;
+}
+
+void find_line(struct comparison *comparison, const bool *claimed, struct cause *cause) {
+    struct ledger *ledger = &comparison->ledger;
+    const struct profile *profile = &ledger->sides->profile;
+    line_costs lines[SIDES] = {0};
+    vector_each (posting, &ledger->postings) {
+        if (!claimed[posting - ledger->postings.items])
+            continue;
+        stack_id stack = profile->entries.items[posting->entry].stack;
+        const struct frame *frame =
+            &profile->locations.frames.items[frame_of(comparison, stack, cause->function)];
+        if (frame->file && frame->line)
+            table_get(&lines[comparison->trial->runs.items[posting->run].side],
+                      (&(struct line_cost){frame->file, frame->line}),
+                      offsetof(struct line_cost, cost))
+                ->cost += fabs(posted_change(ledger, posting));
+    }
+    /* Without the base's lines, the hottest one would pass for the one that grew. */
+    bool is_known = lines[SIDE_NEW].count && (lines[SIDE_BASE].count ||
+                                              cause->cost.mean[SIDE_BASE] < cause->cost.change / 4);
+    for (unsigned shifts = 0; shifts < LINE_SHIFTS; shifts++)
+        cancel_at_best_shift(lines, &profile->locations.strings);
+    if (is_known && lines[SIDE_NEW].items->cost > 0) {
+        string_id file =
+            labels_show(&ledger->labels, profile_text(profile, lines[SIDE_NEW].items->file));
+        cause->file = labels_text(&ledger->labels, file);
+        cause->line = lines[SIDE_NEW].items->line;
+    }
+    table_deinit(&lines[SIDE_BASE]);
+    table_deinit(&lines[SIDE_NEW]);
+}

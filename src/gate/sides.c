@@ -1,0 +1,348 @@
+#include "gate/sides.h"
+
+#include <inttypes.h>
+
+#include "aggregate/merge.h"
+#include "aggregate/runtime_frames.h"
+#include "aggregate/selection.h"
+#include "base/divisor.h"
+#include "base/sort.h"
+#include "base/text.h"
+
+void sides_init(struct sides *sides) {
+    *sides = (struct sides){0};
+    profile_init(&sides->profile, DETAIL_LINES, 0);
+}
+
+void sides_deinit(struct sides *sides) {
+    if (sides->waits)
+        sides_deinit(sides->waits);
+    free(sides->waits);
+    profile_deinit(&sides->profile);
+    table_deinit(&sides->trial.runs);
+    vector_deinit(&sides->origins);
+    table_deinit(&sides->machines);
+    table_deinit(&sides->work);
+    for (enum side side = 0; side < SIDES; side++)
+        table_deinit(&sides->sources[side]);
+    free(sides->event);
+}
+
+static bool is_from_folded(const struct profile *profile) {
+    return profile->events.count == 1 && unit_of(profile, 0) == UNIT_NONE;
+}
+
+/*
+ * Periods taken for counts would make every change look certain, so this errs towards a heavy
+ * sample. The weights of folded stacks may well be counts. Others were often scaled up from a few
+ * samples, so they are believed no finer than the usual stack, nor than profilers usually sample.
+ */
+static uint64_t guess_sample_weight(const struct selection *selection, const bool *chosen) {
+    enum { SHORTEST_PERIOD = 100 * 1000, MOST_SAMPLES = 100 * 1000 * 1000 };
+    static const uint64_t least[] = {
+        [UNIT_NONE] = 1, [UNIT_COUNT] = 1, [UNIT_NANOSECONDS] = 1000000, [UNIT_BYTES] = 512 << 10};
+    const struct profile *profile = selection->profile;
+    VECTOR(uint64_t) weights = {0};
+    uint64_t divisor = 0;
+    vector_each (entry, &profile->entries) {
+        if (!chosen[entry - profile->entries.items])
+            continue;
+        vector_push(&weights, entry->weight.period);
+        divisor = common_divisor(divisor, entry->weight.period);
+    }
+    vector_sort_by_key(&weights);
+    uint64_t guess = divisor >= SHORTEST_PERIOD ? divisor : least[selection->unit],
+             usual = weights.count ? weights.items[weights.count / 2] : 0;
+    if (usual > guess && ((selection->unit && divisor < SHORTEST_PERIOD) ||
+                          selection->total.period / guess > MOST_SAMPLES * profile->runs.count))
+        guess = usual;
+    vector_deinit(&weights);
+    return guess;
+}
+
+static bool is_exact(const struct selection *selection) {
+    bool all_are = true;
+    for (event_id id = 0; id < selection->profile->events.count; id++)
+        all_are &=
+            !selection->chosen[id] || selection->profile->events.items[id].flags & EVENT_IS_EXACT;
+    return all_are;
+}
+
+/* Privileges change an event's name, and the two clocks count the same thing. */
+static bool are_alike(const char *a, const char *b) {
+    char *first = event_base_name(a), *second = event_base_name(b);
+    bool are_same = !strcmp(first, second) || (is_cpu_clock(a) && is_cpu_clock(b));
+    free(first);
+    free(second);
+    return are_same;
+}
+
+/* Later inputs are asked for the event that the first one gave. */
+static bool select_like_earlier(const struct sides *sides, struct selection *selection,
+                                const struct profile *profile, struct notes *notes,
+                                struct error *error) {
+    char *plain = event_base_name(sides->event);
+    bool found = select_event(selection, profile, sides->event, notes, error) ||
+                 select_event(selection, profile, plain, notes, error) ||
+                 (is_cpu_clock(plain) &&
+                  select_event(selection, profile, *plain == 'c' ? "task-clock" : "cpu-clock",
+                               notes, &(struct error){""}));
+    free(plain);
+    if (!found)
+        return fail(error, "it cannot be compared with the base: %s", error->message);
+    if (selection->unit == sides->unit)
+        return true;
+    error_set(error, "it cannot be compared with the base: the unit of %s is %s here, and %s there",
+              selection->name, selection->unit ? unit_words[selection->unit] : "not known",
+              sides->unit ? unit_words[sides->unit] : "not known");
+    selection_deinit(selection);
+    return false;
+}
+
+static bool select_compared(struct sides *sides, struct selection *selection,
+                            const struct profile *profile, const char *wanted, struct notes *notes,
+                            struct error *error) {
+    if (is_from_folded(profile))
+        return select_event(selection, profile, NULL, notes, error);
+    if (sides->event)
+        return select_like_earlier(sides, selection, profile, notes, error);
+    /* A run that only slept is still judged by its CPU event. */
+    if (!wanted && (!profile->entries.count || find_wall(profile) != NOT_FOUND)) {
+        event_id *order = profile_events_in_order(profile);
+        wanted = profile_text(profile, profile->events.items[*order].name);
+        free(order);
+    }
+    if (!select_event(selection, profile, wanted, notes, error))
+        return false;
+    sides->event = copy_text(selection->name);
+    sides->unit = selection->unit;
+    sides->is_of_wall = find_wall(profile) != NOT_FOUND && selection->chosen[find_wall(profile)];
+    return true;
+}
+
+struct seen_run {
+    struct weight total;
+    bool has_samples, samples_kernel;
+};
+
+/* By entry. Waiting for a CPU belongs to the machine. Release with free(). */
+static bool *choose_entries(const struct sides *sides, const struct selection *selection) {
+    const struct profile *profile = selection->profile;
+    bool *chosen = allocate(profile->entries.count, sizeof *chosen), is_of_wall = has_wall(sides);
+    vector_each (entry, &profile->entries) {
+        enum wait_kind kind = is_of_wall ? wait_of_entry(profile, entry) : NO_WAIT;
+        chosen[entry - profile->entries.items] =
+            selection->chosen[entry->event] && kind != WAIT_CPU &&
+            kind != (sides->is_of_waits ? NO_WAIT : WAIT_CHILD);
+    }
+    return chosen;
+}
+
+/* One sample of `wall` can be an exact hour or a guessed microsecond, so they are counted anew. */
+static uint64_t samples_in_wall(uint64_t period) {
+    enum { MILLISECOND = 1000 * 1000 };
+    return period / MILLISECOND + (period % MILLISECOND > 0);
+}
+
+static struct seen_run *sum_runs(const struct profile *profile, const bool *chosen) {
+    struct seen_run *runs = allocate(profile->runs.count, sizeof *runs);
+    vector_each (entry, &profile->entries) {
+        struct seen_run *run = &runs[profile->contexts.items[entry->context].values[ATTRIBUTE_RUN]];
+        run->has_samples = true;
+        if (!chosen[entry - profile->entries.items])
+            continue;
+        const struct event *event = &profile->events.items[entry->event];
+        run->samples_kernel |= !run->total.samples && samples_kernel(profile, event);
+        weight_add(&run->total, entry->weight);
+    }
+    return runs;
+}
+
+/*
+ * Two events at one position come from runs that were recorded differently. Those that are alike
+ * are taken too. False if some are not, since a run without samples may then lack the event.
+ */
+static bool choose_counterparts(struct selection *selection) {
+    const struct profile *profile = selection->profile;
+    const struct event *events = profile->events.items, *first = NULL;
+    bool is_uniform = true;
+    for (event_id id = 0; id < profile->events.count && !first; id++)
+        first = selection->chosen[id] ? &events[id] : NULL;
+    for (event_id id = 0; first && id < profile->events.count; id++) {
+        if (events[id].position != first->position || selection->chosen[id])
+            continue;
+        selection->chosen[id] =
+            unit_of(profile, id) == selection->unit &&
+            are_alike(profile_text(profile, events[id].name), profile_text(profile, first->name));
+        is_uniform &= selection->chosen[id];
+    }
+    return is_uniform;
+}
+
+event_id sides_add_run(struct sides *sides, struct trial_run run, struct run_origin origin,
+                       const struct profile *source) {
+    struct side_faults *faults = &sides->faults[run.side];
+    faults->flags |= origin.faults.flags;
+    faults->status = origin.faults.status > faults->status ? origin.faults.status : faults->status;
+    faults->lost += origin.faults.lost;
+    faults->is_damaged |= origin.faults.is_damaged;
+    faults->lacks_usage |= origin.faults.lacks_usage;
+    string_id *texts[] = {&origin.cpu_model, &origin.kernel, &origin.labels};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        *texts[i] = intern(&sides->profile.locations.strings, profile_text(source, *texts[i]));
+    if (origin.cpu_model)
+        table_get(&sides->machines, (&(struct machine){origin.cpu_model, origin.cores}),
+                  offsetof(struct machine, ran))
+            ->ran[run.side] = true;
+    struct trial_run key = {run.side, sides->keeps_runs_apart ? sides->trial.runs.count : run.id};
+    uint32_t place = table_intern(&sides->trial.runs, &key, offsetof(struct trial_run, run));
+    struct trial_run *sum = &sides->trial.runs.items[place];
+    run_add(&sum->run, &run.run);
+    weight_add(&sum->total, run.total);
+    sum->samples_kernel |= run.samples_kernel;
+    sum->counts_in_a_sample = run.counts_in_a_sample;
+    sum->is_folded = run.is_folded;
+    if (place == sides->origins.count)
+        vector_push(&sides->origins, origin);
+    return profile_add_event(&sides->profile, (struct event){.repeat = place});
+}
+
+static struct run_origin origin_of(const struct run *run) {
+    return (struct run_origin){
+        {run->flags, run->status, .lacks_usage = !(run->flags & RUN_MEASURED)},
+        run->cpu_model,
+        run->kernel,
+        run->labels,
+        run->cores};
+}
+
+static void note_work_of_threads(struct sides *sides, const struct profile *profile,
+                                 const event_id *event_of_run) {
+    event_id wall = find_wall(profile);
+    vector_each (entry, &profile->entries) {
+        if (entry->event != wall || wait_of_entry(profile, entry) != NO_WAIT)
+            continue;
+        const uint32_t *values = profile->contexts.items[entry->context].values;
+        struct thread_work key = {event_of_run[values[ATTRIBUTE_RUN]], values[ATTRIBUTE_TID]};
+        uint64_t ran = table_get(&sides->work, &key, THREAD_WORK_KEY)->ran += entry->weight.period;
+        key.tid = BUSIEST_THREAD;
+        struct thread_work *busiest = table_get(&sides->work, &key, THREAD_WORK_KEY);
+        busiest->ran = ran > busiest->ran ? ran : busiest->ran;
+    }
+}
+
+static void copy_runs(struct sides *sides, enum side side, const struct selection *selection,
+                      const bool *chosen, struct seen_run *seen, struct notes *notes) {
+    const struct profile *profile = selection->profile;
+    uint64_t unit =
+        selection->has_counts || is_exact(selection) ? 1 : guess_sample_weight(selection, chosen);
+    if (unit > 1 && selection->unit)
+        note(notes,
+             "it does not say how many samples it has, so a weight of %" PRIu64 " counts as one",
+             unit);
+    else if (unit > 1)
+        note(notes,
+             "its weights look like periods, so %" PRIu64
+             " counts as one sample; captures and archives have true counts",
+             unit);
+    event_id *events = allocate(profile->runs.count, sizeof *events);
+    for (run_id id = 0; id < profile->runs.count; id++) {
+        seen[id].total.samples =
+            has_wall(sides) ? samples_in_wall(seen[id].total.period)
+                            : seen[id].total.samples / unit + (seen[id].total.samples % unit > 0);
+        const struct run *run = &profile->runs.items[id];
+        struct run_origin origin = origin_of(run);
+        origin.faults.is_damaged = profile->damaged;
+        for (event_id event = 0; !id && event < profile->events.count; event++)
+            origin.faults.lost += selection->chosen[event] ? profile->events.items[event].lost : 0;
+        events[id] =
+            sides_add_run(sides,
+                          (struct trial_run){side, run->id, *run, seen[id].total, unit,
+                                             seen[id].samples_kernel, is_from_folded(profile)},
+                          origin, profile);
+    }
+    if (has_wall(sides))
+        note_work_of_threads(sides, profile, events);
+    size_t first = sides->profile.entries.count;
+    profile_import(&sides->profile, profile,
+                   &(struct rewrite){.stable = true,
+                                     .keep_ids = has_wall(sides),
+                                     .sources = &sides->sources[side],
+                                     .drop_accesses = true,
+                                     .chosen = chosen,
+                                     .event_of_run = events});
+    for (size_t i = first; i < sides->profile.entries.count && has_wall(sides); i++) {
+        struct weight *weight = &sides->profile.entries.items[i].weight;
+        weight->samples = samples_in_wall(weight->period);
+    }
+    for (run_id id = 0; id < profile->runs.count; id++)
+        sides->origins.items[events[id]].entries =
+            (struct number_range){first, sides->profile.entries.count};
+    sides->has_folded |= is_from_folded(profile);
+    sides->has_sampled |= !is_exact(selection);
+    sides->trial.is_exact = !sides->has_sampled;
+    sides->lacks_inlines |= profile->detail == DETAIL_SYMBOLS;
+    free(events);
+}
+
+static bool add_runs(struct sides *sides, enum side side, const struct profile *profile,
+                     const char *wanted, struct notes *notes, struct error *error) {
+    struct selection selection;
+    if (!profile->events.count) { /* nothing of it was recorded to its end */
+        const struct run nothing = {.flags = RUN_PARTIAL, .count = 1};
+        const struct run *run = profile->runs.count ? profile->runs.items : &nothing;
+        sides_add_run(sides, (struct trial_run){side, run->id, *run}, origin_of(run), profile);
+        return true;
+    }
+    if (!sides->trial.by_shares &&
+        (is_from_folded(profile) ? sides->event != NULL : sides->has_folded))
+        return fail(error, "folded stacks have no unit, so only --shares can compare them with "
+                           "another kind of input");
+    if (!select_compared(sides, &selection, profile, wanted, notes, error))
+        return false;
+    if (__builtin_add_overflow(sides->period, selection.total.period, &sides->period)) {
+        selection_deinit(&selection);
+        return fail(error, "the weights of the inputs add up to more than 2^64");
+    }
+    bool is_uniform = choose_counterparts(&selection) && !has_wall(sides), all_have_it = true;
+    bool *chosen = choose_entries(sides, &selection);
+    struct seen_run *seen = sum_runs(profile, chosen);
+    for (run_id id = 0; id < profile->runs.count; id++)
+        all_have_it &= is_uniform || seen[id].total.samples || !seen[id].has_samples;
+    if (all_have_it)
+        copy_runs(sides, side, &selection, chosen, seen, notes);
+    else
+        error_set(error, "not all of its runs recorded %s", selection.name);
+    free(seen);
+    free(chosen);
+    selection_deinit(&selection);
+    return all_have_it;
+}
+
+static bool add_runs_and_waits(struct sides *sides, enum side side, const struct profile *profile,
+                               const char *wanted, struct notes *notes, struct error *error) {
+    if (!add_runs(sides, side, profile, wanted, notes, error))
+        return false;
+    sides->lacks_waits |= sides->has_folded || !sides->event || !follows_cpu_time(sides->event) ||
+                          !profile->events.count;
+    if (!sides->waits && !sides->lacks_waits) {
+        sides_init(sides->waits = allocate(1, sizeof *sides->waits));
+        sides->waits->is_of_waits = true;
+        sides->waits->keeps_runs_apart = sides->keeps_runs_apart;
+    }
+    struct error ignored;
+    sides->lacks_waits =
+        sides->lacks_waits || !add_runs(sides->waits, side, profile, WALL_EVENT, notes, &ignored);
+    return true;
+}
+
+bool sides_add(struct sides *sides, enum side side, const struct profile *profile,
+               const char *wanted, struct notes *notes, struct error *error) {
+    if (profile->events.count && !profile->runs.count) /* a filter left none */
+        return true;
+    struct shown_profile shown;
+    shown_profile_init(&shown, profile, sides->keeps_runtime_frames ? FOLD_NOTHING : FOLD_EXACTLY);
+    bool is_added = add_runs_and_waits(sides, side, &shown.profile, wanted, notes, error);
+    shown_profile_deinit(&shown);
+    return is_added;
+}
