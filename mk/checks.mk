@@ -11,14 +11,14 @@ RUN_TESTS = PATH="$$PATH:$(TOOLS)/bin" python3 tests/run.py --build $(BUILD) --o
 CHECKED_FLAGS := -O1 -g -fno-sanitize-recover=all -Werror
 FUZZ_TARGETS := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 
-.PHONY: deps-all check-pictures check-corpus check-install check-memory check-threads fuzz run-fuzzers
+.PHONY: deps-all check-live check-both check-pictures check-corpus check-install check-memory check-threads fuzz run-fuzzers
 
 deps-all:
 	@$(INSTALL_PACKAGES) $(BUILD_PACKAGES) $(TEST_PACKAGES) $(EXTRA_PACKAGES) $(LINT_PACKAGES)
 	@command -v actionlint >/dev/null || [ -d $(TOOLS) ] || micromamba create -qy -p $(TOOLS) -c conda-forge actionlint ||\
 		echo 'Put actionlint on the PATH for its test; Debian has none.'
 
-check-pictures check-corpus check-install: check-%: $(BUILD)/profconv
+check-live check-pictures check-corpus check-install: check-%: $(BUILD)/profconv
 	@SHARED='$(SHARED)' $(RUN_TESTS) tests/$*
 
 check-install: static
@@ -29,11 +29,15 @@ $(BUILD)/viewers/.installed: mk/checks.mk
 	@npm install --silent --no-audit --no-fund --ignore-scripts --prefix $(@D) $(VIEWER_PACKAGES)
 	@touch $@
 
+# `check` and then `check-live`, with one tally.
+check-both: $(BUILD)/profconv $(UNIT_TESTS)
+	@$(RUN_TESTS) tests/unit tests/cli tests/live
+
 check-memory:
-	@INSTRUMENTED=1 $(MAKE) BUILD=$(BUILD)/memory CFLAGS='$(CHECKED_FLAGS) -fsanitize=address,undefined' check
+	@INSTRUMENTED=1 $(MAKE) BUILD=$(BUILD)/memory CFLAGS='$(CHECKED_FLAGS) -fsanitize=address,undefined' check-both
 
 check-threads:
-	@INSTRUMENTED=1 $(MAKE) BUILD=$(BUILD)/threads CFLAGS='$(CHECKED_FLAGS) -fsanitize=thread' check
+	@INSTRUMENTED=1 $(MAKE) BUILD=$(BUILD)/threads CFLAGS='$(CHECKED_FLAGS) -fsanitize=thread' check-both
 
 $(BUILD)/tests/fuzz/fuzz_%: $(BUILD)/tests/fuzz/fuzz_%.o $(BUILD)/libprofconv.a
 	@$(CC) $(CFLAGS) -fsanitize=fuzzer $^ $(LIBRARIES) -o $@

@@ -1,12 +1,10 @@
 """Reading pprof and JFR."""
-import collections
 import gzip
-import json
 import random
 
 from binary_profiles import field, jfr, jfr_seed, message, pprof, pprof_seed
 from capture import random_capture
-from harness import GOLDEN, Case, needs
+from harness import GOLDEN, Case
 
 CPU = "samples/count cpu/nanoseconds"
 
@@ -98,19 +96,3 @@ class Jfr(Case):
         self.assertIn("chunk 1 is cut short", self.refusal("in"))
         self.write("in", b"FLR\0\0\0\0\x09" + bytes(99))
         self.assertIn("version 0.9", self.refusal("in"))
-
-    @needs("java", "javac", "jfr")
-    def test_a_fresh_recording_agrees_with_the_jdk(self):
-        self.command("javac", "-d", ".", self.source("Known.java"))
-        self.command("java", "-XX:StartFlightRecording=filename=in.jfr,settings=profile", "Known", "40", "2")
-        for kind, event in ("ExecutionSample", "execution"), ("NativeMethodSample", "native"), ("ObjectAllocationSample", "allocation"):
-            truth = collections.Counter()
-            printed = self.command("jfr", "print", "--json", "--stack-depth", "99", "--events", kind, "in.jfr").stdout
-            for sample in (item["values"] for item in json.loads(printed)["recording"]["events"]):
-                trace = sample["stackTrace"] or dict(truncated=False, frames=[])
-                frames = [f"{frame['method']['type']['name']}.{frame['method']['name']}".replace("/", ".") for frame in trace["frames"]]
-                thread = sample.get("sampledThread") or sample["eventThread"]
-                stack = [thread["javaName"] or thread["osName"], *["[cut]"] * trace["truncated"], *reversed(frames or ["[no stack]"])]
-                truth[";".join(stack)] += sample.get("weight", 1)
-            if truth or event == "execution":
-                self.assertEqual(self.folded("in.jfr", "--event", event), dict(+truth))

@@ -1,14 +1,8 @@
 """The summary, the pager, and what is said when nothing matches."""
-import fcntl
-import os
-import pty
-import struct
-import subprocess
-import termios
-
 from capture import PID, Event, capture_of
 from gate import CLOCK, MILLISECOND as MS
-from harness import PROFCONV, Case, needs_recording
+from harness import Case
+from terminal import Terminal
 
 
 class Summary(Case):
@@ -95,23 +89,7 @@ class NothingMatches(Case):
         self.assertEqual(self.folded(self.write("top", "main 1\n").name), {"main": 1})
 
 
-class OnATerminal(Case):
-    def shown(self, *words, **variables):
-        """What a terminal of 24 lines gets."""
-        ours, theirs = pty.openpty()
-        fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
-        process = subprocess.Popen([*PROFCONV, *words], cwd=self.folder, stdin=subprocess.DEVNULL, stdout=theirs, stderr=theirs,
-                                   env={**os.environ, "HOME": str(self.folder), "TERM": "xterm", **variables})
-        os.close(theirs)
-        text = b""
-        try:
-            while part := os.read(ours, 65536):
-                text += part
-        except OSError:  # its last writer has gone
-            os.close(ours)
-        self.assertEqual(process.wait(), 0, text)
-        return text.decode().splitlines()
-
+class OnATerminal(Terminal):
     def test_only_long_text_is_paged(self):
         self.write("short", "main 1\n")
         self.write("long", "".join(f"f{i:05} 1\n" for i in range(99999)))
@@ -120,10 +98,3 @@ class OnATerminal(Case):
         self.assertEqual(self.shown("long", "--format=folded", PAGER="wc -l", PROFCONV_PAGER="head -1"), ["f00000 1"])
         self.assertEqual(self.shown("long", "--format=folded", PAGER="no-such-pager 2>&-")[-1], "f99998 1")
         self.assertEqual(len(self.shown("long", "--format=folded", "--no-pager", PAGER="wc -l")), 99999)
-
-    @needs_recording
-    def test_record_ends_with_the_hottest_functions(self):
-        program = self.compile("spin.c", "-O2")
-        self.assertRegex("\n".join(self.shown("record", program, "100")), r"wrote \d+ samples.*\nTime: .* elapsed(.*\n)+.*%  leaf +\S+% spin.c:\d+")
-        self.assertEqual(self.shown("record", "-q", program, "100"), [])
-        self.assertNotIn("Time:", self.profconv("record", program, "100").stderr)

@@ -4,7 +4,6 @@ import struct
 
 from capture import Capture, Event
 from gate import CLOCK, MILLISECOND, Gate, causes
-from harness import needs, needs_perf
 
 PID, CODE, SIZE = 4194000, 0x7f0000000000, 0x100
 V8 = 0xdeadbeef
@@ -95,14 +94,6 @@ class Sources(Generated):
         capture = self.with_dump(dump_of(b"f", [(0, 3, b"a.src"), (16, 4, b"\xff"), (80, 5, b"\xff")]))
         capture.sample([CODE + 17], pid=PID)
         self.assertEqual(self.stacks(capture, "--lines"), {"vm;f a.src:4": 1})
-
-    @needs("node")
-    @needs_perf
-    def test_perf_inject(self):
-        script = "function hot(){let s=0;for(let i=0;i<3e6;i++)s+=i%7;return s};for(const t=Date.now();Date.now()-t<400;)hot()"
-        self.perf_record("-k", "mono", "node", "--perf-prof", "-e", script, event="cpu-clock:u", stacks="fp")
-        self.command("perf", "inject", "--jit", "-i", "perf.data", "-o", "injected.data")
-        self.assertEqual(self.rows("injected.data", "--no-children", "-s", "dso,sym")[0][1:], ["[JIT]", "[.] hot"])
 
 
 class Names(Generated):

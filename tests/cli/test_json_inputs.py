@@ -4,7 +4,7 @@ import json
 import random
 
 from capture import Event, capture_of, random_capture
-from harness import GOLDEN, Case, needs
+from harness import GOLDEN, Case
 from json_profiles import FIREFOX_VERSIONS, cpuprofile, firefox, nested_cpuprofile, speedscope
 from truth import TREE
 
@@ -88,18 +88,6 @@ class EveryLayout(JsonCase):
 
 
 class V8(JsonCase):
-    @needs("node")
-    def test_a_fresh_file_agrees_with_its_own_samples(self):
-        self.command("node", "--cpu-prof", "--cpu-prof-name=fresh", "--cpu-prof-interval=200", self.source("known.js"), 5, 1)
-        document = json.loads((self.folder / "fresh").read_text())
-        names = {node["id"]: node["callFrame"]["functionName"] for node in document["nodes"]}
-        leaves = collections.Counter()
-        for stack, count in self.folded("fresh", "--weight", "samples").items():
-            leaf = stack.split(";")[-1]
-            leaves["" if leaf.startswith("(anonymous)") else leaf] += count
-        self.assertEqual(leaves, collections.Counter(names[node].replace(";", ":") for node in document["samples"]))
-        self.assertTrue(any(stack.endswith(";work;parse") for stack in self.folded("fresh")))
-
     def test_negative_deltas_reorder_the_samples(self):
         document = dict(cpuprofile(SAMPLES[:3], start=0), timeDeltas=[10, 20, -5], endTime=100)
         self.assertEqual(self.stacks(document), {"a;b": 15000, "a": 5000, "a;c;b": 70000})

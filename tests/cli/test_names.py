@@ -164,3 +164,13 @@ class Jit(Case):
         done = self.profconv(self.save(capture), "--format=folded", "--symfs=root")
         self.assertEqual(done.stdout, "vm;f49999 1\nvm;recompiled 2\n")
         self.assertIn("clock", done.stderr)
+
+
+class AnonymousCode(Case):
+    def test_only_whole_huge_pages_are_taken_for_a_librarys_code(self):
+        for size, name in (2 << 20, "f0"), (1 << 20, "0x40001010"):
+            capture = capture_of({})
+            capture.load("/lib/large.so", [f"f{i}" for i in range(9000)], start=0x40000000)
+            capture.mmap("//anon", 0x40000000, size)
+            capture.sample("f0")
+            self.assertRegex(self.profconv(self.save(capture), "--format=folded").stdout, f"^app;.*{name} 1\n$")

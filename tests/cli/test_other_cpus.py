@@ -1,18 +1,15 @@
 """Stack copies of aarch64 and i386 give their known stacks, on any host."""
-import os
 import re
 import struct
-import unittest
 
 from capture import CHAINED, REGS_USER, STACK_USER, Capture, Event
-from harness import needs, needs_recording
-from recording import NO_TABLES, Recording
-from truth import FRAMES, TREE, TREE_WITHOUT_INLINES, whole
+from harness import Case, needs, needs_i386
+from truth import FRAMES, NO_TABLES, TREE, TREE_WITHOUT_INLINES, whole
 
 SIGNED = "-mbranch-protection=pac-ret+leaf"
 
 
-class Snapshots(Recording):
+class Snapshots(Case):
     def capture(self, source, *flags):
         """Run a program with snapshots.c, and make a capture of what that writes."""
         done = self.command(*self.EMULATOR, self.compile(source, self.source("snapshots.c"), *self.FLAGS, *flags, compiler=self.COMPILER),
@@ -65,16 +62,9 @@ class Aarch64(Snapshots):
         self.assert_stacks(self.folded("--symfs=/", status=3), whole(TREE))
 
 
-@unittest.skipUnless(os.path.exists("/usr/lib32/crt1.o"), "needs libc6-dev-i386")
+@needs_i386
 class I386(Snapshots):
     MACHINE, REGISTERS, ABI, COMPILER, FLAGS, EMULATOR = "i686", 9, 1, "gcc", ["-m32"], []
 
     def test_a_capture_of_a_32_bit_machine(self):
         self.check("tree.c", whole(TREE), "-O2")
-
-    @needs_recording
-    def test_recorded_on_a_64_bit_machine(self):
-        """The program lingers, since only its memory has the 32-bit vDSO."""
-        for flags in ["-O0"], ["-O2"], ["-O2", "-static"], ["-O2", *NO_TABLES], ["-Os", "-fno-pie", "-no-pie", *NO_TABLES]:
-            with self.subTest(flags=flags):
-                self.assert_stacks(self.record_lingering(self.compile("frames.c", self.source("linger.c"), "-m32", *flags)), FRAMES)

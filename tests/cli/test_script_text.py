@@ -1,11 +1,9 @@
 """Reading what perf script prints."""
-import collections
 import gzip
 import random
-import re
 
 from capture import KERNEL, capture_of, random_capture
-from harness import Case, needs_perf
+from harness import Case
 
 SAMPLE = "app 7 [001] 10.000001: 5 cycles:u: \n\t 1f leaf+0x1 (/bin/app)\n\t 2f main+0x2 (/bin/app)\n\n"
 
@@ -76,17 +74,3 @@ class ScriptText(Case):
     def test_folded_stacks_stay_folded(self):
         for stack in "app 7 1.5: x", "a;b 7 1.5: cycles: c", "events: a", "@[a]:", "a`b", "dead beef":
             self.assertEqual(self.read(f"{stack} 5\n"), {stack: 5})
-
-    @needs_perf
-    def test_lists_of_fields_agree_with_perf_report(self):
-        program = self.compile("tree.c", "-O2", "-fno-omit-frame-pointer")
-        for stacks in None, "fp":
-            self.perf_record("-d", program, stacks=stacks)
-            report = self.command("perf", "report", "-i", "perf.data", "--stdio", "--no-children", "-g", "none", "-F", "sample,sym").stdout
-            wanted = {name: int(count) for count, name in re.findall(r"^ +(\d+) +\[\.\] (leaf|mid) *$", report, re.M)}
-            self.assertEqual(len(wanted), 2)
-            for fields in "+pid", "+addr", "+misc", "+insn", "-period", "-time", "comm,tid,ip,sym", "ip,sym,dso", "tid,period,ip,sym,symoff":
-                own = collections.Counter()
-                for stack, weight in self.read(self.command("perf", "script", "-i", "perf.data", "--no-inline", "-F", fields).stdout).items():
-                    own[stack.split(";")[-1]] += weight
-                self.assertEqual({name: own[name] for name in wanted}, wanted, (stacks, fields))

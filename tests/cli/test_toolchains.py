@@ -4,8 +4,7 @@ import re
 
 from capture import IN_USER, SAMPLE_LAYOUT, Capture, capture_of
 from gate import Gate
-from harness import Case, needs, needs_recording, under
-from recording import Recording
+from harness import Case, needs
 
 MAPPED_AT = 0x10000000
 CUT_MARK = 2**64 - 32
@@ -137,73 +136,6 @@ class Toolchains(Case):
         self.command("objcopy", "--only-keep-debug", "program", "program.debug")
         self.command("strip", "program")
         self.assertIn(INLINED_LOOP, self.stacks(capture))
-
-
-@needs_recording
-class LateFiles(Recording):
-    def build(self, *flags, name="program"):
-        self.command("gcc", "-O2", "-g", "-c", self.source("tree.c"), *flags)
-        self.command("gcc", "tree.o", *flags, "-o", name)
-
-    def views(self):
-        return [under(self.folded(), "run"), {stack: count for stack, count in self.folded("--lines").items() if ";run " in stack}]
-
-    def check(self, name):
-        self.record_faults("./program")
-        whole = self.views()
-        (self.folder / name).rename(self.folder / "away")
-        self.record_faults("./program")
-        self.assertNotEqual(self.views()[0], whole[0])
-        self.assertIn("inline frames", self.profconv().stderr)
-        (self.folder / "away").rename(self.folder / name)
-        self.assertEqual(self.views(), whole)
-        self.assertNotIn("inline frames", self.profconv().stderr)
-        (self.folder / "program").unlink()
-        self.assertIn("inline frames", self.profconv().stderr)
-
-    def test_a_dwo_file(self):
-        for build_id in "sha1", "none":
-            self.build("-gsplit-dwarf", f"-Wl,--build-id={build_id}")
-            self.check("tree.dwo")
-
-    @needs("dwp")
-    def test_a_package(self):
-        self.build("-gsplit-dwarf", "-gdwarf-4")
-        self.command("dwp", "-e", "program")
-        (self.folder / "tree.dwo").unlink()
-        self.check("program.dwp")
-
-    @needs("dwz")
-    def test_a_dwz_file(self):
-        for name in "program", "twin":
-            self.build(name=name)
-        self.command("dwz", "-r", "-m", "shared", "program", "twin")
-        self.check("shared")
-
-    def test_stored_frames_outlast_their_file(self):
-        self.write("idle.c", "char pages[1 << 16]; __attribute__((constructor)) void idle(void) { pages[1 << 15] = 1; }\n")
-        self.command("gcc", "-g", "-gsplit-dwarf", "-c", "idle.c")
-        self.build("-gsplit-dwarf", "idle.o")
-        (self.folder / "idle.dwo").unlink()
-        self.record_faults("./program")
-        whole = self.views()
-        (self.folder / "tree.dwo").unlink()
-        self.assertEqual(self.views(), whole)
-
-
-@needs_recording
-class StableFaults(Recording):
-    def test_those_in_files_are_left_out_unless_the_event_is_named(self):
-        self.write("a.c", "const volatile char stored[1 << 20] __attribute__((section(\".rodata\"))) = {1};\n"
-                          "volatile char fresh[1 << 20];\n"
-                          "void scan(void) { for (int i = 1; i <= 100; i++) stored[i << 13]; }\n"
-                          "void fill(void) { for (int i = 1; i <= 100; i++) fresh[i << 13] = 1; }\n"
-                          "int main(void) { scan(); fill(); }\n")
-        self.command("gcc", "-w", "a.c", "-o", "program")
-        for options, has_scan in ([], False), (["-e", "page-faults/period=1/u"], True):
-            self.record("--stable", *options, "./program")
-            stacks = under(self.folded(), "main")
-            self.assertEqual((stacks["main;fill"], "main;scan" in stacks), (100, has_scan))
 
 
 class StrippedSides(Gate):

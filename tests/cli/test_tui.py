@@ -1,42 +1,21 @@
 """`--tui`, driven through a tmux server of the test's own."""
 import os
-import shlex
 import signal
-import time
-import unittest
 
 from capture import PID, Event, capture_of
 from exports import archive_in
-from harness import PROFCONV, needs, needs_recording
-from recording import Recording
+from harness import needs
+from terminal import Terminal
 
 STACKS = {"main;parse;lookup": 50, "main;emit;lookup": 20, "main;näme\033[2J": 10, **{f"main;f{i:02}": 1 for i in range(20)}}
 
 
 @needs("tmux")
-@unittest.skipUnless(os.path.exists("/dev/pts/ptmx"), "needs pseudo-terminals")
-class Browser(Recording):
-    def tmux(self, *words):
-        return self.command("tmux", "-u", "-f", "/dev/null", "-S", self.folder / "socket", *words, env=dict(LC_ALL="C.UTF-8")).stdout
-
+class Browser(Terminal):
     def browse(self, *options, source=None, size=(90, 16)):
         capture = capture_of(STACKS, Event(), Event("faults", config=1))
         capture.sample("main;emit", event=1)
-        command = shlex.join(["sh", "-c", 'echo $$ >pid; exec "$@"', "sh", *PROFCONV, source or self.save(capture), "--tui", "--no-children", *options])
-        self.tmux("new-session", "-d", "-x", size[0], "-y", size[1], "sh", "-c",
-                  f'before=$(stty -g); {command}; echo "status $?"; [ "$before" = "$(stty -g)" ] && echo restored; read -r line')
-        self.addCleanup(self.tmux, "kill-server")
-        return self.expect("Press ?")
-
-    def expect(self, text, *keys, absent=None):
-        """Press the keys, and return the screen's lines once it shows the text."""
-        if keys:
-            self.tmux("send-keys", *keys)
-        deadline = time.monotonic() + 30
-        while text not in (screen := self.tmux("capture-pane", "-p")) or (absent and absent in screen):
-            self.assertLess(time.monotonic(), deadline, f"no {text!r} in\n{screen}")
-            time.sleep(0.02)
-        return screen.splitlines()
+        return self.open_browser(source or self.save(capture), *options, size=size)
 
     def test_the_unit_is_shown(self):
         self.assertIn("(approx.): 4096 bytes", self.browse(source=archive_in(self, "bytes", {"main": 1}, 4096))[0])
@@ -117,15 +96,6 @@ class Browser(Recording):
         self.expect("parse", "Escape")
         self.expect("Shares are of emit", "z", absent="parse")
         self.expect("Overhead", "f")
-
-    @needs_recording
-    def test_annotating(self):
-        self.record_faults("-o", "perf.data", self.compile("hot_line.c", "-O2"))
-        os.rename(self.folder / "perf.data", self.folder / "hot.data")
-        self.browse("--focus=work", source="hot.data", size=(80, 24))
-        self.assertIn("FAULT(count);", self.expect("work in program: own", "a")[2])
-        self.expect("$0x1, (%r", "a")
-        self.expect("Overhead", "q")
 
     def test_resizing(self):
         self.browse()

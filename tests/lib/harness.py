@@ -21,6 +21,8 @@ PROGRAMS = TESTS / "programs"
 PROFCONV = shlex.split(os.environ.get("PROFCONV", str(ROOT / "build/profconv")))
 # A sanitizer or an emulator, which brings its own allocator and address space.
 INSTRUMENTED = bool(os.environ.get("INSTRUMENTED"))
+# perf takes a second to stop the thread that follows BPF programs.
+PERF_RECORD = "perf", "record", "-q", "--no-bpf-event"
 
 
 def needs(*programs):
@@ -29,13 +31,16 @@ def needs(*programs):
     return unittest.skipIf(missing, f"needs {', '.join(missing)}")
 
 
+needs_i386 = unittest.skipUnless(os.path.exists("/usr/lib32/crt1.o"), "needs libc6-dev-i386")
+
+
 @functools.cache
 def succeeds(*words):
     return bool(shutil.which(words[0])) and not subprocess.run(words, capture_output=True).returncode
 
 
 def needs_perf(test):
-    can_record = succeeds("perf", "record", "-q", "-N", "-e", "page-faults:u", "-o", "-", "true")
+    can_record = succeeds(*PERF_RECORD, "-N", "-e", "page-faults:u", "-o", "-", "true")
     return unittest.skipUnless(can_record, "needs a perf that may record")(test)
 
 
@@ -60,6 +65,7 @@ def plain_build_only(test):
 
 
 def needs_recording(test):
+    test.records = True  # so run.py runs nothing beside it
     return unittest.skipUnless(may_record(), "perf_event_open is forbidden here")(test)
 
 
@@ -115,7 +121,7 @@ class Case(unittest.TestCase):
         return f"./{name}"
 
     def perf_record(self, *words, event="page-faults/period=1/u", stacks="dwarf"):
-        self.command("perf", "record", "-q", "-o", "perf.data", "-N", "-m", "2048", "-e", event, "--user-callchains",
+        self.command(*PERF_RECORD, "-o", "perf.data", "-N", "-m", "2048", "-e", event, "--user-callchains",
                      *(["--call-graph", stacks] if stacks else []), *words)
 
     def command(self, *words, status=0, stdin=b"", env=None, binary=False, own_home=True, **options):
@@ -148,6 +154,15 @@ class Case(unittest.TestCase):
         text = self.profconv(*words, "-g", "none", "-t", "\t", **options).stdout
         return [[cell.strip() for cell in line.split("\t")]
                 for line in text.splitlines() if line and not line.startswith("#")]
+
+    def assert_stacks(self, stacks, wanted):
+        """`wanted` is {pattern: weight}; a pattern matches whole stacks, less their command."""
+        unmatched, wrong = dict(stacks), []
+        for pattern, weight in wanted.items():
+            found = sum(unmatched.pop(stack) for stack in list(unmatched) if re.fullmatch(f"[^;]+;{pattern}", stack))
+            wrong += [f"{pattern}: {found}, not {weight}"] * (found != weight)
+        if wrong:
+            self.fail("\n".join(wrong + [f"unmatched: {stack} {weight}" for stack, weight in unmatched.items()]))
 
     def assert_same_script(self, ours, perfs):
         """perf names a return address after a function's last call by what follows it, or not at all."""

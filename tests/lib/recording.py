@@ -1,6 +1,5 @@
 """Runs `profconv record` on the tests' own programs."""
 import os
-import re
 import subprocess
 import time
 
@@ -9,7 +8,6 @@ from harness import PROFCONV, Case
 FAULTS = "page-faults/period=1/u"
 # The copies are small, so that a short program's all fit the buffer.
 EVERY_FAULT = ["-e", FAULTS, "--call-graph=unwind,6144"]
-NO_TABLES = ["-g0", "-fno-asynchronous-unwind-tables", "-fno-unwind-tables"]
 PLAIN_USER = dict(user=65534, group=65534, extra_groups=[]) if os.geteuid() == 0 else {}
 
 
@@ -67,12 +65,3 @@ class Recording(Case):
         recorder = self.start(*PROFCONV, "record", *options, self.compile("spin.c", "-O2"), 100000)
         self.wait_for_stack("main;mid;leaf")
         return recorder
-
-    def assert_stacks(self, stacks, wanted):
-        """`wanted` is {pattern: weight}; a pattern matches whole stacks, less their command."""
-        unmatched, wrong = dict(stacks), []
-        for pattern, weight in wanted.items():
-            found = sum(unmatched.pop(stack) for stack in list(unmatched) if re.fullmatch(f"[^;]+;{pattern}", stack))
-            wrong += [f"{pattern}: {found}, not {weight}"] * (found != weight)
-        if wrong:
-            self.fail("\n".join(wrong + [f"unmatched: {stack} {weight}" for stack, weight in unmatched.items()]))

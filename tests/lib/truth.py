@@ -1,5 +1,7 @@
 """What the programs in tests/programs do, in page faults."""
 
+NO_TABLES = ["-g0", "-fno-asynchronous-unwind-tables", "-fno-unwind-tables"]
+
 # What tree.c does under `run`.
 TREE = {"run": 3, "run;mid": 5, "run;mid;leaf": 30, "run;mid;outer;inner": 7, "run;mid;outer;inner;leaf": 11,
         "run;recurse;recurse;recurse;leaf": 20}

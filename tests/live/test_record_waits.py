@@ -5,7 +5,7 @@ import re
 import shutil
 import subprocess
 
-from harness import PROFCONV, needs, needs_recording, plain_build_only, succeeds
+from harness import PERF_RECORD, PROFCONV, needs, needs_recording, plain_build_only, succeeds
 from recording import PLAIN_USER, Recording
 
 WAITS = dict(nap="sleep", contend="lock", receive="read", await_child="child")
@@ -94,7 +94,7 @@ class Waits(Recording):
 
     @needs("perf")
     def test_perfs_own_samples_of_switches(self):
-        if not succeeds("perf", "record", "-q", "-N", "-e", "cs:k", "-o", "-", "true"):
+        if not succeeds(*PERF_RECORD, "-N", "-e", "cs:k", "-o", "-", "true"):
             self.skipTest("needs the right to sample the kernel")
-        self.check(self.command("perf", "record", "-q", "-N", "-o", "perf.data", "-e", "cs", "-c", 1, "--switch-events", "--call-graph=dwarf",
+        self.check(self.command(*PERF_RECORD, "-N", "-o", "perf.data", "-e", "cs", "-c", 1, "--switch-events", "--call-graph=dwarf",
                                 self.compile("known_waits.c", "-O2"), 120000, 1).stdout)

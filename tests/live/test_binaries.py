@@ -6,7 +6,7 @@ import re
 import shutil
 import threading
 
-from harness import Case, needs, needs_perf, under
+from harness import PERF_RECORD, Case, needs, needs_perf, under
 from truth import TREE, TREE_WITHOUT_INLINES
 
 
@@ -50,7 +50,7 @@ class DebugFiles(Case):
         self.assertEqual((self.tree(), self.tree("--debug-dir", "debug")), ({}, TREE))
 
     def test_perfs_cache_after_deletion(self):
-        self.command("perf", "record", "-q", "-o", "perf.data", "-m2048", "-e", "page-faults/period=1/u", "--user-callchains", "--call-graph=dwarf",
+        self.command(*PERF_RECORD, "-o", "perf.data", "-m2048", "-e", "page-faults/period=1/u", "--user-callchains", "--call-graph=dwarf",
                      self.compile("tree.c", "-O2"))
         (self.folder / "program").unlink()
         self.assertEqual(self.tree(), TREE)
@@ -96,7 +96,7 @@ class DebugFiles(Case):
         self.addCleanup(server.server_close)
         self.addCleanup(server.shutdown)
         env = dict(DEBUGINFOD_URLS=f"http://127.0.0.1:{server.server_port}", no_proxy="127.0.0.1")
-        self.command("perf", "record", "-q", "-o", "perf.data", "-N", "--buildid-mmap", "-m2048", "-e", "page-faults/period=1/u", "--user-callchains",
+        self.command(*PERF_RECORD, "-o", "perf.data", "-N", "--buildid-mmap", "-m2048", "-e", "page-faults/period=1/u", "--user-callchains",
                      "--call-graph=dwarf", "./program")
         self.assertEqual((self.tree(env=env), requests), ({}, []))
         self.assertEqual(self.tree("--debuginfod", env=env), TREE)

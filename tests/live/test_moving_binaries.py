@@ -4,8 +4,7 @@ import re
 import shutil
 import subprocess
 
-from capture import capture_of
-from harness import PROFCONV, Case, needs, needs_recording
+from harness import PROFCONV, needs, needs_recording
 from recording import EVERY_FAULT, PLAIN_USER, Recording
 from truth import SOME, TREE, TREE_WITHOUT_INLINES, whole
 
@@ -45,16 +44,6 @@ class HugePages(Recording):
     def test_a_program_that_moves_its_code(self):
         for flags in ["-O2"], ["-O1", "-no-pie", "-fuse-ld=gold"]:
             self.assert_stacks(self.record_faults(self.compile("tree.c", self.source("moved_text.c"), *flags)), whole(TREE))
-
-
-class AnonymousCode(Case):
-    def test_only_whole_huge_pages_are_taken_for_a_librarys_code(self):
-        for size, name in (2 << 20, "f0"), (1 << 20, "0x40001010"):
-            capture = capture_of({})
-            capture.load("/lib/large.so", [f"f{i}" for i in range(9000)], start=0x40000000)
-            capture.mmap("//anon", 0x40000000, size)
-            capture.sample("f0")
-            self.assertRegex(self.profconv(self.save(capture), "--format=folded").stdout, f"^app;.*{name} 1\n$")
 
 
 @needs_recording

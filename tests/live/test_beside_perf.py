@@ -2,7 +2,7 @@
 import collections
 import re
 
-from harness import Case, needs, needs_perf, under
+from harness import PERF_RECORD, Case, needs, needs_perf, under
 from truth import TREE
 
 SCRIPT = "const t=Date.now();while(Date.now()-t<500)JSON.parse(JSON.stringify([...Array(999).keys()].map(String)))"
@@ -58,7 +58,7 @@ class BesidePerf(Case):
     def test_threads_folder_and_pipe(self):
         self.perf_record("--threads", "-o", "parts", self.compile("tree.c", "-O2"))
         self.assertEqual(under(self.folded("parts"), "run"), TREE)
-        stream = self.command("perf", "record", "-q", "-z", "-m2048", "-e", "page-faults/period=1/u", "--user-callchains",
+        stream = self.command(*PERF_RECORD, "-z", "-m2048", "-e", "page-faults/period=1/u", "--user-callchains",
                               "--call-graph=dwarf", "-o", "-", "./program", binary=True).stdout
         self.assertEqual(under(self.folded("-", stdin=stream), "run"), TREE)
 
@@ -70,3 +70,23 @@ class BesidePerf(Case):
         (self.folder / "program").unlink()
         self.assertEqual(self.profconv("small.data", "--lines", "--format=folded").stdout, before)
         self.assertLess((self.folder / "small.data").stat().st_size * 10, (self.folder / "perf.data").stat().st_size)
+
+    @needs("node")
+    def test_perf_inject(self):
+        script = "function hot(){let s=0;for(let i=0;i<3e6;i++)s+=i%7;return s};for(const t=Date.now();Date.now()-t<400;)hot()"
+        self.perf_record("-k", "mono", "node", "--perf-prof", "-e", script, event="cpu-clock:u", stacks="fp")
+        self.command("perf", "inject", "--jit", "-i", "perf.data", "-o", "injected.data")
+        self.assertEqual(self.rows("injected.data", "--no-children", "-s", "dso,sym")[0][1:], ["[JIT]", "[.] hot"])
+
+    def test_lists_of_fields_agree_with_perf_report(self):
+        program = self.compile("tree.c", "-O2", "-fno-omit-frame-pointer")
+        for stacks in None, "fp":
+            self.perf_record("-d", program, stacks=stacks)
+            report = self.command("perf", "report", "-i", "perf.data", "--stdio", "--no-children", "-g", "none", "-F", "sample,sym").stdout
+            wanted = {name: int(count) for count, name in re.findall(r"^ +(\d+) +\[\.\] (leaf|mid) *$", report, re.M)}
+            self.assertEqual(len(wanted), 2)
+            for fields in "+pid", "+addr", "+misc", "+insn", "-period", "-time", "comm,tid,ip,sym", "ip,sym,dso", "tid,period,ip,sym,symoff":
+                own = collections.Counter()
+                for stack, weight in self.folded(self.write("text", self.perf("script", "-F", fields))).items():
+                    own[stack.split(";")[-1]] += weight
+                self.assertEqual({name: own[name] for name in wanted}, wanted, (stacks, fields))

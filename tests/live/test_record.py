@@ -250,3 +250,18 @@ class Sharing(Recording):
     def test_no_verdict(self):
         for flag in "-DPADDED", "-DREAD_ONLY", "-DIN_TURN":
             self.assertEqual(self.verdicts(flag), [], flag)
+
+
+@needs_recording
+class StableFaults(Recording):
+    def test_those_in_files_are_left_out_unless_the_event_is_named(self):
+        self.write("a.c", "const volatile char stored[1 << 20] __attribute__((section(\".rodata\"))) = {1};\n"
+                          "volatile char fresh[1 << 20];\n"
+                          "void scan(void) { for (int i = 1; i <= 100; i++) stored[i << 13]; }\n"
+                          "void fill(void) { for (int i = 1; i <= 100; i++) fresh[i << 13] = 1; }\n"
+                          "int main(void) { scan(); fill(); }\n")
+        self.command("gcc", "-w", "a.c", "-o", "program")
+        for options, has_scan in ([], False), (["-e", "page-faults/period=1/u"], True):
+            self.record("--stable", *options, "./program")
+            stacks = under(self.folded(), "main")
+            self.assertEqual((stacks["main;fill"], "main;scan" in stacks), (100, has_scan))

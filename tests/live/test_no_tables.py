@@ -1,9 +1,9 @@
 """Without unwind tables a stack is whole and true, or it begins with [cut]."""
 import re
 
-from harness import needs, needs_recording
-from recording import FAULTS, NO_TABLES, Recording
-from truth import FRAMES, MAIN, SOME, TREE, whole
+from harness import needs, needs_i386, needs_recording
+from recording import FAULTS, Recording
+from truth import FRAMES, MAIN, NO_TABLES, SOME, TREE, whole
 
 ASSEMBLY = {f"{MAIN}run;frameless": 1, f"{MAIN}run;data_in_rbp": 2 + 9, f"{MAIN}run;realigns": 3, f"{MAIN}run;jumps_away": 4,
             f"{MAIN}run;keeps_old_address": 5, f"{MAIN}run;calls_on;data_in_rbp": 6, f"{MAIN}run;red_zone": 7,
@@ -84,3 +84,13 @@ class Roots(Recording):
         self.assertEqual(len(re.findall(r":\s*\n\t.* hopeless\+.*\n\n", script.stdout)), 10)
         ours = self.profconv("--format=script", "--no-inline").stdout
         self.assert_same_script(*(re.sub(r"(labelled|inner_label)\+\w+", "", text) for text in (ours, script.stdout)))
+
+
+@needs_recording
+@needs_i386
+class I386(Recording):
+    def test_recorded_on_a_64_bit_machine(self):
+        """The program lingers, since only its memory has the 32-bit vDSO."""
+        for flags in ["-O0"], ["-O2"], ["-O2", "-static"], ["-O2", *NO_TABLES], ["-Os", "-fno-pie", "-no-pie", *NO_TABLES]:
+            with self.subTest(flags=flags):
+                self.assert_stacks(self.record_lingering(self.compile("frames.c", self.source("linger.c"), "-m32", *flags)), FRAMES)

@@ -102,3 +102,55 @@ class Twins(Recording):
                 shares = [float(row[0][:-1]) for row in self.rows(name, "-s", "sym", "--focus=overloaded", "--percentage=relative")
                           if "overloaded" in row[-1]]
                 self.assertEqual(shares, [100 * 9 / 16, 100 * 7 / 16], (compiler, name))
+
+
+@needs_recording
+class LateFiles(Recording):
+    def build(self, *flags, name="program"):
+        self.command("gcc", "-O2", "-g", "-c", self.source("tree.c"), *flags)
+        self.command("gcc", "tree.o", *flags, "-o", name)
+
+    def views(self):
+        return [under(self.folded(), "run"), {stack: count for stack, count in self.folded("--lines").items() if ";run " in stack}]
+
+    def check(self, name):
+        self.record_faults("./program")
+        whole = self.views()
+        (self.folder / name).rename(self.folder / "away")
+        self.record_faults("./program")
+        self.assertNotEqual(self.views()[0], whole[0])
+        self.assertIn("inline frames", self.profconv().stderr)
+        (self.folder / "away").rename(self.folder / name)
+        self.assertEqual(self.views(), whole)
+        self.assertNotIn("inline frames", self.profconv().stderr)
+        (self.folder / "program").unlink()
+        self.assertIn("inline frames", self.profconv().stderr)
+
+    def test_a_dwo_file(self):
+        for build_id in "sha1", "none":
+            self.build("-gsplit-dwarf", f"-Wl,--build-id={build_id}")
+            self.check("tree.dwo")
+
+    @needs("dwp")
+    def test_a_package(self):
+        self.build("-gsplit-dwarf", "-gdwarf-4")
+        self.command("dwp", "-e", "program")
+        (self.folder / "tree.dwo").unlink()
+        self.check("program.dwp")
+
+    @needs("dwz")
+    def test_a_dwz_file(self):
+        for name in "program", "twin":
+            self.build(name=name)
+        self.command("dwz", "-r", "-m", "shared", "program", "twin")
+        self.check("shared")
+
+    def test_stored_frames_outlast_their_file(self):
+        self.write("idle.c", "char pages[1 << 16]; __attribute__((constructor)) void idle(void) { pages[1 << 15] = 1; }\n")
+        self.command("gcc", "-g", "-gsplit-dwarf", "-c", "idle.c")
+        self.build("-gsplit-dwarf", "idle.o")
+        (self.folder / "idle.dwo").unlink()
+        self.record_faults("./program")
+        whole = self.views()
+        (self.folder / "tree.dwo").unlink()
+        self.assertEqual(self.views(), whole)
