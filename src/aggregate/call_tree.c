@@ -19,7 +19,7 @@ struct recent_branch {
 
 /* The tree of some entries, in the order of making. */
 struct draft {
-    const struct labels *labels;
+    const struct naming *naming;
     const struct classified *entries, *entries_end;
     struct recent_branch *recent; /* in a loose tree, the only ones that are found again */
     struct prefix_tree tree;
@@ -31,16 +31,16 @@ struct draft {
     uint32_t first_node, first_ending;
 };
 
-static inline uint32_t child_of(struct draft *draft, uint32_t parent, label_id label) {
+static inline uint32_t child_of(struct draft *draft, uint32_t parent, name_id name) {
     if (!draft->recent)
-        return prefix_tree_child(&draft->tree, parent, label);
-    struct prefix_node key = {parent, label};
+        return prefix_tree_child(&draft->tree, parent, name);
+    struct prefix_node key = {parent, name};
     uint32_t added = (uint32_t)draft->tree.nodes.count;
     if (parent + 1 != added) {
         struct recent_branch *recent = &draft->recent[hash_key(&key, sizeof key) % RECENT_BRANCHES];
         if (!memcmp(&recent->key, &key, sizeof key))
             return recent->node;
-        bool is_next = is_followed_by(&draft->tree, parent, label);
+        bool is_next = is_followed_by(&draft->tree, parent, name);
         *recent = (struct recent_branch){key, is_next ? parent + 1 : added};
         if (is_next)
             return parent + 1;
@@ -49,13 +49,13 @@ static inline uint32_t child_of(struct draft *draft, uint32_t parent, label_id l
 }
 
 static uint32_t translate(struct draft *draft, uint32_t root, stack_id stack) {
-    const struct prefix_node *stacks = draft->labels->profile->stacks.nodes.items;
+    const struct prefix_node *stacks = draft->naming->profile->stacks.nodes.items;
     for (; stack && draft->node_of_stack[stack] < root; stack = stacks[stack].parent)
         vector_push(&draft->pending, stack);
     uint32_t node = stack ? draft->node_of_stack[stack] : root;
     while (draft->pending.count) {
         stack = draft->pending.items[--draft->pending.count];
-        struct label_span span = labels_of(draft->labels, stacks[stack].label);
+        struct name_span span = names_of(draft->naming, stacks[stack].item);
         for (uint32_t i = 0; i < span.count; i++)
             node = child_of(draft, node, span.items[i]);
         draft->node_of_stack[stack] = node;
@@ -64,14 +64,14 @@ static uint32_t translate(struct draft *draft, uint32_t root, stack_id stack) {
 }
 
 static void prefetch_tail(const struct draft *draft, stack_id first) {
-    const struct prefix_tree *stacks = &draft->labels->profile->stacks;
+    const struct prefix_tree *stacks = &draft->naming->profile->stacks;
     if (first < stacks->nodes.count)
         prefetch(&draft->node_of_stack[stacks->nodes.items[first].parent]);
 }
 
 static void make_draft(void *drafts, size_t index, unsigned worker) {
     struct draft draft = ((struct draft *)drafts)[index];
-    const struct profile *profile = draft.labels->profile;
+    const struct profile *profile = draft.naming->profile;
     (void)worker;
     draft.node_of_stack = allocate(profile->stacks.nodes.count, sizeof *draft.node_of_stack);
     uint32_t root = 0;
@@ -79,7 +79,7 @@ static void make_draft(void *drafts, size_t index, unsigned worker) {
         if (!root || item->class != item[-1].class) {
             root = prefix_tree_child(&draft.tree, 0, (uint32_t)(item->class / 2));
             if (item->class % 2)
-                root = prefix_tree_child(&draft.tree, root, draft.labels->cut);
+                root = prefix_tree_child(&draft.tree, root, draft.naming->cut);
         }
         stack_id stack = profile->entries.items[item->entry].stack;
         /* A stack mostly adds a tail to the earlier ones, which starts where the last one ended. */
@@ -87,7 +87,7 @@ static void make_draft(void *drafts, size_t index, unsigned worker) {
             prefetch_tail(&draft, profile->entries.items[item[AHEAD].entry].stack + 1);
         draft.endings[item - draft.entries] =
             (struct tree_ending){(uint32_t)item->entry, translate(&draft, root, stack),
-                                 profile->stacks.nodes.items[stack].label};
+                                 profile->stacks.nodes.items[stack].item};
     }
     vector_deinit(&draft.pending);
     free(draft.node_of_stack);
@@ -96,7 +96,7 @@ static void make_draft(void *drafts, size_t index, unsigned worker) {
     ((struct draft *)drafts)[index] = draft;
 }
 
-/* Leaves each drafted node's new number in its label. */
+/* Leaves each drafted node's new number in its name. */
 static void place_nodes(const struct draft *draft) {
     struct prefix_node *drafted = draft->tree.nodes.items;
     uint32_t count = (uint32_t)draft->tree.nodes.count;
@@ -109,8 +109,8 @@ static void place_nodes(const struct draft *draft) {
         uint32_t parent = drafted[node].parent, place = room[parent];
         room[parent] += room[node];
         draft->whole->nodes[place] =
-            (struct call_node){drafted[parent].label, drafted[node].label, room[parent], 0};
-        drafted[node].label = place;
+            (struct call_node){drafted[parent].item, drafted[node].item, room[parent], 0};
+        drafted[node].item = place;
         room[node] = place + 1;
     }
     free(room);
@@ -118,11 +118,11 @@ static void place_nodes(const struct draft *draft) {
 
 /* Leaves each ending's own weight in `before`. */
 static void place_endings(const struct draft *draft) {
-    const struct entry *entries = draft->labels->profile->entries.items;
+    const struct entry *entries = draft->naming->profile->entries.items;
     struct call_tree *tree = draft->whole;
     size_t count = (size_t)(draft->entries_end - draft->entries);
     for (struct tree_ending *ending = draft->endings; ending < draft->endings + count; ending++) {
-        ending->node = draft->tree.nodes.items[ending->node].label;
+        ending->node = draft->tree.nodes.items[ending->node].item;
         tree->nodes[ending->node].first_ending++;
     }
     struct call_node *nodes = &tree->nodes[draft->first_node];
@@ -146,9 +146,9 @@ static void place_draft(void *drafts, size_t index, unsigned worker) {
 }
 
 /* Each of `threads` drafts a share of the entries, unless that is 0 for an exact tree. */
-static void build(struct call_tree *tree, const struct labels *labels, struct classifier classifier,
+static void build(struct call_tree *tree, const struct naming *naming, struct classifier classifier,
                   unsigned threads) {
-    const struct profile *profile = labels->profile;
+    const struct profile *profile = naming->profile;
     struct classified *entries = reallocate(NULL, profile->entries.count, sizeof *entries);
     size_t count = 0;
     for (uint32_t entry = 0; entry < profile->entries.count; entry++) {
@@ -166,7 +166,7 @@ static void build(struct call_tree *tree, const struct labels *labels, struct cl
     for (size_t i = 0; i < shares; i++) {
         size_t first = count * i / shares, end = count * (i + 1) / shares;
         drafts[i] =
-            (struct draft){labels,
+            (struct draft){naming,
                            entries + first,
                            entries + end,
                            threads ? allocate(RECENT_BRANCHES, sizeof *drafts->recent) : NULL,
@@ -197,14 +197,14 @@ static void build(struct call_tree *tree, const struct labels *labels, struct cl
     free(entries);
 }
 
-void call_tree_init(struct call_tree *tree, const struct labels *labels,
+void call_tree_init(struct call_tree *tree, const struct naming *naming,
                     struct classifier classifier) {
-    build(tree, labels, classifier, 0);
+    build(tree, naming, classifier, 0);
 }
 
-void call_tree_init_loosely(struct call_tree *tree, const struct labels *labels,
+void call_tree_init_loosely(struct call_tree *tree, const struct naming *naming,
                             struct classifier classifier, unsigned threads) {
-    build(tree, labels, classifier, threads ? threads : 1);
+    build(tree, naming, classifier, threads ? threads : 1);
 }
 
 void call_tree_deinit(struct call_tree *tree) {

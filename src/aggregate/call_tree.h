@@ -1,19 +1,19 @@
-/* The stacks of some entries as one tree of labels, with weights. Views are scans of it. */
+/* The stacks of some entries as one tree of names, with weights. Views are scans of it. */
 #pragma once
 
-#include "aggregate/labels.h"
+#include "aggregate/naming.h"
 
 /* Says which root an entry goes under (any number), or NOT_FOUND to leave it out. */
 struct classifier {
     uint32_t (*classify)(void *context, const struct entry *entry);
     void *context;
-    bool marks_cuts; /* stacks that are cut short go under labels.cut, so that they have no false
+    bool marks_cuts; /* stacks that are cut short go under naming.cut, so that they have no false
                         root */
 };
 
 /* A node's subtree is the nodes from itself up to `end`, and so is a range of the endings too. */
 struct call_node {
-    uint32_t parent, label;
+    uint32_t parent, name;
     uint32_t end;
     uint32_t first_ending;
 };
@@ -26,8 +26,8 @@ struct tree_ending {
 };
 
 /*
- * The nodes are in depth-first order. The children of node 0 are the roots, labelled with the
- * classifier's numbers, in rising order. All deeper nodes are labelled with label ids, outermost
+ * The nodes are in depth-first order. The children of node 0 are the roots, named with the
+ * classifier's numbers, in rising order. All deeper nodes are named with name ids, outermost
  * first, and their siblings are in no meaningful order.
  */
 struct call_tree {
@@ -37,11 +37,11 @@ struct call_tree {
     struct weight *before;              /* by ending, and one more: the sum of the earlier ones */
 };
 
-void call_tree_init(struct call_tree *tree, const struct labels *labels,
+void call_tree_init(struct call_tree *tree, const struct naming *naming,
                     struct classifier classifier);
 /* Faster, for views that join equal siblings themselves: some, and some roots, may be left apart.
  */
-void call_tree_init_loosely(struct call_tree *tree, const struct labels *labels,
+void call_tree_init_loosely(struct call_tree *tree, const struct naming *naming,
                             struct classifier classifier, unsigned threads);
 void call_tree_deinit(struct call_tree *tree);
 

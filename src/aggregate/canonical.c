@@ -141,7 +141,7 @@ static void number_stacks(struct canonical *canonical, const struct profile *pro
             if (ways[child])
                 vector_push(&pending,
                             (struct child){~(uint64_t)canonical->locations
-                                                .number[profile->stacks.nodes.items[child].label],
+                                                .number[profile->stacks.nodes.items[child].item],
                                            child});
         }
         sort_by_key(pending.items + first, pending.count - first, sizeof *pending.items);
@@ -162,7 +162,7 @@ static void find_used(struct canonical *canonical, const struct profile *profile
         const struct prefix_node *node = &profile->stacks.nodes.items[stack];
         if (ways[stack]) {
             ways[node->parent] += ways[node->parent] < 2;
-            use(&canonical->locations, node->label);
+            use(&canonical->locations, node->item);
         }
     }
     vector_each (id, &canonical->locations.ids) {

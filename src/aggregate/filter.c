@@ -61,9 +61,9 @@ static uint8_t marks_of_name(const struct filter *filter, const char *name) {
 }
 
 void filter_init(struct filter *filter, const struct filter_options *options,
-                 const struct profile *profile, const struct label_options *labels) {
+                 const struct profile *profile, const struct naming_options *naming) {
     *filter = (struct filter){.options = options};
-    labels_init(&filter->labels, profile, labels);
+    naming_init(&filter->naming, profile, naming);
     for (size_t i = 0; i < COUNT_OF(filter->patterns); i++)
         if (pattern_at(options, i) &&
             regcomp(&filter->patterns[i], pattern_at(options, i), REG_EXTENDED | REG_NOSUB))
@@ -75,43 +75,43 @@ void filter_deinit(struct filter *filter) {
     for (size_t i = 0; i < COUNT_OF(filter->patterns); i++)
         if (pattern_at(filter->options, i))
             regfree(&filter->patterns[i]);
-    labels_deinit(&filter->labels);
+    naming_deinit(&filter->naming);
     vector_deinit(&filter->by_function);
     vector_deinit(&filter->by_location);
 }
 
 static uint8_t mark_function(const struct filter *filter, const struct function *function) {
     const struct filter_options *options = filter->options;
-    const char *name = labels_text(&filter->labels, function->name);
+    const char *name = naming_text(&filter->naming, function->name);
     uint8_t marks = marks_of_name(filter, name);
     const char *version = strstr(name, "@@");
     if ((function->is_named || !options->hide_unresolved) &&
         (names_have(&options->symbols, name) ||
          (version && names_have_part(&options->symbols, name, (size_t)(version - name))) ||
-         names_have(&options->symbols, profile_text(filter->labels.profile, function->raw))))
+         names_have(&options->symbols, profile_text(filter->naming.profile, function->raw))))
         marks |= MAY_BE_SAMPLED;
     return marks;
 }
 
 static void catch_up(struct filter *filter) {
-    const struct labels *labels = &filter->labels;
-    labels_catch_up(&filter->labels);
-    while (filter->by_function.count < labels->functions.count) {
-        uint8_t marks = mark_function(filter, &labels->functions.items[filter->by_function.count]);
+    const struct naming *naming = &filter->naming;
+    naming_catch_up(&filter->naming);
+    while (filter->by_function.count < naming->functions.count) {
+        uint8_t marks = mark_function(filter, &naming->functions.items[filter->by_function.count]);
         vector_push(&filter->by_function, marks);
     }
-    while (filter->by_location.count < labels->profile->locations.all.count) {
-        struct label_span span = labels_of(labels, (location_id)filter->by_location.count);
+    while (filter->by_location.count < naming->profile->locations.all.count) {
+        struct name_span span = names_of(naming, (location_id)filter->by_location.count);
         uint8_t marks = 0;
         for (uint32_t i = 0; i < span.count; i++)
-            marks |= filter->by_function.items[labels->all.items[span.items[i]].function];
-        const struct locations *locations = &labels->profile->locations;
+            marks |= filter->by_function.items[naming->all.items[span.items[i]].function];
+        const struct locations *locations = &naming->profile->locations;
         const struct object *object =
             &locations->objects.items[locations->all.items[filter->by_location.count].object];
         if (!names_have(&filter->options->objects,
-                        labels_text(labels, function_of(labels, span.items[0])->object)) &&
-            !names_have(&filter->options->objects, profile_text(labels->profile, object->name)) &&
-            !names_have(&filter->options->objects, profile_text(labels->profile, object->path)))
+                        naming_text(naming, function_of(naming, span.items[0])->object)) &&
+            !names_have(&filter->options->objects, profile_text(naming->profile, object->name)) &&
+            !names_have(&filter->options->objects, profile_text(naming->profile, object->path)))
             marks &= ~MAY_BE_SAMPLED;
         vector_push(&filter->by_location, marks);
     }
@@ -155,12 +155,12 @@ static bool keeps(const struct filter *filter, const struct context *context, lo
     for (enum attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++)
         if (holds_text(attribute_descriptions[attribute].kind)
                 ? !names_have(&options->names[attribute],
-                              profile_text(filter->labels.profile, context->values[attribute]))
+                              profile_text(filter->naming.profile, context->values[attribute]))
                 : !ranges_have(&options->numbers[attribute],
                                (uint64_t)context_number(context, attribute)))
             return false;
     vector_each (label, &options->labels)
-        if (!is_wanted(label, label_of(filter->labels.profile, context, label->key)))
+        if (!is_wanted(label, label_of(filter->naming.profile, context, label->key)))
             return false;
     in_stack |= context->values[ATTRIBUTE_CUT] ? filter->of_cut : 0;
     return filter_counts(options, context) && filter->by_location.items[sampled] & MAY_BE_SAMPLED &&
@@ -173,22 +173,22 @@ bool filter_keeps_sample(struct filter *filter, const struct sample *sample) {
     unsigned in_stack = 0;
     for (uint32_t i = 0; i < sample->depth; i++)
         in_stack |= filter->by_location.items[sample->stack[i]];
-    return keeps(filter, &filter->labels.profile->contexts.items[sample->context], sample->stack[0],
+    return keeps(filter, &filter->naming.profile->contexts.items[sample->context], sample->stack[0],
                  in_stack);
 }
 
 bool *filter_entries(struct filter *filter) {
-    const struct profile *profile = filter->labels.profile;
+    const struct profile *profile = filter->naming.profile;
     const struct prefix_node *stacks = profile->stacks.nodes.items;
     catch_up(filter);
     uint8_t *in_stack = allocate(profile->stacks.nodes.count, 1);
     for (size_t stack = 1; stack < profile->stacks.nodes.count; stack++)
         in_stack[stack] =
-            in_stack[stacks[stack].parent] | filter->by_location.items[stacks[stack].label];
+            in_stack[stacks[stack].parent] | filter->by_location.items[stacks[stack].item];
     bool *kept = allocate(profile->entries.count, sizeof *kept);
     vector_each (entry, &profile->entries)
         kept[entry - profile->entries.items] =
-            keeps(filter, &profile->contexts.items[entry->context], stacks[entry->stack].label,
+            keeps(filter, &profile->contexts.items[entry->context], stacks[entry->stack].item,
                   in_stack[entry->stack]);
     free(in_stack);
     return kept;

@@ -3,7 +3,7 @@
 
 #include <regex.h>
 
-#include "aggregate/labels.h"
+#include "aggregate/naming.h"
 #include "base/ranges.h"
 #include "model/sample.h"
 
@@ -33,7 +33,7 @@ void filter_options_deinit(struct filter_options *options);
 
 struct filter {
     const struct filter_options *options;
-    struct labels labels;
+    struct naming naming;
     regex_t patterns[3];
     VECTOR(uint8_t) by_function, by_location; /* enum filter_mark bits */
     uint8_t of_cut; /* likewise, for the frame that stands before a cut stack */
@@ -41,7 +41,7 @@ struct filter {
 
 /* The profile may grow while the filter lives. */
 void filter_init(struct filter *filter, const struct filter_options *options,
-                 const struct profile *profile, const struct label_options *labels);
+                 const struct profile *profile, const struct naming_options *naming);
 void filter_deinit(struct filter *filter);
 
 /* What is left of a run. One that is dropped leaves the totals too. */

@@ -1,7 +1,7 @@
 #include "aggregate/function_weights.h"
 
 struct weighing {
-    const struct labels *labels;
+    const struct naming *naming;
     const struct function_weight *weights;
 };
 
@@ -11,14 +11,14 @@ static int compare_heaviest_first(const void *left, const void *right, void *con
     int order = COMPARE(weighing->weights[b].self.period, weighing->weights[a].self.period);
     if (!order)
         order = COMPARE(weighing->weights[b].total.period, weighing->weights[a].total.period);
-    return order ? order : compare_functions(weighing->labels, a, b);
+    return order ? order : compare_functions(weighing->naming, a, b);
 }
 
 void weigh_functions(struct function_weights *weights, const struct call_tree *tree, uint32_t top,
-                     const struct labels *labels) {
+                     const struct naming *naming) {
     if (!weights->of) {
-        weights->of = allocate(labels->functions.count, sizeof *weights->of);
-        weights->counted = allocate(labels->functions.count, sizeof *weights->counted);
+        weights->of = allocate(naming->functions.count, sizeof *weights->of);
+        weights->counted = allocate(naming->functions.count, sizeof *weights->counted);
     }
     vector_each (function, &weights->heaviest_first) {
         weights->of[*function] = (struct function_weight){0};
@@ -29,19 +29,19 @@ void weigh_functions(struct function_weights *weights, const struct call_tree *t
     for (uint32_t node = top; node < end; node++) {
         if (!tree->nodes[node].parent)
             continue;
-        function_id function = labels->all.items[tree->nodes[node].label].function;
+        function_id function = naming->all.items[tree->nodes[node].name].function;
         if (!weights->counted[function].size)
             vector_push(&weights->heaviest_first, function);
         if (is_outermost(&weights->counted[function], tree, node))
             weight_add(&weights->of[function].total, node_total(tree, node));
     }
     for (uint32_t i = tree->nodes[top].first_ending; i < tree->nodes[end].first_ending; i++) {
-        label_id symbol = labels_of(labels, tree->endings.items[i].sampled).items[0];
-        weight_add(&weights->of[labels->all.items[symbol].function].self,
+        name_id symbol = names_of(naming, tree->endings.items[i].sampled).items[0];
+        weight_add(&weights->of[naming->all.items[symbol].function].self,
                    endings_weight(tree, i, i + 1));
     }
     vector_sort(&weights->heaviest_first, compare_heaviest_first,
-                (&(struct weighing){labels, weights->of}));
+                (&(struct weighing){naming, weights->of}));
 }
 
 void function_weights_deinit(struct function_weights *weights) {

@@ -17,5 +17,5 @@ struct function_weights {
 
 /* Replaces the weights by those under one node. */
 void weigh_functions(struct function_weights *weights, const struct call_tree *tree, uint32_t top,
-                     const struct labels *labels);
+                     const struct naming *naming);
 void function_weights_deinit(struct function_weights *weights);

@@ -94,12 +94,12 @@ static stack_id import_stack(struct import *import, stack_id stack, const locati
     size_t limit = import->rewrite->max_stack;
     for (; stack && !known[stack] && (!limit || import->pending.count < limit);
          stack = nodes[stack].parent)
-        if (!limit || !own || own[nodes[stack].label] != NOT_FOUND)
+        if (!limit || !own || own[nodes[stack].item] != NOT_FOUND)
             vector_push(&import->pending, stack);
     stack_id copy = known[stack] ? known[stack] - 1 : 0;
     while (import->pending.count) {
         stack = import->pending.items[--import->pending.count];
-        location_id location = own ? own[nodes[stack].label] : nodes[stack].label;
+        location_id location = own ? own[nodes[stack].item] : nodes[stack].item;
         if (location != NOT_FOUND)
             copy =
                 prefix_tree_child(&import->target->stacks, copy, import_location(import, location));
@@ -261,7 +261,7 @@ void profile_import(struct profile *target, const struct profile *source,
     bool *kept = NULL;
     if (rewrite->filter) {
         struct filter filter;
-        filter_init(&filter, rewrite->filter, source, &rewrite->labels);
+        filter_init(&filter, rewrite->filter, source, &rewrite->naming);
         kept = filter_entries(&filter);
         filter_deinit(&filter);
     }

@@ -6,7 +6,7 @@
 /* Zeroed copies all that the target's detail and time quantum have room for. */
 struct rewrite {
     const struct filter_options *filter; /* may be NULL */
-    struct label_options labels;         /* how the filter reads names */
+    struct naming_options naming;        /* how the filter reads names */
     range_list times;                    /* of the entries that are kept */
     unsigned max_stack;                  /* keeps the innermost frames */
     bool stable;                         /* leaves out ids, CPUs, runtime addresses and folders */

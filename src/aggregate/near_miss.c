@@ -7,34 +7,34 @@
 
 enum name_kind { OF_COMMANDS, OF_OBJECTS, OF_SAMPLED_FUNCTIONS, OF_ALL_FUNCTIONS };
 
-static const char *nearest_name(const struct labels *labels, enum name_kind kind,
+static const char *nearest_name(const struct naming *naming, enum name_kind kind,
                                 const char *wanted) {
-    const struct profile *profile = labels->profile;
-    bool *is_there = allocate(labels->strings.strings.count + 1, sizeof *is_there);
+    const struct profile *profile = naming->profile;
+    bool *is_there = allocate(naming->strings.strings.count + 1, sizeof *is_there);
     vector_each (entry, &profile->entries) {
-        struct label_span span = labels_of(labels, profile->stacks.nodes.items[entry->stack].label);
+        struct name_span span = names_of(naming, profile->stacks.nodes.items[entry->stack].item);
         for (uint32_t i = 0; i < span.count; i++)
             is_there[kind == OF_COMMANDS
-                         ? command_label(labels, profile->contexts.items[entry->context]
-                                                     .values[ATTRIBUTE_COMM])
-                     : kind == OF_OBJECTS ? function_of(labels, span.items[i])->object
-                                          : function_of(labels, span.items[i])->name] = true;
+                         ? command_name(naming, profile->contexts.items[entry->context]
+                                                    .values[ATTRIBUTE_COMM])
+                     : kind == OF_OBJECTS ? function_of(naming, span.items[i])->object
+                                          : function_of(naming, span.items[i])->name] = true;
     }
-    for (size_t i = 0; kind == OF_ALL_FUNCTIONS && i < labels->functions.count; i++)
-        is_there[labels->functions.items[i].name] = true;
+    for (size_t i = 0; kind == OF_ALL_FUNCTIONS && i < naming->functions.count; i++)
+        is_there[naming->functions.items[i].name] = true;
     struct nearest nearest = {wanted};
-    for (string_id id = 1; id <= labels->strings.strings.count; id++)
+    for (string_id id = 1; id <= naming->strings.strings.count; id++)
         if (is_there[id])
-            nearest_offer(&nearest, labels_text(labels, id));
+            nearest_offer(&nearest, naming_text(naming, id));
     free(is_there);
     return nearest.best;
 }
 
-static void explain_name(const struct labels *labels, enum name_kind kind, const char *wanted,
+static void explain_name(const struct naming *naming, enum name_kind kind, const char *wanted,
                          struct notes *notes) {
     static const char *const lacks[] = {"no sample is of the command", "no sample is in the object",
                                         "no sample is in the function", "no frame matches"};
-    const char *nearest = nearest_name(labels, kind, wanted);
+    const char *nearest = nearest_name(naming, kind, wanted);
     if (nearest && strcmp(nearest, wanted) != 0)
         note(notes, "%s '%s'; the nearest is '%s'", lacks[kind], wanted, nearest);
 }
@@ -63,9 +63,9 @@ static void explain_numbers(const struct profile *profile, enum attribute attrib
     table_deinit(&there);
 }
 
-static bool any_function_matches(const struct labels *labels, const regex_t *pattern) {
-    vector_each (function, &labels->functions)
-        if (!regexec(pattern, labels_text(labels, function->name), 0, NULL, 0))
+static bool any_function_matches(const struct naming *naming, const regex_t *pattern) {
+    vector_each (function, &naming->functions)
+        if (!regexec(pattern, naming_text(naming, function->name), 0, NULL, 0))
             return true;
     return false;
 }
@@ -83,16 +83,16 @@ static void explain_label(const struct profile *profile, const char *key, struct
 }
 
 void explain_filters(const struct profile *unfiltered, const struct filter_options *options,
-                     const struct label_options *labels, struct notes *notes) {
+                     const struct naming_options *naming, struct notes *notes) {
     struct filter filter;
-    filter_init(&filter, options, unfiltered, labels);
+    filter_init(&filter, options, unfiltered, naming);
     const name_list *lists[] = {&options->names[ATTRIBUTE_COMM], &options->objects,
                                 &options->symbols};
     for (enum name_kind kind = 0; kind < OF_ALL_FUNCTIONS; kind++)
         if (lists[kind]->count)
-            explain_name(&filter.labels, kind, lists[kind]->items[0], notes);
-    if (options->focus && !any_function_matches(&filter.labels, filter.patterns))
-        explain_name(&filter.labels, OF_ALL_FUNCTIONS, options->focus, notes);
+            explain_name(&filter.naming, kind, lists[kind]->items[0], notes);
+    if (options->focus && !any_function_matches(&filter.naming, filter.patterns))
+        explain_name(&filter.naming, OF_ALL_FUNCTIONS, options->focus, notes);
     for (enum attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++)
         if (options->numbers[attribute].count)
             explain_numbers(unfiltered, attribute, &options->numbers[attribute], notes);
@@ -114,32 +114,32 @@ static bool is_without_arguments(const char *name, const char *whole) {
     return !*name;
 }
 
-function_id function_called(const struct labels *labels, const char *name, struct error *error) {
+function_id function_called(const struct naming *naming, const char *name, struct error *error) {
     struct nearest nearest = {name};
     function_id found = NOT_FOUND;
     for (int is_loose = 0; is_loose < 2 && found == NOT_FOUND; is_loose++) {
-        for (function_id id = 0; id < labels->functions.count; id++) {
-            const struct function *function = &labels->functions.items[id];
-            const char *whole = labels_text(labels, function->name);
+        for (function_id id = 0; id < naming->functions.count; id++) {
+            const struct function *function = &naming->functions.items[id];
+            const char *whole = naming_text(naming, function->name);
             bool is_it = is_loose
                              ? is_without_arguments(name, whole)
                              : !strcmp(whole, name) ||
                                    (function->raw &&
-                                    !strcmp(profile_text(labels->profile, function->raw), name));
+                                    !strcmp(profile_text(naming->profile, function->raw), name));
             if (is_it && found != NOT_FOUND && is_loose &&
-                labels->functions.items[found].name != function->name) {
+                naming->functions.items[found].name != function->name) {
                 error_set(error,
                           "'%s' stands for several functions; give one in full, such as '%s'", name,
                           whole);
                 return NOT_FOUND;
             }
-            found = is_it && (found == NOT_FOUND || compare_functions(labels, id, found) < 0)
+            found = is_it && (found == NOT_FOUND || compare_functions(naming, id, found) < 0)
                         ? id
                         : found;
         }
     }
-    for (size_t i = 0; found == NOT_FOUND && i < labels->functions.count; i++)
-        nearest_offer(&nearest, labels_text(labels, labels->functions.items[i].name));
+    for (size_t i = 0; found == NOT_FOUND && i < naming->functions.count; i++)
+        nearest_offer(&nearest, naming_text(naming, naming->functions.items[i].name));
     if (found == NOT_FOUND)
         error_set(error, "no sample is in a function '%s'%s%s%s", name,
                   nearest.best ? "; the nearest is '" : "", nearest.best ? nearest.best : "",

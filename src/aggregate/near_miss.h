@@ -4,7 +4,7 @@
 #include "aggregate/filter.h"
 
 void explain_filters(const struct profile *unfiltered, const struct filter_options *options,
-                     const struct label_options *labels, struct notes *notes);
+                     const struct naming_options *naming, struct notes *notes);
 
 /* NOT_FOUND, with an error that gives the nearest name, if no function is called so. */
-function_id function_called(const struct labels *labels, const char *name, struct error *error);
+function_id function_called(const struct naming *naming, const char *name, struct error *error);

@@ -96,7 +96,7 @@ bool *find_stacks_under_user(const struct profile *profile, const uint8_t *roles
     bool *is_under = allocate(profile->stacks.nodes.count, sizeof *is_under);
     for (stack_id stack = 1; stack < profile->stacks.nodes.count; stack++) {
         stack_id parent = nodes[stack].parent;
-        is_under[stack] = is_under[parent] || (parent && is_users(roles[nodes[parent].label]));
+        is_under[stack] = is_under[parent] || (parent && is_users(roles[nodes[parent].item]));
     }
     return is_under;
 }
@@ -114,7 +114,7 @@ static uint8_t *find_forms(const struct profile *profile, const uint8_t *roles,
     vector_each (entry, &profile->entries)
         forms[entry->stack] = 1 << AS_END;
     for (size_t stack = profile->stacks.nodes.count; --stack;) {
-        enum code_role role = roles[nodes[stack].label];
+        enum code_role role = roles[nodes[stack].item];
         forms[nodes[stack].parent] |=
             forms[stack] && is_users(role) ? 1 << AS_MIDDLE : forms[stack];
         any_folds |= role == CODE_OF_RUNTIME && is_under[stack] && forms[stack] >> AS_MIDDLE;
@@ -140,19 +140,19 @@ static void fold(struct profile *folded, const struct profile *original, const u
     vector_reserve(&folded->stacks.nodes, count);
     for (stack_id stack = 1; stack < count; stack++) {
         struct prefix_node node = original->stacks.nodes.items[stack];
-        enum code_role role = roles[node.label];
+        enum code_role role = roles[node.item];
         const stack_id *above = copies[node.parent];
         stack_id *copy = copies[stack];
         if (forms[stack] && is_users(role)) {
-            copy[AS_END] = copy[AS_MIDDLE] = extend(folded, above[AS_MIDDLE], node.label, folding);
+            copy[AS_END] = copy[AS_MIDDLE] = extend(folded, above[AS_MIDDLE], node.item, folding);
             continue;
         }
         if (forms[stack] & 1 << AS_END)
-            copy[AS_END] = extend(folded, above[AS_END], node.label, folding);
+            copy[AS_END] = extend(folded, above[AS_END], node.item, folding);
         if (forms[stack] & 1 << AS_MIDDLE)
             copy[AS_MIDDLE] = role == CODE_OF_RUNTIME && is_under[stack]
                                   ? above[AS_MIDDLE]
-                                  : extend(folded, above[AS_MIDDLE], node.label, folding);
+                                  : extend(folded, above[AS_MIDDLE], node.item, folding);
     }
     prefix_tree_seal(&folded->stacks);
     memset(&folded->entries, 0, sizeof folded->entries);

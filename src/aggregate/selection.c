@@ -213,7 +213,7 @@ event_id find_wall(const struct profile *profile) {
 }
 
 enum wait_kind wait_of_entry(const struct profile *profile, const struct entry *entry) {
-    return wait_at(&profile->locations, profile->stacks.nodes.items[entry->stack].label);
+    return wait_at(&profile->locations, profile->stacks.nodes.items[entry->stack].item);
 }
 
 bool follows_cpu_time(const char *event_name) {

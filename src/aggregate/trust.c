@@ -120,7 +120,7 @@ static void remark_on_interpreter(struct trust *trust, const struct profile *pro
     vector_each (entry, &profile->entries) {
         uint64_t count = entry->event == wall ? 0 : entry->weight.samples;
         samples += count;
-        if (roles[profile->stacks.nodes.items[entry->stack].label] == CODE_INTERPRETED)
+        if (roles[profile->stacks.nodes.items[entry->stack].item] == CODE_INTERPRETED)
             interpreted += count;
     }
     free(roles);

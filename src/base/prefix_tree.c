@@ -15,8 +15,8 @@ void prefix_tree_deinit(struct prefix_tree *tree) {
     vector_deinit(&tree->nodes);
 }
 
-uint32_t prefix_tree_branch(struct prefix_tree *tree, uint32_t parent, uint32_t label) {
-    struct prefix_node node = {parent, label};
+uint32_t prefix_tree_branch(struct prefix_tree *tree, uint32_t parent, uint32_t item) {
+    struct prefix_node node = {parent, item};
     size_t added = tree->nodes.count;
     if (parent + 1 != added) {
         hash_index_make_room(&tree->branches);
@@ -33,12 +33,12 @@ uint32_t prefix_tree_branch(struct prefix_tree *tree, uint32_t parent, uint32_t 
 
 static void advance(struct prefix_path *path, uint32_t node) {
     path->node = *path->nodes++ = node;
-    path->labels++;
+    path->items++;
     path->left--;
 }
 
 static uint32_t hash_of_next(const struct prefix_path *path) {
-    return hash_key(&(struct prefix_node){path->node, *path->labels}, sizeof(struct prefix_node));
+    return hash_key(&(struct prefix_node){path->node, *path->items}, sizeof(struct prefix_node));
 }
 
 void prefix_tree_add_paths(struct prefix_tree *tree, struct prefix_path *paths, size_t count) {
@@ -47,7 +47,7 @@ void prefix_tree_add_paths(struct prefix_tree *tree, struct prefix_path *paths, 
         size_t kept = 0;
         for (size_t i = 0; i < count; i++) {
             struct prefix_path path = paths[i];
-            while (path.left && is_followed_by(tree, path.node, *path.labels))
+            while (path.left && is_followed_by(tree, path.node, *path.items))
                 advance(&path, path.node + 1);
             if (!path.left)
                 continue;
@@ -59,10 +59,10 @@ void prefix_tree_add_paths(struct prefix_tree *tree, struct prefix_path *paths, 
             prefetch(
                 &tree->nodes.items[hash_index_guess(&tree->branches, hash_of_next(&paths[i])) + 1]);
         for (struct prefix_path *path = paths; path < paths + count; path++) {
-            advance(path, prefix_tree_child(tree, path->node, *path->labels));
+            advance(path, prefix_tree_child(tree, path->node, *path->items));
             while (path->left && path->node + 1 == tree->nodes.count)
                 advance(path,
-                        prefix_tree_add(tree, (struct prefix_node){path->node, *path->labels}));
+                        prefix_tree_add(tree, (struct prefix_node){path->node, *path->items}));
         }
     }
 }

@@ -1,5 +1,5 @@
 /*
- * Interned sequences of 32-bit labels. Node 0 is the empty sequence, and a parent's number is
+ * Interned sequences of 32-bit items. Node 0 is the empty sequence, and a parent's number is
  * below its children's, so one backward loop sums subtrees.
  *
  * Most nodes of a profile lie on an unbranched tail that was added in one go. A node that
@@ -10,7 +10,7 @@
 #include "base/table.h"
 
 struct prefix_node {
-    uint32_t parent, label;
+    uint32_t parent, item;
 };
 
 struct prefix_tree {
@@ -31,25 +31,23 @@ static inline uint32_t prefix_tree_add(struct prefix_tree *tree, struct prefix_n
     return (uint32_t)tree->nodes.count - 1;
 }
 
-uint32_t prefix_tree_branch(struct prefix_tree *tree, uint32_t parent, uint32_t label);
+uint32_t prefix_tree_branch(struct prefix_tree *tree, uint32_t parent, uint32_t item);
 
-static inline bool is_followed_by(const struct prefix_tree *tree, uint32_t parent, uint32_t label) {
+static inline bool is_followed_by(const struct prefix_tree *tree, uint32_t parent, uint32_t item) {
     return parent + 1 < tree->nodes.count && tree->nodes.items[parent + 1].parent == parent &&
-           tree->nodes.items[parent + 1].label == label;
+           tree->nodes.items[parent + 1].item == item;
 }
 
-/* The node for `parent` followed by `label`, added if new. */
-static inline uint32_t prefix_tree_child(struct prefix_tree *tree, uint32_t parent,
-                                         uint32_t label) {
-    return is_followed_by(tree, parent, label) ? parent + 1
-                                               : prefix_tree_branch(tree, parent, label);
+/* The node for `parent` followed by `item`, added if new. */
+static inline uint32_t prefix_tree_child(struct prefix_tree *tree, uint32_t parent, uint32_t item) {
+    return is_followed_by(tree, parent, item) ? parent + 1 : prefix_tree_branch(tree, parent, item);
 }
 
 /* The part of a sequence that is still to be added below a node. */
 struct prefix_path {
     uint32_t node, left;
-    const uint32_t *labels;
-    uint32_t *nodes; /* gets the node of each label */
+    const uint32_t *items;
+    uint32_t *nodes; /* gets the node of each item */
 };
 
 /* For several at once, so that their waits for memory overlap. Uses up the array. */

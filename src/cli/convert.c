@@ -66,7 +66,7 @@ static bool prepare(struct conversion *conversion, struct requested_output *requ
         return false;
     }
     requested->options = conversion->settings->format;
-    requested->options.labels.lines |= format->wants_lines;
+    requested->options.naming.lines |= format->wants_lines;
     conversion->wants_lines |= takes_lines(format);
     requested->options.threads = conversion->threads;
     requested->options.color = wants_color(conversion->settings, &requested->output);

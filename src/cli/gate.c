@@ -76,7 +76,7 @@ bool gate_open(struct gate *gate, const text_list *inputs) {
     }
     gate->common.takes_lines = gate->common.hides_trifles = true;
     gate->common.format.stable = false; /* a comparison shows no ids, and needs the runs' times */
-    gate->comparison.labels = gate->common.format.labels;
+    gate->comparison.naming = gate->common.format.naming;
     gate->comparison.threshold = isinf(gate->fail_above) ? 0 : gate->fail_above;
     if (!gate->paths.count)
         vector_push(&gate->paths, "-");
@@ -119,7 +119,7 @@ enum exit_status gate_report(struct gate *gate, const struct comparison *compari
     const struct format_options *options = &gate->common.format;
     struct error error;
     if (options->function &&
-        function_called(&comparison->ledger.labels, options->function, &error) == NOT_FOUND) {
+        function_called(&comparison->ledger.naming, options->function, &error) == NOT_FOUND) {
         complain("%s", error.message);
         return STATUS_UNUSABLE;
     }

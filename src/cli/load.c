@@ -16,7 +16,7 @@ static bool needs_lines(const struct settings *settings) {
 static enum detail detail_of_options(const struct settings *settings) {
     if (settings->takes_lines || settings->takes_source || needs_lines(settings))
         return DETAIL_LINES;
-    return settings->format.labels.no_inline ? DETAIL_SYMBOLS : DETAIL_INLINES;
+    return settings->format.naming.no_inline ? DETAIL_SYMBOLS : DETAIL_INLINES;
 }
 
 static enum detail wanted_detail(const struct conversion *conversion) {
@@ -96,7 +96,7 @@ static enum exit_status read_stored(struct conversion *conversion, const struct 
         }
     }
     const struct settings *settings = conversion->settings;
-    if (conversion->writes_archive && !settings->format.labels.no_inline)
+    if (conversion->writes_archive && !settings->format.naming.no_inline)
         profile->detail = DETAIL_LINES;
     profile->time_quantum = settings->times.count ? EXACT_TIMES : profile->time_quantum;
     bool is_whole = read(input, profile, &conversion->error);
@@ -117,14 +117,14 @@ static void apply_options(struct conversion *conversion, struct profile *profile
     const struct settings *settings = conversion->settings;
     bool keeps_all = conversion->writes_archive;
     enum detail wanted =
-        keeps_all && !settings->format.labels.no_inline ? DETAIL_LINES : wanted_detail(conversion);
+        keeps_all && !settings->format.naming.no_inline ? DETAIL_LINES : wanted_detail(conversion);
     uint64_t quantum = wanted_quantum(conversion);
     if (!profile->time_quantum || quantum == EXACT_TIMES ||
         (!quantum && keeps_all && !times->count))
         quantum = profile->time_quantum;
     struct rewrite rewrite = {
         .filter = filter_is_set(&settings->format.filter) ? &settings->format.filter : NULL,
-        .labels = settings->format.labels,
+        .naming = settings->format.naming,
         .times = *times,
         .max_stack = settings->max_stack,
         .stable = settings->format.stable,
@@ -145,7 +145,7 @@ static void apply_options(struct conversion *conversion, struct profile *profile
     profile_import(profile, &old, &rewrite);
     if (rewrite.filter && old.entries.count && !profile->entries.count &&
         (profile->runs.count || conversion->ignores_runs))
-        explain_filters(&old, rewrite.filter, &rewrite.labels, &conversion->notes);
+        explain_filters(&old, rewrite.filter, &rewrite.naming, &conversion->notes);
     own_code_deinit(&own);
     profile_deinit(&old);
 }
@@ -212,7 +212,7 @@ static bool finish_input(struct conversion *conversion, bool was_capture, uint64
         !settle_times(settings, conversion->span = span_of(profile), &times, &conversion->error))
         return false;
     listing.recorded_by = date;
-    if (was_capture || settings->format.labels.no_inline)
+    if (was_capture || settings->format.naming.no_inline)
         conversion->plain_detail = detail_of_options(settings);
     if (settings->takes_source)
         store_sources(profile, &listing, &conversion->notes);

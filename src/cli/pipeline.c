@@ -175,7 +175,7 @@ static bool start_stages(struct pipeline *pipeline, struct profile *profile) {
     if (conversion->wants_profile)
         pipeline->collector = collector_create(profile, conversion->threads > 1);
     pipeline->is_filtered = filter_is_set(&settings->format.filter);
-    filter_init(&pipeline->filter, &settings->format.filter, profile, &settings->format.labels);
+    filter_init(&pipeline->filter, &settings->format.filter, profile, &settings->format.naming);
     if (!check_options(pipeline))
         return false;
     pipeline->own.locations = &profile->locations;

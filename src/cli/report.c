@@ -130,7 +130,7 @@ static bool take_script_fields(struct report_settings *settings, struct error *e
     options->view.fields = NULL;
     if (!parse_script_fields(fields, &options->script, error))
         return false;
-    options->labels.lines |= options->script.added >> SCRIPT_SRCLINE & 1;
+    options->naming.lines |= options->script.added >> SCRIPT_SRCLINE & 1;
     return true;
 }
 

@@ -53,8 +53,8 @@ bool settings_settle(struct settings *settings, struct error *error) {
     settings->takes_source = format->with_source;
     if (format->threads > MOST_THREADS)
         format->threads = MOST_THREADS;
-    format->labels.no_inline = settings->inline_frames == CHOICE_NO;
-    format->view.graph.by_address |= format->labels.lines;
+    format->naming.no_inline = settings->inline_frames == CHOICE_NO;
+    format->view.graph.by_address |= format->naming.lines;
     format->header |= format->header_only;
     if (settings->exclude_other && (format->view.parent || layout->level_of[FIELD_PARENT]))
         format->filter.parent = format->view.parent ? format->view.parent : DEFAULT_PARENT_PATTERN;
@@ -137,9 +137,9 @@ const struct option_spec name_option_specs[] = {
      SETTING(search.kallsyms)},
     {"vmlinux", 'k', "FILE", "the recorded kernel's image", option_text, SETTING(search.vmlinux)},
     {"demangle", 0, "short|full", "C++ and Rust names; full has signatures", option_demangle,
-     SETTING(format.labels.demangling), OPTION_ATTACHED_ONLY},
+     SETTING(format.naming.demangling), OPTION_ATTACHED_ONLY},
     {"no-demangle", 0, NULL, "show names as the linker or the JIT has them", option_no_demangle,
-     SETTING(format.labels.demangling)},
+     SETTING(format.naming.demangling)},
     {"inline", 0, NULL, "show inlined functions as frames (the default)", option_yes,
      SETTING(inline_frames)},
     {"no-inline", 0, NULL, "show only functions that have a symbol", option_no,
@@ -149,7 +149,7 @@ const struct option_spec name_option_specs[] = {
     {"own-code", 0, NULL, "charge system and standard libraries to their callers", option_on,
      SETTING(own_code), ECHOED},
     {"lines", 0, NULL, "keep the file and line of every frame", option_on,
-     SETTING(format.labels.lines)},
+     SETTING(format.naming.lines)},
     {0}};
 
 static bool option_prefix(void *field, const char *text, struct error *error) {

@@ -32,7 +32,7 @@ struct loader {
     struct sides sides;
     struct notes notes; /* of all inputs, so that each is said once */
     size_t unreadable;
-    bool has_gate, needs_labels;
+    bool has_gate, needs_names;
     enum exit_status status;
 };
 
@@ -83,11 +83,11 @@ static size_t length_of_common_folder(const name_list *paths) {
 }
 
 /* A capture has its labels at its end. Without them, a run can be neither placed nor left out. */
-static bool has_lost_labels(const struct loader *loader, const struct profile *profile) {
+static bool has_lost_names(const struct loader *loader, const struct profile *profile) {
     bool has_none = !profile->runs.count;
     vector_each (run, &profile->runs)
         has_none |= !run->labels;
-    return loader->needs_labels && profile->damaged && has_none;
+    return loader->needs_names && profile->damaged && has_none;
 }
 
 /*
@@ -100,7 +100,7 @@ static bool add_input(void *context, size_t input, enum exit_status status,
     const char *path = loader->paths.items[input];
     struct error error;
     bool is_read = status != STATUS_UNUSABLE, is_last = input + 1 == loader->paths.count;
-    if (is_read && has_lost_labels(loader, profile)) {
+    if (is_read && has_lost_names(loader, profile)) {
         complain("%s: it is damaged, so its labels are not known", path);
         is_read = false;
     }
@@ -128,7 +128,7 @@ static enum exit_status judge_history(struct trend_settings *settings, struct lo
     vector_each (input, &loader->inputs)
         input->name += common;
     settings->history.unreadable = loader->unreadable;
-    settings->history.labels = gate->common.format.labels;
+    settings->history.naming = gate->common.format.naming;
     if (history_init(&history, &loader->sides, loader->inputs.items, &settings->history, &error)) {
         struct trend trend;
         trend_init(&trend, &history,
@@ -146,8 +146,8 @@ static enum exit_status judge_history(struct trend_settings *settings, struct lo
 static enum exit_status trend(struct trend_settings *settings) {
     struct gate *gate = &settings->gate;
     struct loader loader = {&gate->common, .has_gate = !isinf(gate->fail_above),
-                            .needs_labels = settings->history.order_by ||
-                                            gate->common.format.filter.labels.count};
+                            .needs_names = settings->history.order_by ||
+                                           gate->common.format.filter.labels.count};
     bool is_ready = true;
     vector_each (path, &gate->common.inputs)
         is_ready = is_ready && add_paths(&loader.paths, *path);

@@ -11,7 +11,7 @@
 #include "writer/output.h"
 
 struct format_options {
-    struct label_options labels;
+    struct naming_options naming;
     struct view_options view;
     struct filter_options filter; /* already applied; a report says so, and drops its column */
     char *filter_words;           /* the options that drop samples or frames, as given; or NULL */
@@ -100,7 +100,7 @@ struct format {
     const char *name_start; /* picks it too, if no ending picks another */
     bool wants_times; /* entries have EXACT_TIMES, or the user's quantum, if the input has times */
     bool wants_lines; /* where the input has them, with or without --lines */
-    bool reads_lines; /* likewise, but its labels have them only with --lines */
+    bool reads_lines; /* likewise, but its names have them only with --lines */
     bool is_interactive; /* it reads lines, and the times of a single input */
     bool tells_trust;    /* so standard error need not */
     bool wants_memory;   /* memory accesses are collected for it */

@@ -12,13 +12,13 @@ struct builder {
     struct call_tree tree; /* its roots are the threads */
 };
 
-static struct timeline_thread thread_key(struct labels *labels, const struct context *context) {
+static struct timeline_thread thread_key(struct naming *naming, const struct context *context) {
     const uint32_t *values = context->values;
     string_id name = values[ATTRIBUTE_THREAD] ? values[ATTRIBUTE_THREAD] : values[ATTRIBUTE_COMM];
     return (struct timeline_thread){
         context_number(context, ATTRIBUTE_PID), context_number(context, ATTRIBUTE_TID),
-        labels_show(labels, profile_text(labels->profile, name)),
-        labels_show(labels, profile_text(labels->profile, values[ATTRIBUTE_PROCESS]))};
+        naming_show(naming, profile_text(naming->profile, name)),
+        naming_show(naming, profile_text(naming->profile, values[ATTRIBUTE_PROCESS]))};
 }
 
 static bool is_listed_wait(const struct builder *builder, const struct entry *entry) {
@@ -33,7 +33,7 @@ static uint32_t thread_of(void *context, const struct entry *entry) {
     uint32_t *known = &builder->thread_of_context[entry->context];
     if (!*known) {
         struct timeline_thread key =
-            thread_key(&timeline->labels, &builder->profile->contexts.items[entry->context]);
+            thread_key(&timeline->naming, &builder->profile->contexts.items[entry->context]);
         *known = 1 + table_intern(&timeline->threads, &key, THREAD_KEY);
     }
     return *known - 1;
@@ -81,22 +81,22 @@ struct pending_node {
     uint32_t node;
 };
 
-static int compare_backward(const void *left, const void *right, void *labels) {
+static int compare_backward(const void *left, const void *right, void *naming) {
     const struct pending_node *a = left, *b = right;
-    return compare_labels(labels, b->stack.label, a->stack.label);
+    return compare_names(naming, b->stack.name, a->stack.name);
 }
 
 static void fill_thread(const struct builder *builder, uint32_t root) {
     const struct call_tree *tree = &builder->tree;
-    struct timeline_thread *thread = &builder->timeline->threads.items[tree->nodes[root].label];
+    struct timeline_thread *thread = &builder->timeline->threads.items[tree->nodes[root].name];
     VECTOR(struct pending_node) pending = {0}; /* the next one is last */
     for (uint32_t node = root, stack = NOT_FOUND;;) {
         size_t first = pending.count;
         EACH_CHILD (child, tree, node)
-            vector_push(&pending, (struct pending_node){{stack, tree->nodes[child].label}, child});
+            vector_push(&pending, (struct pending_node){{stack, tree->nodes[child].name}, child});
         if (pending.count - first > 1)
             qsort_r(pending.items + first, pending.count - first, sizeof *pending.items,
-                    compare_backward, &builder->timeline->labels);
+                    compare_backward, &builder->timeline->naming);
         if (!pending.count)
             break;
         struct pending_node next = pending.items[--pending.count];
@@ -149,18 +149,18 @@ bool timeline_init(struct timeline *timeline, const struct profile *profile,
     timeline->title = title_of(timeline, job->options->weigh_by_samples);
     if (!timeline->quantum && profile->entries.count)
         note(job->notes, "the input has no times, so stacks are in the order of their names");
-    struct label_options options = job->options->labels;
+    struct naming_options options = job->options->naming;
     options.grouping = grouping;
-    labels_init(&timeline->labels, profile, &options);
+    naming_init(&timeline->naming, profile, &options);
     struct builder builder = {timeline, profile,
                               wants_waits && timeline->quantum == EXACT_TIMES ? find_wall(profile)
                                                                               : NOT_FOUND,
                               allocate(profile->contexts.count, sizeof *builder.thread_of_context)};
-    call_tree_init(&builder.tree, &timeline->labels,
+    call_tree_init(&builder.tree, &timeline->naming,
                    (struct classifier){thread_of, &builder, true});
     EACH_CHILD (root, &builder.tree, 0)
         fill_thread(&builder, root);
-    vector_sort(&timeline->threads, compare_threads, &timeline->labels.strings);
+    vector_sort(&timeline->threads, compare_threads, &timeline->naming.strings);
     call_tree_deinit(&builder.tree);
     free(builder.thread_of_context);
     return true;
@@ -173,7 +173,7 @@ void timeline_deinit(struct timeline *timeline) {
         vector_deinit(&thread->waits);
     }
     table_deinit(&timeline->threads);
-    labels_deinit(&timeline->labels);
+    naming_deinit(&timeline->naming);
     selection_deinit(&timeline->selection);
     free(timeline->title);
 }

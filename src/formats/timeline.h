@@ -15,15 +15,15 @@ typedef VECTOR(struct moment) moment_list;
 
 struct timeline_stack {
     uint32_t callers; /* an earlier stack, or NOT_FOUND */
-    label_id label;
+    name_id name;
 };
 
 struct timeline_thread {
-    /* The key. The names are in labels.strings, and may be empty. */
+    /* The key. The names are in naming.strings, and may be empty. */
     int32_t pid, tid;
     string_id name, process;
 
-    VECTOR(struct timeline_stack) stacks; /* depth first, by their labels' content */
+    VECTOR(struct timeline_stack) stacks; /* depth first, by their names' content */
     moment_list samples, waits;           /* by start, then by stack */
 };
 
@@ -37,7 +37,7 @@ enum period_kind {
 /* It must not move. Every order in it comes from content. */
 struct timeline {
     struct selection selection;
-    struct labels labels;
+    struct naming naming;
     enum period_kind periods;
     uint64_t quantum; /* as in the profile: 0 without times */
     enum unit unit;   /* of format_weight */

@@ -9,18 +9,18 @@ static bool is_folded_entry(const struct sides *sides, const struct entry *entry
 }
 
 /* By function, enum use bits. Release with free(). */
-static uint8_t *find_uses(const struct sides *sides, const struct labels *labels) {
+static uint8_t *find_uses(const struct sides *sides, const struct naming *naming) {
     const struct profile *profile = &sides->profile;
     uint8_t *of_stacks = allocate(profile->stacks.nodes.count, 1),
-            *uses = allocate(labels->functions.count, 1);
+            *uses = allocate(naming->functions.count, 1);
     vector_each (entry, &profile->entries)
         of_stacks[entry->stack] |= is_folded_entry(sides, entry) ? IN_FOLDED : IN_OTHERS;
     for (size_t stack = profile->stacks.nodes.count; --stack;) {
         struct prefix_node node = profile->stacks.nodes.items[stack];
-        struct label_span span = labels_of(labels, node.label);
+        struct name_span span = names_of(naming, node.item);
         of_stacks[node.parent] |= of_stacks[stack];
         for (uint32_t i = 0; i < span.count; i++)
-            uses[labels->all.items[span.items[i]].function] |= i ? AS_INLINED : of_stacks[stack];
+            uses[naming->all.items[span.items[i]].function] |= i ? AS_INLINED : of_stacks[stack];
     }
     free(of_stacks);
     return uses;
@@ -47,7 +47,7 @@ static void drop_false_names(struct profile *profile) {
     for (location_id id = 0; id < count; id++)
         ids[id] = without_false_name(&profile->locations, id);
     for (size_t stack = 1; stack < profile->stacks.nodes.count; stack++)
-        profile->stacks.nodes.items[stack].label = ids[profile->stacks.nodes.items[stack].label];
+        profile->stacks.nodes.items[stack].item = ids[profile->stacks.nodes.items[stack].item];
     free(ids);
 }
 
@@ -60,7 +60,7 @@ static bool *find_commands(const struct profile *profile) {
 }
 
 /* An outermost frame is a command if the others have it as one, or have no such function. */
-static void drop_commands(struct sides *sides, const struct labels *labels, const uint8_t *uses) {
+static void drop_commands(struct sides *sides, const struct naming *naming, const uint8_t *uses) {
     struct profile *profile = &sides->profile;
     const struct locations *locations = &profile->locations;
     size_t count = profile->stacks.nodes.count;
@@ -68,13 +68,13 @@ static void drop_commands(struct sides *sides, const struct labels *labels, cons
     bool *is_command = find_commands(profile);
     for (stack_id stack = 1; stack < count; stack++) {
         struct prefix_node node = profile->stacks.nodes.items[stack];
-        string_id name = locations->frames.items[locations->all.items[node.label].frame].name;
-        function_id function = labels->all.items[*labels_of(labels, node.label).items].function;
+        string_id name = locations->frames.items[locations->all.items[node.item].frame].name;
+        function_id function = naming->all.items[*names_of(naming, node.item).items].function;
         bool is_known =
             uses[function] & IN_OTHERS || !strcmp(profile_text(profile, name), CUT_NAME);
         if (node.parent || (is_known && !is_command[name]))
             shortened[stack] =
-                prefix_tree_child(&profile->stacks, shortened[node.parent], node.label);
+                prefix_tree_child(&profile->stacks, shortened[node.parent], node.item);
     }
     vector_each (entry, &profile->entries)
         if (is_folded_entry(sides, entry) && shortened[entry->stack])
@@ -83,22 +83,22 @@ static void drop_commands(struct sides *sides, const struct labels *labels, cons
     free(shortened);
 }
 
-void align_folded(struct sides *sides, struct label_options options) {
+void align_folded(struct sides *sides, struct naming_options options) {
     if (!is_mixed(sides))
         return;
-    struct labels labels;
+    struct naming naming;
     drop_false_names(&sides->profile);
-    labels_init(&labels, &sides->profile,
-                &(struct label_options){options.demangling, GROUP_ACROSS_BUILDS, true});
-    uint8_t *uses = find_uses(sides, &labels);
+    naming_init(&naming, &sides->profile,
+                &(struct naming_options){options.demangling, GROUP_ACROSS_BUILDS, true});
+    uint8_t *uses = find_uses(sides, &naming);
     /* Stacks that were folded with inline frames have a function that is only ever inlined. */
     bool has_inlines = false, folds_inlines = false;
-    for (function_id id = 0; id < labels.functions.count; id++) {
+    for (function_id id = 0; id < naming.functions.count; id++) {
         has_inlines |= uses[id] == AS_INLINED;
         folds_inlines |= uses[id] == (AS_INLINED | IN_FOLDED);
     }
     sides->lacks_inlines |= has_inlines && !folds_inlines;
-    drop_commands(sides, &labels, uses);
+    drop_commands(sides, &naming, uses);
     free(uses);
-    labels_deinit(&labels);
+    naming_deinit(&naming);
 }

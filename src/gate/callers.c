@@ -52,7 +52,7 @@ static int64_t take_largest(const struct comparison *comparison, share_list *sha
     vector_each (sum, &sums)
         if (sum->change > best.change ||
             (best.change && sum->change == best.change &&
-             compare_functions(&comparison->ledger.labels, (function_id)sum->caller,
+             compare_functions(&comparison->ledger.naming, (function_id)sum->caller,
                                (function_id)best.caller) < 0))
             best = *sum;
     table_deinit(&sums);

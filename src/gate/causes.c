@@ -25,7 +25,7 @@ static void find_unnamed_object(const struct ledger *ledger, const bool *claimed
     vector_each (posting, &ledger->postings) {
         function_id id = ledger->function_at[posting->node];
         if (claimed[posting - ledger->postings.items] &&
-            !ledger->labels.functions.items[id].is_named)
+            !ledger->naming.functions.items[id].is_named)
             table_get(&objects, &(struct object_growth){id}, sizeof(uint64_t))->change +=
                 posted_change(ledger, posting);
     }
@@ -101,7 +101,7 @@ static int compare_causes(const void *left, const void *right, void *comparison)
         return order ? order
                      : COMPARE(a->function == ledger->rest, b->function == ledger->rest) +
                            2 * COMPARE(a->kind, b->kind);
-    return compare_functions(&ledger->labels, a->function, b->function);
+    return compare_functions(&ledger->naming, a->function, b->function);
 }
 
 /* Releases the list. */

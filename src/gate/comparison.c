@@ -53,7 +53,7 @@ static void settle_confidence(struct comparison *comparison, const struct accoun
     comparison->lax.bare = comparison->strict.bare = 0; /* these two only pick what is judged */
 }
 
-static int compare_changes(const void *left, const void *right, void *labels) {
+static int compare_changes(const void *left, const void *right, void *naming) {
     const struct change *a = left, *b = right;
     int order = COMPARE(b->kind == CHANGED_CAUSE, a->kind == CHANGED_CAUSE);
     /* Sums of many runs differ in their last bits with the order of the inputs. */
@@ -62,7 +62,7 @@ static int compare_changes(const void *left, const void *right, void *labels) {
                              {(float)b->self.mean[SIDE_NEW], (float)a->self.mean[SIDE_NEW]}};
     for (size_t i = 0; i < COUNT_OF(keys) && !order; i++)
         order = COMPARE(keys[i][0], keys[i][1]);
-    return order ? order : compare_functions(labels, a->function, b->function);
+    return order ? order : compare_functions(naming, a->function, b->function);
 }
 
 static void mark_causes(struct comparison *comparison, const cause_list *causes,
@@ -88,14 +88,14 @@ static void list_changes(struct comparison *comparison, const struct account *ac
     }
     mark_causes(comparison, &comparison->accepted, CHANGED_ACCEPTED);
     mark_causes(comparison, &comparison->causes, CHANGED_CAUSE);
-    vector_sort(&comparison->changes, compare_changes, &comparison->ledger.labels);
+    vector_sort(&comparison->changes, compare_changes, &comparison->ledger.naming);
 }
 
-static int compare_moves(const void *left, const void *right, void *labels) {
+static int compare_moves(const void *left, const void *right, void *naming) {
     const struct move *a = left, *b = right;
     int order = COMPARE((float)b->cost, (float)a->cost);
-    order = order ? order : compare_functions(labels, a->to, b->to);
-    return order ? order : compare_functions(labels, a->from, b->from);
+    order = order ? order : compare_functions(naming, a->to, b->to);
+    return order ? order : compare_functions(naming, a->from, b->from);
 }
 
 static void compare_waits(struct comparison *comparison, struct sides *waits) {
@@ -111,8 +111,8 @@ void comparison_init(struct comparison *comparison, struct sides *sides,
                      const struct comparison_options *options) {
     *comparison = (struct comparison){*options};
     settle_units(comparison, sides);
-    align_folded(sides, options->labels);
-    ledger_init(&comparison->ledger, sides, options->labels);
+    align_folded(sides, options->naming);
+    ledger_init(&comparison->ledger, sides, options->naming);
     function_id *selves = charge_to_selves(&comparison->ledger);
     struct account *accounts = ledger_accounts(&comparison->ledger, selves, NULL);
     settle_confidence(comparison, accounts);
@@ -127,7 +127,7 @@ void comparison_init(struct comparison *comparison, struct sides *sides,
     reach_verdict(comparison);
     if (!options->by_shares)
         find_causes(comparison);
-    vector_sort(&comparison->moves, compare_moves, &comparison->ledger.labels);
+    vector_sort(&comparison->moves, compare_moves, &comparison->ledger.naming);
     list_changes(comparison, accounts);
     free(accounts);
     free(selves);

@@ -4,7 +4,7 @@
 #include "gate/ledger.h"
 
 struct comparison_options {
-    struct label_options labels;
+    struct naming_options naming;
     double threshold;   /* the growth that counts as slower: percent, or points of share */
     text_list accepted; /* patterns of functions whose growth is left out */
     bool by_shares;

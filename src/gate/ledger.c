@@ -31,17 +31,17 @@ static void build_tree(struct ledger *ledger) {
         commands.sole[side] = !is_seen[side] || commands.sole[side] == comm ? comm : NOT_FOUND;
         is_seen[side] = true;
     }
-    call_tree_init(&ledger->tree, &ledger->labels,
+    call_tree_init(&ledger->tree, &ledger->naming,
                    (struct classifier){matched_command, &commands, true});
     const struct call_node *nodes = ledger->tree.nodes;
     ledger->function_at = allocate(ledger->tree.count, sizeof *ledger->function_at);
     for (size_t node = 0; node < ledger->tree.count; node++)
         ledger->function_at[node] =
-            nodes[node].parent ? ledger->labels.all.items[nodes[node].label].function : NOT_FOUND;
+            nodes[node].parent ? ledger->naming.all.items[nodes[node].name].function : NOT_FOUND;
     vector_each (ending, &ledger->tree.endings) {
         const struct entry *entry = &profile->entries.items[ending->entry];
         struct posting posting = {entry->event, ending->entry, ending->node, ending->node};
-        for (uint32_t frames = labels_of(&ledger->labels, ending->sampled).count;
+        for (uint32_t frames = names_of(&ledger->naming, ending->sampled).count;
              frames > 1 && !is_mixed(ledger->sides); frames--)
             posting.symbol_node = nodes[posting.symbol_node].parent;
         vector_push(&ledger->postings, posting);
@@ -79,18 +79,18 @@ static void find_kinds(struct ledger *ledger) {
         ledger->places[id] =
             (struct function_place){.caller = NOT_FOUND,
                                     .is_plumbing = is_standard_library(ledger_name(ledger, id)),
-                                    .is_blameless = !ledger->labels.functions.items[id].is_named ||
+                                    .is_blameless = !ledger->naming.functions.items[id].is_named ||
                                                     only_starts_threads(ledger_name(ledger, id)),
                                     .depth = UINT32_MAX};
     bool *is_own = allocate(locations->objects.count, sizeof *is_own);
     for (object_id id = 0; id < locations->objects.count; id++)
         is_own[id] = is_own_object(locations, &locations->objects.items[id]);
     for (location_id id = 0; id < locations->all.count; id++) {
-        struct label_span span = labels_of(&ledger->labels, id);
+        struct name_span span = names_of(&ledger->naming, id);
         const struct object *object = &locations->objects.items[locations->all.items[id].object];
         bool is_kernel = is_kernel_code(object->kind), is_of_wall = has_wall(ledger->sides);
         for (uint32_t i = 0; i < span.count; i++) {
-            function_id function = ledger->labels.all.items[span.items[i]].function;
+            function_id function = ledger->naming.all.items[span.items[i]].function;
             struct function_place *place = &ledger->places[function];
             /* An inlined function may come without its namespace, but its name is a reserved one.
              */
@@ -108,15 +108,15 @@ static void find_kinds(struct ledger *ledger) {
 }
 
 static void set_blameless(struct ledger *ledger, location_id location, bool is_blameless) {
-    struct label_span span = labels_of(&ledger->labels, location);
+    struct name_span span = names_of(&ledger->naming, location);
     for (uint32_t i = 0; i < span.count; i++)
-        ledger->places[ledger->labels.all.items[span.items[i]].function].is_blameless =
+        ledger->places[ledger->naming.all.items[span.items[i]].function].is_blameless =
             is_blameless;
 }
 
 static const char *name_at(const struct ledger *ledger, location_id location) {
     return ledger_name(
-        ledger, ledger->labels.all.items[labels_of(&ledger->labels, location).items[0]].function);
+        ledger, ledger->naming.all.items[names_of(&ledger->naming, location).items[0]].function);
 }
 
 /* A runtime works for the user's function above it, which is to blame even if it is called `clone`.
@@ -128,7 +128,7 @@ static void excuse_runtimes(struct ledger *ledger) {
         return;
     bool *is_under = find_stacks_under_user(profile, roles);
     for (stack_id stack = 1; stack < profile->stacks.nodes.count; stack++) {
-        location_id location = profile->stacks.nodes.items[stack].label;
+        location_id location = profile->stacks.nodes.items[stack].item;
         if (is_under[stack] &&
             (roles[location] == CODE_OF_RUNTIME || roles[location] == CODE_INTERPRETED))
             set_blameless(ledger, location, true);
@@ -175,7 +175,7 @@ static void find_main_callers(struct ledger *ledger) {
         if (place->caller != NOT_FOUND &&
             (call->period != sums->heaviest
                  ? call->period < sums->heaviest
-                 : compare_functions(&ledger->labels, call->caller, place->caller) > 0))
+                 : compare_functions(&ledger->naming, call->caller, place->caller) > 0))
             continue;
         sums->heaviest = call->period;
         place->caller = call->caller;
@@ -186,15 +186,15 @@ static void find_main_callers(struct ledger *ledger) {
     free(above);
 }
 
-void ledger_init(struct ledger *ledger, const struct sides *sides, struct label_options options) {
+void ledger_init(struct ledger *ledger, const struct sides *sides, struct naming_options options) {
     *ledger = (struct ledger){sides};
     options.grouping = GROUP_ACROSS_BUILDS;
     options.lines = false; /* they move with every edit */
     /* A function must not seem new because only one side knows what was inlined. */
     options.no_inline |= sides->lacks_inlines;
     options.no_semicolons |= is_mixed(sides);
-    labels_init(&ledger->labels, &sides->profile, &options);
-    ledger->rest = (function_id)ledger->labels.functions.count;
+    naming_init(&ledger->naming, &sides->profile, &options);
+    ledger->rest = (function_id)ledger->naming.functions.count;
     ledger->places = allocate(ledger->rest, sizeof *ledger->places);
     build_tree(ledger);
     find_kinds(ledger);
@@ -204,7 +204,7 @@ void ledger_init(struct ledger *ledger, const struct sides *sides, struct label_
 
 void ledger_deinit(struct ledger *ledger) {
     call_tree_deinit(&ledger->tree);
-    labels_deinit(&ledger->labels);
+    naming_deinit(&ledger->naming);
     vector_deinit(&ledger->postings);
     free(ledger->function_at);
     free(ledger->places);

@@ -29,7 +29,7 @@ struct function_place {
 
 struct ledger {
     const struct sides *sides;
-    struct labels labels;
+    struct naming naming;
     struct call_tree tree;           /* of all runs; the roots are commands */
     VECTOR(struct posting) postings; /* by run */
     function_id *function_at;        /* by node; NOT_FOUND for commands */
@@ -38,11 +38,11 @@ struct ledger {
 };
 
 /* `sides` must outlive the ledger. */
-void ledger_init(struct ledger *ledger, const struct sides *sides, struct label_options options);
+void ledger_init(struct ledger *ledger, const struct sides *sides, struct naming_options options);
 void ledger_deinit(struct ledger *ledger);
 
 static inline const char *ledger_name(const struct ledger *ledger, function_id function) {
-    return labels_text(&ledger->labels, ledger->labels.functions.items[function].name);
+    return naming_text(&ledger->naming, ledger->naming.functions.items[function].name);
 }
 
 static inline struct weight posted_weight(const struct ledger *ledger,

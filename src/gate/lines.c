@@ -8,15 +8,15 @@ enum { MOST_LINES = 64 };
 /* The innermost frame of the stack that is charged to the function; or 0. */
 static frame_id frame_of(const struct comparison *comparison, stack_id stack,
                          function_id function) {
-    const struct labels *labels = &comparison->ledger.labels;
-    const struct profile *profile = labels->profile;
+    const struct naming *naming = &comparison->ledger.naming;
+    const struct profile *profile = naming->profile;
     const struct frame *frames = profile->locations.frames.items;
     for (; stack; stack = profile->stacks.nodes.items[stack].parent) {
-        location_id location = profile->stacks.nodes.items[stack].label;
-        struct label_span span = labels_of(labels, location);
+        location_id location = profile->stacks.nodes.items[stack].item;
+        struct name_span span = names_of(naming, location);
         frame_id frame = profile->locations.all.items[location].frame;
         for (uint32_t i = span.count; i--; frame = frames[frame].inlined_into)
-            if (comparison->charging[labels->all.items[span.items[i]].function] == function)
+            if (comparison->charging[naming->all.items[span.items[i]].function] == function)
                 return frame;
     }
     return 0;
@@ -99,8 +99,8 @@ void find_line(struct comparison *comparison, const bool *claimed, struct cause 
         cancel_at_best_shift(lines, &profile->locations.strings);
     if (is_known && lines[SIDE_NEW].items->cost > 0) {
         string_id file =
-            labels_show(&ledger->labels, profile_text(profile, lines[SIDE_NEW].items->file));
-        cause->file = labels_text(&ledger->labels, file);
+            naming_show(&ledger->naming, profile_text(profile, lines[SIDE_NEW].items->file));
+        cause->file = naming_text(&ledger->naming, file);
         cause->line = lines[SIDE_NEW].items->line;
     }
     table_deinit(&lines[SIDE_BASE]);

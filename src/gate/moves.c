@@ -21,11 +21,11 @@ struct pairing {
 
 typedef VECTOR(struct pairing) pairing_list;
 
-static int compare_candidates(const void *left, const void *right, void *labels) {
+static int compare_candidates(const void *left, const void *right, void *naming) {
     const struct candidate *a = left, *b = right;
     int order = COMPARE((float)b->cost, (float)a->cost);
     order = order ? order : COMPARE(a->depth, b->depth);
-    return order ? order : compare_functions(labels, a->function, b->function);
+    return order ? order : compare_functions(naming, a->function, b->function);
 }
 
 static int compare_pairings(const void *left, const void *right, void *context) {
@@ -49,7 +49,7 @@ static void add_candidate(const struct comparison *comparison, candidate_list *l
 static pairing_list pair_all(const struct comparison *comparison, candidate_list *lists) {
     pairing_list pairings = {0};
     for (enum side side = 0; side < SIDES; side++)
-        vector_sort(&lists[side], compare_candidates, &comparison->ledger.labels);
+        vector_sort(&lists[side], compare_candidates, &comparison->ledger.naming);
     for (size_t i = 0; i < lists[SIDE_BASE].count && i < MOST_CANDIDATES; i++) {
         for (size_t k = 0; k < lists[SIDE_NEW].count && k < MOST_CANDIDATES; k++) {
             struct candidate *from = &lists[SIDE_BASE].items[i], *to = &lists[SIDE_NEW].items[k];
@@ -141,10 +141,10 @@ static void find_inlinings(struct comparison *comparison, const candidate_list *
     }
 }
 
-static int compare_depths(const void *left, const void *right, void *labels) {
+static int compare_depths(const void *left, const void *right, void *naming) {
     int order =
         COMPARE(((const struct candidate *)left)->depth, ((const struct candidate *)right)->depth);
-    return order ? order : compare_candidates(left, right, labels);
+    return order ? order : compare_candidates(left, right, naming);
 }
 
 /* What came may have been part of its caller, if that has lost as much. */
@@ -152,7 +152,7 @@ static void find_outlinings(struct comparison *comparison, candidate_list *fresh
     const struct ledger *ledger = &comparison->ledger;
     struct account *accounts = ledger_accounts(ledger, comparison->charging, NULL);
     double *given = allocate(ledger->rest + 1, sizeof *given);
-    vector_sort(fresh, compare_depths, &ledger->labels);
+    vector_sort(fresh, compare_depths, &ledger->naming);
     vector_each (candidate, fresh) {
         function_id id = candidate->function, host = host_of(comparison, id);
         struct estimate loss = estimate_of(comparison, &accounts[host].own);

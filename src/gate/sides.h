@@ -1,7 +1,7 @@
 /* The runs of a base and of a new build, gathered into one profile. */
 #pragma once
 
-#include "aggregate/labels.h"
+#include "aggregate/naming.h"
 #include "base/error.h"
 #include "base/ranges.h"
 #include "gate/estimate.h"
@@ -75,7 +75,7 @@ static inline bool is_mixed(const struct sides *sides) {
 bool sides_add(struct sides *sides, enum side side, const struct profile *profile,
                const char *wanted, struct notes *notes, struct error *error);
 /* If the sides are mixed, makes their stacks alike. Nothing can be added after that. */
-void align_folded(struct sides *sides, struct label_options options);
+void align_folded(struct sides *sides, struct naming_options options);
 
 /* Adds a trial run without its entries, and returns their event. The origin's strings are in
  * `source`. */

@@ -132,7 +132,7 @@ typedef TABLE(struct source_text) source_table;
 
 struct profile {
     struct locations locations; /* its strings serve the whole profile */
-    struct prefix_tree stacks;  /* labels are location ids; outermost first */
+    struct prefix_tree stacks;  /* items are location ids; outermost first */
     TABLE(struct event) events;
     TABLE(struct run) runs;
     TABLE(struct context) contexts;
@@ -182,7 +182,7 @@ static inline const char *profile_text(const struct profile *profile, string_id 
 
 static inline const struct location *sampled_location(const struct profile *profile,
                                                       const struct entry *entry) {
-    return &profile->locations.all.items[profile->stacks.nodes.items[entry->stack].label];
+    return &profile->locations.all.items[profile->stacks.nodes.items[entry->stack].item];
 }
 
 /* False, with the cause, if it has outgrown what its fields and an archive can hold. */

@@ -24,7 +24,7 @@ static uint64_t hash_samples(const struct profile *profile) {
     }
     for (stack_id stack = 1; stack < profile->stacks.nodes.count; stack++) {
         const struct prefix_node *node = &profile->stacks.nodes.items[stack];
-        stacks[stack] = mix(stacks[node->parent], places[node->label]);
+        stacks[stack] = mix(stacks[node->parent], places[node->item]);
     }
     vector_each (entry, &profile->entries) {
         uint64_t hash =

@@ -54,7 +54,7 @@ struct browser {
 
 /* By event: the one that orders the rows. Release with free(). */
 static bool *shown_event(const struct rows *rows) {
-    bool *chosen = allocate(rows->labels->profile->events.count, sizeof *chosen);
+    bool *chosen = allocate(rows->naming->profile->events.count, sizeof *chosen);
     chosen[rows->events[rows->main_event]] = true;
     return chosen;
 }
@@ -70,7 +70,7 @@ static struct page *current_page(struct browser *browser) {
     if (!page->flame && browser->shows_flame) {
         bool *chosen = shown_event(&page->outline->table.rows);
         page->flame =
-            flame_view_create(&browser->report.labels, chosen, browser->options.view.zoomed);
+            flame_view_create(&browser->report.naming, chosen, browser->options.view.zoomed);
         free(chosen);
     }
     viewport_settle(&page->viewport, page->outline->lines.count);
@@ -180,7 +180,7 @@ static void annotate(struct browser *browser, function_id function, bool with_in
         return;
     bool *chosen = shown_event(rows);
     browser->options.instructions = with_instructions;
-    write_annotated(&(struct annotate_job){&browser->options, rows->labels, chosen,
+    write_annotated(&(struct annotate_job){&browser->options, rows->naming, chosen,
                                            rows->totals[rows->main_event].period, &browser->listing,
                                            &browser->text.text},
                     function, with_instructions);
@@ -192,7 +192,7 @@ static void annotate(struct browser *browser, function_id function, bool with_in
 /* The cursor stays on its function, if that still has a row. */
 static bool rearrange(struct browser *browser, bool keeps_tree) {
     struct page *page = current_page(browser);
-    bool had_lines = browser->report.labels.options.lines;
+    bool had_lines = browser->report.naming.options.lines;
     function_id function = outline_function(page->outline, page->viewport.cursor);
     struct view_options *view = &browser->options.view;
     view->zoomed = browser->zooms.count ? vector_last(&browser->zooms).kept : NULL;
@@ -201,7 +201,7 @@ static bool rearrange(struct browser *browser, bool keeps_tree) {
     bool is_done = report_rearrange(&browser->report, keeps_tree, &browser->status);
     page = current_page(browser);
     for (size_t line = page->outline->lines.count;
-         line-- && function != NOT_FOUND && had_lines == browser->report.labels.options.lines;)
+         line-- && function != NOT_FOUND && had_lines == browser->report.naming.options.lines;)
         page->viewport.cursor =
             outline_function(page->outline, line) == function ? line : page->viewport.cursor;
     return is_done;
@@ -220,19 +220,19 @@ static bool find_key(struct browser *browser, enum field field, uint64_t *key) {
 
 static void zoom_in(struct browser *browser, int pressed) {
     static const enum field threads[] = {FIELD_PID, FIELD_TGID, FIELD_COMM};
-    struct labels *labels = &browser->report.labels;
+    struct naming *naming = &browser->report.naming;
     size_t before = browser->zooms.count;
     function_id function = selected_function(browser);
-    uint64_t key = function == NOT_FOUND ? 0 : labels->functions.items[function].object;
+    uint64_t key = function == NOT_FOUND ? 0 : naming->functions.items[function].object;
     if (pressed == 'z' && function != NOT_FOUND)
-        zoom_into_function(&browser->zooms, labels, function);
+        zoom_into_function(&browser->zooms, naming, function);
     else if (pressed == 'd' && (function != NOT_FOUND || find_key(browser, FIELD_DSO, &key)))
-        zoom_into_object(&browser->zooms, labels, (string_id)key,
+        zoom_into_object(&browser->zooms, naming, (string_id)key,
                          browser->report.layout.has_children || browser->shows_flame);
     for (size_t i = 0; pressed == 't' && i < COUNT_OF(threads) && browser->zooms.count == before;
          i++)
         if (find_key(browser, threads[i], &key))
-            zoom_into_thread(&browser->zooms, labels, threads[i], key);
+            zoom_into_thread(&browser->zooms, naming, threads[i], key);
     if (browser->zooms.count > before) {
         *browser->status.message = *browser->search = 0;
         rearrange(browser, false);

@@ -19,13 +19,13 @@ static uint32_t classify(void *context, const struct entry *entry) {
                : NOT_FOUND;
 }
 
-struct flame_view *flame_view_create(const struct labels *labels, const bool *chosen,
+struct flame_view *flame_view_create(const struct naming *naming, const bool *chosen,
                                      const bool *zoomed) {
     struct flame_view *view = allocate(1, sizeof *view);
-    *view = (struct flame_view){labels, .top = WHOLE, .selected = WHOLE};
-    call_tree_init(&view->tree, labels,
+    *view = (struct flame_view){naming, .top = WHOLE, .selected = WHOLE};
+    call_tree_init(&view->tree, naming,
                    (struct classifier){
-                       classify, &(struct shown_samples){labels->profile, chosen, zoomed}, true});
+                       classify, &(struct shown_samples){naming->profile, chosen, zoomed}, true});
     return view;
 }
 
@@ -39,9 +39,8 @@ static int compare_heaviest_first(const void *left, const void *right, void *con
     const struct flame_view *view = context;
     uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
     int order = COMPARE(node_total(&view->tree, b).period, node_total(&view->tree, a).period);
-    return order
-               ? order
-               : compare_labels(view->labels, view->tree.nodes[a].label, view->tree.nodes[b].label);
+    return order ? order
+                 : compare_names(view->naming, view->tree.nodes[a].name, view->tree.nodes[b].name);
 }
 
 static node_list children_of(const struct flame_view *view, uint32_t node) {
@@ -54,8 +53,8 @@ static node_list children_of(const struct flame_view *view, uint32_t node) {
 
 static const char *name_of(const struct flame_view *view, uint32_t node) {
     return node == WHOLE ? "all"
-                         : labels_text(view->labels,
-                                       view->labels->all.items[view->tree.nodes[node].label].text);
+                         : naming_text(view->naming,
+                                       view->naming->all.items[view->tree.nodes[node].name].text);
 }
 
 static bool is_on_selected_path(const struct flame_view *view, uint32_t node) {
@@ -142,5 +141,5 @@ bool flame_view_take_key(struct flame_view *view, int key) {
 function_id flame_view_function(const struct flame_view *view) {
     return view->selected == WHOLE
                ? NOT_FOUND
-               : view->labels->all.items[view->tree.nodes[view->selected].label].function;
+               : view->naming->all.items[view->tree.nodes[view->selected].name].function;
 }

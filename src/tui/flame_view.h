@@ -5,13 +5,13 @@
 #include "tui/screen.h"
 
 struct flame_view {
-    const struct labels *labels;
+    const struct naming *naming;
     struct call_tree tree;
     uint32_t top, selected; /* nodes */
 };
 
 /* `chosen` is by event, and `zoomed`, which may be NULL, by entry. */
-struct flame_view *flame_view_create(const struct labels *labels, const bool *chosen,
+struct flame_view *flame_view_create(const struct naming *naming, const bool *chosen,
                                      const bool *zoomed);
 void flame_view_destroy(struct flame_view *view);
 

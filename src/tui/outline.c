@@ -4,13 +4,13 @@ enum { MARKER_WIDTH = 2 };
 
 /* A branch of an opened graph. Its first frame hides the others, and its last the forks. */
 struct twig {
-    struct branch branch; /* the labels are in outline_row.labels */
+    struct branch branch; /* the names are in outline_row.names */
     bool shows_frames, shows_forks, has_forks;
 };
 
 struct outline_row {
     VECTOR(struct twig) twigs; /* depth first */
-    label_list labels;
+    name_id_list naming;
     bool is_built, is_open, is_hidden;
     bool is_reached; /* the rows above it are all open */
 };
@@ -21,16 +21,16 @@ static void build_twigs(struct outline *outline, uint32_t place) {
     graph_build(&outline->graph, &outline->table.rows, place);
     row->is_built = true;
     if (!graph->inner.count)
-        vector_append(&row->labels, graph->labels.items, graph->labels.count);
+        vector_append(&row->naming, graph->naming.items, graph->naming.count);
     vector_each (branch, &graph->branches) {
         struct twig twig = {*branch};
         if (graph->inner.count) {
             twig.branch = (struct branch){.total = branch->self,
                                           .base = branch->base,
                                           .depth = 1,
-                                          .first_label = (uint32_t)row->labels.count};
-            graph_stack(graph, branch, &row->labels);
-            twig.branch.label_count = (uint32_t)row->labels.count - twig.branch.first_label;
+                                          .first_name = (uint32_t)row->naming.count};
+            graph_stack(graph, branch, &row->naming);
+            twig.branch.label_count = (uint32_t)row->naming.count - twig.branch.first_name;
         } else if (branch->parent != NOT_FOUND) {
             row->twigs.items[branch->parent].has_forks = true;
         }
@@ -88,7 +88,7 @@ void outline_destroy(struct outline *outline) {
         return;
     for (size_t place = 0; place < outline->table.rows.all.count; place++) {
         vector_deinit(&outline->rows[place].twigs);
-        vector_deinit(&outline->rows[place].labels);
+        vector_deinit(&outline->rows[place].naming);
     }
     free(outline->rows);
     vector_deinit(&outline->lines);
@@ -174,7 +174,7 @@ static size_t write_twig_line(const struct outline *outline, struct outline_line
         output_char(output, ' ');
     }
     if (branch->label_count)
-        write_frame(rows, row->labels.items[branch->first_label + line.frame], output);
+        write_frame(rows, row->naming.items[branch->first_name + line.frame], output);
     else
         output_text(output, "[...]");
     return column;
@@ -205,7 +205,7 @@ function_id outline_function(const struct outline *outline, size_t place) {
     const struct branch *branch =
         line.twig == NOT_FOUND ? NULL : &opened->twigs.items[line.twig].branch;
     if (branch && branch->label_count)
-        return rows->labels->all.items[opened->labels.items[branch->first_label + line.frame]]
+        return rows->naming->all.items[opened->naming.items[branch->first_name + line.frame]]
             .function;
     const struct row *row = &rows->all.items[line.row];
     for (size_t i = 0; i < COUNT_OF(keys); i++)

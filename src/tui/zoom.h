@@ -11,11 +11,11 @@ struct zoom {
 typedef VECTOR(struct zoom) zoom_stack;
 
 /* To the stacks that have a function of that name. */
-void zoom_into_function(zoom_stack *zooms, const struct labels *labels, function_id function);
-/* To the samples in an object, which is in the labels' strings; `with_calls` to all stacks that
+void zoom_into_function(zoom_stack *zooms, const struct naming *naming, function_id function);
+/* To the samples in an object, which is in naming.strings; `with_calls` to all stacks that
  * have it. */
-void zoom_into_object(zoom_stack *zooms, const struct labels *labels, string_id object,
+void zoom_into_object(zoom_stack *zooms, const struct naming *naming, string_id object,
                       bool with_calls);
 /* To the samples that have this value of FIELD_COMM, FIELD_PID or FIELD_TGID. */
-void zoom_into_thread(zoom_stack *zooms, struct labels *labels, enum field field, uint64_t key);
+void zoom_into_thread(zoom_stack *zooms, struct naming *naming, enum field field, uint64_t key);
 void zoom_out(zoom_stack *zooms);

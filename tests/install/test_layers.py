@@ -9,7 +9,7 @@ class Layers(Case):
         super().setUp()
         (self.folder / "docs").mkdir()
         shutil.copy(ROOT / "docs/architecture.md", self.folder / "docs")
-        self.write("src/formats/good.c", '#include "aggregate/labels.h"\n#include "base/table.h"\n')
+        self.write("src/formats/good.c", '#include "aggregate/naming.h"\n#include "base/table.h"\n')
         self.objects = [self.build("one", "int two(void); int one(void) { return two(); }")]
 
     def build(self, name, text):

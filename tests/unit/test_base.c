@@ -43,7 +43,7 @@ TEST(prefix_tree_agrees_with_a_plain_table) {
         uint32_t node = 0;
         for (uint32_t depth = next_random(&seed) % 12; depth; depth--) {
             struct prefix_node step = {node, next_random(&seed) % 3};
-            node = prefix_tree_child(&tree, node, step.label);
+            node = prefix_tree_child(&tree, node, step.item);
             assert_int_equal(node, table_intern(&plain, &step, sizeof step) + 1);
         }
     }

@@ -17,7 +17,7 @@ static void gather_touches(struct cache_lines *lines) {
             continue;
         struct touch touch = {
             entry, access_of(profile, entry), &profile->contexts.items[entry->context],
-            profile->stacks.nodes.items[entry->stack].label, tallies_of(profile, entry)};
+            profile->stacks.nodes.items[entry->stack].item, tallies_of(profile, entry)};
         tallies_add(&lines->all, touch.tallies, entry->weight.samples);
         vector_push(&lines->touches, touch);
     }

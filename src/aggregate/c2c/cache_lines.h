@@ -3,7 +3,7 @@
 
 #include "aggregate/c2c/c2c_options.h"
 #include "aggregate/c2c/memory_tally.h"
-#include "aggregate/labels.h"
+#include "aggregate/naming.h"
 
 /* One entry that has an access. */
 struct touch {

@@ -2,7 +2,7 @@
  * the recursion. */
 #pragma once
 
-#include "aggregate/labels.h"
+#include "aggregate/naming.h"
 
 struct tally {
     struct weight own;   /* of samples taken here, in inlined code too */
@@ -30,13 +30,13 @@ struct annotated_place {
 };
 
 struct annotation {
-    const struct labels *labels;
+    const struct naming *naming;
     TABLE(struct annotated_line) lines; /* the first is the whole function; parents come first */
     VECTOR(struct annotated_place) places;
 };
 
 /* `wanted` is by function, and `chosen` by event. `zoomed`, by entry, may be NULL. */
-void annotation_init(struct annotation *annotation, const struct labels *labels, const bool *wanted,
+void annotation_init(struct annotation *annotation, const struct naming *naming, const bool *wanted,
                      const bool *chosen, const bool *zoomed);
 void annotation_deinit(struct annotation *annotation);
 

@@ -6,7 +6,7 @@
 struct flame_frame {
     uint32_t node;  /* in the tree; 0 for the whole */
     uint32_t depth; /* 0 for the whole; then commands, if the input has them */
-    string_id name; /* in labels.strings; 0 for the whole */
+    string_id name; /* in naming.strings; 0 for the whole */
     uint64_t start; /* the weight to its left */
 };
 
@@ -16,5 +16,5 @@ typedef VECTOR(struct flame_frame) flame_frames;
  * Those that weigh at least `least`: depth first, siblings by name. The tree's roots are commands.
  * `weights` are by node, and include all below it.
  */
-flame_frames list_flame_frames(const struct call_tree *tree, const struct labels *labels,
+flame_frames list_flame_frames(const struct call_tree *tree, const struct naming *naming,
                                const uint64_t *weights, uint64_t least);

@@ -8,7 +8,7 @@ enum { AHEAD = 16 }; /* how far the nodes of strands are prefetched */
 struct strand {
     struct weight weight;
     uint32_t node;
-    uint32_t key; /* the node's label, or its function */
+    uint32_t key; /* the node's name, or its function */
     /* Walking down: the row's own samples under the node, and whether it is those or the rest. */
     uint32_t first_own, own_count : 31, is_own : 1;
 };
@@ -22,7 +22,7 @@ struct own_ending {
 /* The strands that go on to the same frame. */
 struct bundle {
     struct branch branch;
-    label_id label;
+    name_id name;
     uint32_t first_strand, strand_count;
 };
 
@@ -32,7 +32,7 @@ struct graph_scratch {
     bool by_line;
     VECTOR(struct own_ending) own; /* by node, and one more */
     VECTOR(uint32_t) outer;
-    uint32_t *bundle_of; /* by label or function: one more than its place in `forks` */
+    uint32_t *bundle_of; /* by name or function: one more than its place in `forks` */
     VECTOR(struct strand) strands, next; /* `strands` holds those of `pending`, in its order */
     VECTOR(struct bundle) pending, forks;
 };
@@ -51,15 +51,15 @@ void graph_deinit(struct graph *graph) {
     free(scratch);
     vector_deinit(&graph->branches);
     vector_deinit(&graph->inner);
-    vector_deinit(&graph->labels);
+    vector_deinit(&graph->naming);
 }
 
-static uint32_t key_of(const struct graph_scratch *scratch, label_id label) {
-    return scratch->by_line ? label : scratch->rows->labels->all.items[label].function;
+static uint32_t key_of(const struct graph_scratch *scratch, name_id name) {
+    return scratch->by_line ? name : scratch->rows->naming->all.items[name].function;
 }
 
 static inline void add_strand(struct graph_scratch *scratch, struct strand strand) {
-    strand.key = key_of(scratch, scratch->calls->nodes[strand.node].label);
+    strand.key = key_of(scratch, scratch->calls->nodes[strand.node].name);
     vector_push(&scratch->next, strand);
 }
 
@@ -123,7 +123,7 @@ static struct weight find_forks(struct graph_scratch *scratch) {
         uint32_t *place = &scratch->bundle_of[strand->key];
         if (!*place) {
             vector_push(&scratch->forks,
-                        (struct bundle){.label = scratch->calls->nodes[strand->node].label});
+                        (struct bundle){.name = scratch->calls->nodes[strand->node].name});
             *place = (uint32_t)scratch->forks.count;
         }
         weight_add(&scratch->forks.items[*place - 1].branch.total, strand->weight);
@@ -131,22 +131,22 @@ static struct weight find_forks(struct graph_scratch *scratch) {
         weight_add(&whole, strand->weight);
     }
     vector_each (fork, &scratch->forks)
-        scratch->bundle_of[key_of(scratch, fork->label)] = 0;
+        scratch->bundle_of[key_of(scratch, fork->name)] = 0;
     return whole;
 }
 
 /* Equal weights come by descending address, as in perf. */
-static int break_tie(const struct labels *labels, label_id a, label_id b) {
-    const struct function *x = function_of(labels, a), *y = function_of(labels, b);
+static int break_tie(const struct naming *naming, name_id a, name_id b) {
+    const struct function *x = function_of(naming, a), *y = function_of(naming, b);
     int order = COMPARE(y->inlined ? 0 : y->start, x->inlined ? 0 : x->start);
-    return order ? order : compare_labels(labels, a, b);
+    return order ? order : compare_names(naming, a, b);
 }
 
 static int compare_forks(const void *left, const void *right, void *context) {
     const struct graph_scratch *scratch = context;
     const struct bundle *a = left, *b = right;
     int order = COMPARE(b->branch.total.period, a->branch.total.period);
-    return order ? order : break_tie(scratch->rows->labels, a->label, b->label);
+    return order ? order : break_tie(scratch->rows->naming, a->name, b->name);
 }
 
 static bool is_list(const struct graph_options *options) {
@@ -188,8 +188,8 @@ static void queue_forks(struct graph_scratch *scratch, struct branch model, stru
         model.total = fork.branch.total;
         model.is_last = i + 1 == all && !has_rest;
         vector_push(&scratch->pending,
-                    (struct bundle){model, fork.label, (uint32_t)scratch->strands.count, 0});
-        scratch->bundle_of[key_of(scratch, fork.label)] = (uint32_t)scratch->pending.count;
+                    (struct bundle){model, fork.name, (uint32_t)scratch->strands.count, 0});
+        scratch->bundle_of[key_of(scratch, fork.name)] = (uint32_t)scratch->pending.count;
         scratch->strands.count += fork.strand_count;
     }
     vector_reserve(&scratch->strands, scratch->strands.count);
@@ -201,7 +201,7 @@ static void queue_forks(struct graph_scratch *scratch, struct branch model, stru
         scratch->strands.items[bundle->first_strand + bundle->strand_count++] = *strand;
     }
     for (size_t i = first_queued; i < scratch->pending.count; i++)
-        scratch->bundle_of[key_of(scratch, scratch->pending.items[i].label)] = 0;
+        scratch->bundle_of[key_of(scratch, scratch->pending.items[i].name)] = 0;
 }
 
 /* Follows a bundle until it forks or some of it ends, and queues what comes after. */
@@ -209,10 +209,10 @@ static void grow(struct graph *graph, struct bundle bundle) {
     struct graph_scratch *scratch = graph->scratch;
     struct branch branch = bundle.branch;
     struct weight onward = {0};
-    branch.first_label = (uint32_t)graph->labels.count;
+    branch.first_name = (uint32_t)graph->naming.count;
     scratch->forks.count = scratch->next.count = 0;
     while (scratch->strands.count > bundle.first_strand) {
-        vector_push(&graph->labels, bundle.label);
+        vector_push(&graph->naming, bundle.name);
         branch.label_count++;
         scratch->next.count = 0;
         for (size_t i = bundle.first_strand; i < scratch->strands.count; i++) {
@@ -227,7 +227,7 @@ static void grow(struct graph *graph, struct bundle bundle) {
         scratch->strands.count = bundle.first_strand;
         onward = find_forks(scratch);
         if (scratch->forks.count == 1 && onward.samples == branch.total.samples) {
-            bundle.label = scratch->forks.items->label;
+            bundle.name = scratch->forks.items->name;
             vector_append(&scratch->strands, scratch->next.items, scratch->next.count);
         }
     }
@@ -324,10 +324,10 @@ static int compare_by_self(const void *left, const void *right, void *context) {
         a = a_is_deeper ? parent_branch(graph, a) : a;
         b = a_is_deeper ? b : parent_branch(graph, b);
     }
-    return a->first_label == b->first_label
+    return a->first_name == b->first_name
                ? longer_first
-               : break_tie(graph->scratch->rows->labels, graph->labels.items[a->first_label],
-                           graph->labels.items[b->first_label]);
+               : break_tie(graph->scratch->rows->naming, graph->naming.items[a->first_name],
+                           graph->naming.items[b->first_name]);
 }
 
 static void list_stacks(struct graph *graph, const struct rows *rows) {
@@ -347,14 +347,14 @@ static struct graph_scratch *create_scratch(const struct rows *rows) {
     *scratch = (struct graph_scratch){
         .by_line = rows->options->graph.by_address,
         .calls = &rows->tree->calls,
-        .bundle_of = allocate(rows->labels->all.count, sizeof *scratch->bundle_of)};
+        .bundle_of = allocate(rows->naming->all.count, sizeof *scratch->bundle_of)};
     return scratch;
 }
 
 void graph_build(struct graph *graph, const struct rows *rows, uint32_t place) {
     const struct row *row = &rows->all.items[place];
     struct weight whole = row_weights(rows, place)[rows->main_event].total;
-    graph->branches.count = graph->inner.count = graph->labels.count = 0;
+    graph->branches.count = graph->inner.count = graph->naming.count = 0;
     if (!row_has_graph(rows, place))
         return;
     struct graph_scratch *scratch = graph->scratch =
@@ -373,12 +373,12 @@ void graph_build(struct graph *graph, const struct rows *rows, uint32_t place) {
         list_stacks(graph, rows);
 }
 
-void graph_stack(const struct graph *graph, const struct branch *last, label_list *stack) {
+void graph_stack(const struct graph *graph, const struct branch *last, name_id_list *stack) {
     size_t end = stack->count;
     for (const struct branch *branch = last; branch; branch = parent_branch(graph, branch))
         end += branch->label_count;
     vector_extend(stack, end);
     for (const struct branch *branch = last; branch; branch = parent_branch(graph, branch))
         for (uint32_t i = branch->label_count; i--;)
-            stack->items[--end] = graph->labels.items[branch->first_label + i];
+            stack->items[--end] = graph->naming.items[branch->first_name + i];
 }

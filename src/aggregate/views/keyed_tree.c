@@ -27,14 +27,14 @@ static uint32_t classify(void *context, const struct entry *entry) {
     uint32_t *known = &sorting->recent[entry->context % RECENT_CONTEXTS].class;
     const bool *zoomed = sorting->tree->options->zoomed;
     if ((sorting->chosen && !sorting->chosen[entry->event]) ||
-        (zoomed && !zoomed[entry - sorting->tree->labels->profile->entries.items]))
+        (zoomed && !zoomed[entry - sorting->tree->naming->profile->entries.items]))
         return NOT_FOUND;
     if (*known && last->event == entry->event && last->context == entry->context &&
         last->time == entry->time && last->access == entry->access &&
         !(sorting->wanted & (BRANCH_KEYS | 1 << FIELD_PARENT)))
         return *known - 1;
     struct sample_keys keys =
-        keys_of_sample(sorting->wanted, sorting->tree->labels, entry, &sorting->sources);
+        keys_of_sample(sorting->wanted, sorting->tree->naming, entry, &sorting->sources);
     struct root_class class = {entry->event,
                                table_intern(&sorting->tree->sample_keys, &keys, sizeof keys)};
     sorting->recent[entry->context % RECENT_CONTEXTS].entry = *entry;
@@ -42,17 +42,17 @@ static uint32_t classify(void *context, const struct entry *entry) {
     return *known - 1;
 }
 
-void keyed_tree_init(struct keyed_tree *tree, struct labels *labels, const struct layout *layout,
+void keyed_tree_init(struct keyed_tree *tree, struct naming *naming, const struct layout *layout,
                      const struct view_options *options, const bool *chosen, unsigned threads) {
-    *tree = (struct keyed_tree){labels, layout, options};
+    *tree = (struct keyed_tree){naming, layout, options};
     struct sorting sorting = {
         tree, chosen, keys_down_to(layout, layout->levels), {.label_names = layout->label_names}};
     if (layout->level_of[FIELD_PARENT])
         sorting.sources.parent_of_stack =
-            find_parents(labels, options->parent ? options->parent : DEFAULT_PARENT_PATTERN);
-    call_tree_init_loosely(&tree->calls, labels, (struct classifier){classify, &sorting}, threads);
+            find_parents(naming, options->parent ? options->parent : DEFAULT_PARENT_PATTERN);
+    call_tree_init_loosely(&tree->calls, naming, (struct classifier){classify, &sorting}, threads);
     EACH_CHILD (root, &tree->calls, 0) {
-        struct root_class class = sorting.classes.items[tree->calls.nodes[root].label];
+        struct root_class class = sorting.classes.items[tree->calls.nodes[root].name];
         struct keyed_root *last = tree->roots.count ? &vector_last(&tree->roots) : NULL;
         if (last && last->event == class.event && last->keys == class.keys)
             last->end = tree->calls.nodes[root].end;
@@ -63,14 +63,14 @@ void keyed_tree_init(struct keyed_tree *tree, struct labels *labels, const struc
     vector_sort_by_key(&tree->roots);
     table_deinit(&sorting.classes);
     free(sorting.sources.parent_of_stack);
-    tree->row_of_label = allocate(labels->all.count, sizeof *tree->row_of_label);
+    tree->row_of_name = allocate(naming->all.count, sizeof *tree->row_of_name);
 }
 
 void keyed_tree_deinit(struct keyed_tree *tree) {
     call_tree_deinit(&tree->calls);
     table_deinit(&tree->sample_keys);
     vector_deinit(&tree->roots);
-    free(tree->row_of_label);
+    free(tree->row_of_name);
 }
 
 struct root_span roots_of_event(const struct keyed_tree *tree, event_id event) {

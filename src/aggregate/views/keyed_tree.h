@@ -10,13 +10,13 @@ struct keyed_root {
     uint32_t keys;      /* in keyed_tree.sample_keys */
 };
 
-/* Which row a label stands for, while one root is counted at one level. */
-struct row_of_label {
+/* Which row a name stands for, while one root is counted at one level. */
+struct row_of_name {
     uint32_t scan, row;
 };
 
 struct keyed_tree {
-    struct labels *labels;
+    struct naming *naming;
     const struct layout *layout;
     const struct view_options *options;
     struct call_tree calls;
@@ -24,12 +24,12 @@ struct keyed_tree {
     VECTOR(struct keyed_root) roots; /* by event, then by node */
 
     /* Room for counting rows, which sections share so that each costs only what it holds. */
-    struct row_of_label *row_of_label;
+    struct row_of_name *row_of_name;
     uint32_t scans;
 };
 
 /* The pointers must outlive the tree. `chosen`, by event id, may be NULL for all. */
-void keyed_tree_init(struct keyed_tree *tree, struct labels *labels, const struct layout *layout,
+void keyed_tree_init(struct keyed_tree *tree, struct naming *naming, const struct layout *layout,
                      const struct view_options *options, const bool *chosen, unsigned threads);
 void keyed_tree_deinit(struct keyed_tree *tree);
 

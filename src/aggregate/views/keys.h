@@ -1,11 +1,11 @@
 /* The keys that --sort and --fields name. A new one is a row in one of the two tables. */
 #pragma once
 
-#include "aggregate/labels.h"
+#include "aggregate/naming.h"
 
 /* What a key's 64 bits hold, which says how it is ordered and written. */
 enum key_kind {
-    KEY_NAME,          /* an id in the labels' strings */
+    KEY_NAME,          /* an id in naming.strings */
     KEY_NUMBERED_NAME, /* a number in the upper half, and such a name */
     KEY_CPU,
     KEY_TIME,
@@ -24,13 +24,13 @@ enum key_kind {
     ROW(PID, "pid", "tid", "Pid:Command", KEY_NUMBERED_NAME, PAIR(NUMBER(TID), NAME(THREAD)))      \
     ROW(TGID, "tgid", "", "Tgid:Command", KEY_NUMBERED_NAME, PAIR(NUMBER(PID), NAME(PROCESS)))     \
     ROW(CPU, "cpu", "", "CPU", KEY_CPU, NUMBER(CPU))                                               \
-    ROW(LABELS, "labels", "label", "Labels", KEY_NAME, shown_labels(labels, context))              \
+    ROW(LABELS, "labels", "label", "Labels", KEY_NAME, shown_labels(naming, context))              \
     ROW(TIME, "time", "", "Time", KEY_TIME, entry->time)                                           \
     ROW(PARENT, "parent", "", "Parent symbol", KEY_NAME, sources->parent_of_stack[entry->stack])   \
     ROW(DSO_FROM, "dso_from", "", "Source Shared Object", KEY_NAME,                                \
-        labels->functions.items[BRANCH_END(true)].object)                                          \
+        naming->functions.items[BRANCH_END(true)].object)                                          \
     ROW(DSO_TO, "dso_to", "", "Target Shared Object", KEY_NAME,                                    \
-        labels->functions.items[BRANCH_END(false)].object)                                         \
+        naming->functions.items[BRANCH_END(false)].object)                                         \
     ROW(SYM_FROM, "symbol_from", "", "Source Symbol", KEY_FUNCTION, BRANCH_END(true))              \
     ROW(SYM_TO, "symbol_to", "", "Target Symbol", KEY_FUNCTION, BRANCH_END(false))                 \
     ROW(LATENCY, "local_weight", "", "Local Weight", KEY_COUNT, access->latency)                   \
@@ -38,7 +38,7 @@ enum key_kind {
     ROW(SNOOP, "snoop", "", "Snoop", KEY_NAME, SOURCE(SNOOP))                                      \
     ROW(TLB, "tlb", "", "TLB access", KEY_NAME, SOURCE(TLB))                                       \
     ROW(LOCKED, "locked", "", "Locked", KEY_NAME, SOURCE(LOCK))                                    \
-    ROW(DATA, "symbol_daddr", "", "Data Symbol", KEY_NAME, shown_data(labels, access))             \
+    ROW(DATA, "symbol_daddr", "", "Data Symbol", KEY_NAME, shown_data(naming, access))             \
     LABEL_KEY(ROW, 0)                                                                              \
     LABEL_KEY(ROW, 1)                                                                              \
     LABEL_KEY(ROW, 2)                                                                              \
@@ -46,7 +46,7 @@ enum key_kind {
 
 /* Any other name is that of a label: of a run, a sample, a branch, or a tracepoint's field. */
 #define LABEL_KEY(ROW, n)                                                                          \
-    ROW(LABEL_##n, "", "", "", KEY_NAME, shown_label(labels, context, sources->label_names[n].text))
+    ROW(LABEL_##n, "", "", "", KEY_NAME, shown_label(naming, context, sources->label_names[n].text))
 
 enum { LABEL_KEYS = 8 };
 
@@ -106,16 +106,16 @@ struct key_sources {
     const struct label_name *label_names;
 };
 
-/* Adds names to the labels' strings. */
-struct sample_keys keys_of_sample(key_set wanted, struct labels *labels, const struct entry *entry,
+/* Adds names to naming.strings. */
+struct sample_keys keys_of_sample(key_set wanted, struct naming *naming, const struct entry *entry,
                                   const struct key_sources *sources);
 /* Self goes to the symbol, but to the line of whatever is inlined there: the source. */
-struct frame_keys keys_of_frame(key_set wanted, const struct labels *labels,
-                                const struct label *symbol, const struct label *source);
+struct frame_keys keys_of_frame(key_set wanted, const struct naming *naming,
+                                const struct frame_name *symbol, const struct frame_name *source);
 /* By stack, the innermost function that matches the valid expression. Release with free(). */
-string_id *find_parents(struct labels *labels, const char *pattern);
+string_id *find_parents(struct naming *naming, const char *pattern);
 
 /* Whether any sample or run has a label of that name. */
 bool has_label(const struct profile *profile, const char *name);
 
-int compare_keys(const struct labels *labels, enum field field, uint64_t a, uint64_t b);
+int compare_keys(const struct naming *naming, enum field field, uint64_t a, uint64_t b);

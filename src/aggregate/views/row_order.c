@@ -19,7 +19,7 @@ static int compare_siblings(const struct rows *rows, uint32_t a, uint32_t b) {
     for (unsigned i = 0; !order && i < fields->count; i++) {
         enum field field = fields->items[i];
         order = (int)field < KEYS
-                    ? compare_keys(rows->labels, field, row_key(rows, &rows->all.items[a], field),
+                    ? compare_keys(rows->naming, field, row_key(rows, &rows->all.items[a], field),
                                    row_key(rows, &rows->all.items[b], field))
                     : compare_figures(rows, a, b, field);
         /* As in perf: of two rows with the same Children, the caller comes first. */

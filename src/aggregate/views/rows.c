@@ -14,7 +14,7 @@ struct row_state {
 struct counter {
     struct rows *rows;
     struct keyed_tree *tree;
-    bool has_row_for_each_label; /* of each root, so those rows are sure to be new */
+    bool has_row_for_each_name; /* of each root, so those rows are sure to be new */
     VECTOR(struct row_state) states;
     /* For graphs: the row of each node and ending under the main event's roots, in their order. */
     VECTOR(uint32_t) node_rows, ending_rows;
@@ -27,16 +27,16 @@ struct counter {
     uint32_t sample_keys[KEYS + 1]; /* likewise */
 };
 
-static uint32_t intern_row(struct counter *counter, unsigned level, label_id symbol,
-                           label_id source) {
+static uint32_t intern_row(struct counter *counter, unsigned level, name_id symbol,
+                           name_id source) {
     struct rows *rows = counter->rows;
-    const struct label *labels = rows->labels->all.items;
+    const struct frame_name *naming = rows->naming->all.items;
     struct row row = {
-        keys_of_frame(counter->keys[level], rows->labels, &labels[symbol], &labels[source]),
+        keys_of_frame(counter->keys[level], rows->naming, &naming[symbol], &naming[source]),
         counter->sample_keys[level], level, NOT_FOUND};
     size_t known = rows->all.count;
     uint32_t place = (uint32_t)known;
-    if (counter->has_row_for_each_label && level == rows->layout->levels)
+    if (counter->has_row_for_each_name && level == rows->layout->levels)
         vector_push(&rows->all, row);
     else if ((place = table_intern(&rows->all, &row, offsetof(struct row, parent))) < known)
         return place;
@@ -49,22 +49,22 @@ static uint32_t intern_row(struct counter *counter, unsigned level, label_id sym
     return place;
 }
 
-static inline uint32_t row_of_label(struct counter *counter, label_id label) {
-    struct row_of_label *known = &counter->tree->row_of_label[label];
+static inline uint32_t row_of_name(struct counter *counter, name_id name) {
+    struct row_of_name *known = &counter->tree->row_of_name[name];
     if (known->scan != counter->tree->scans)
-        *known = (struct row_of_label){counter->tree->scans,
-                                       intern_row(counter, counter->level, label, label)};
+        *known = (struct row_of_name){counter->tree->scans,
+                                      intern_row(counter, counter->level, name, name)};
     return known->row;
 }
 
 static bool looks_into_symbols(const struct keyed_tree *tree) {
-    return tree->labels->options.lines || tree->layout->level_of[FIELD_INNERMOST];
+    return tree->naming->options.lines || tree->layout->level_of[FIELD_INNERMOST];
 }
 
 static uint32_t row_of_location(struct counter *counter, location_id sampled) {
-    struct label_span span = labels_of(counter->rows->labels, sampled);
+    struct name_span span = names_of(counter->rows->naming, sampled);
     return span.count == 1 || !looks_into_symbols(counter->tree)
-               ? row_of_label(counter, span.items[0])
+               ? row_of_name(counter, span.items[0])
                : intern_row(counter, counter->level, span.items[0], span.items[span.count - 1]);
 }
 
@@ -77,10 +77,10 @@ static void count_endings(struct counter *counter, uint32_t node, bool is_for_gr
     for (uint32_t i = calls->nodes[node].first_ending; i < calls->nodes[node + 1].first_ending;
          i++) {
         if (i + AHEAD < calls->endings.count)
-            prefetch(&counter->rows->labels->first.items[calls->endings.items[i + AHEAD].sampled]);
+            prefetch(&counter->rows->naming->first.items[calls->endings.items[i + AHEAD].sampled]);
         if (i + AHEAD / 2 < calls->endings.count)
-            prefetch(labels_of(counter->rows->labels, calls->endings.items[i + AHEAD / 2].sampled)
-                         .items);
+            prefetch(
+                names_of(counter->rows->naming, calls->endings.items[i + AHEAD / 2].sampled).items);
         uint32_t row = row_of_location(counter, calls->endings.items[i].sampled);
         weight_add(&weight_of(counter, row)->self, endings_weight(calls, i, i + 1));
         if (!subtree_has(counter->states.items[row].counted, node))
@@ -106,8 +106,8 @@ static void scan_root(struct counter *counter, const struct keyed_root *root, bo
         if (has_children && calls->nodes[node].parent) {
             const struct call_node *later =
                 &calls->nodes[node + AHEAD < root->end ? node + AHEAD : node];
-            prefetch(&counter->tree->row_of_label[later->parent ? later->label : 0]);
-            row = row_of_label(counter, calls->nodes[node].label);
+            prefetch(&counter->tree->row_of_name[later->parent ? later->name : 0]);
+            row = row_of_name(counter, calls->nodes[node].name);
             if (is_outermost(&counter->states.items[row].counted, calls, node))
                 weight_add(&weight_of(counter, row)->total, node_total(calls, node));
         }
@@ -174,7 +174,7 @@ static void count_event(struct counter *counter) {
     struct rows *rows = counter->rows;
     event_id event = rows->events[counter->place];
     struct weight *total = &rows->totals[counter->place],
-                  excluded = rows->labels->profile->events.items[event].excluded;
+                  excluded = rows->naming->profile->events.items[event].excluded;
     struct root_span roots = roots_of_event(counter->tree, event);
     vector_each (root, &roots) {
         count_root(counter, root);
@@ -241,7 +241,7 @@ void rows_init(struct rows *rows, struct keyed_tree *tree, const event_id *event
     const struct view_options *options = tree->options;
     *rows = (struct rows){
         .tree = tree,
-        .labels = tree->labels,
+        .naming = tree->naming,
         .layout = tree->layout,
         .options = options,
         .events = events,
@@ -250,7 +250,7 @@ void rows_init(struct rows *rows, struct keyed_tree *tree, const event_id *event
         .totals = allocate(event_count, sizeof *rows->totals)};
     rows->has_graphs =
         options->graph.mode != GRAPH_NONE &&
-        tree->labels->profile->events.items[events[rows->main_event]].flags & EVENT_HAS_STACKS;
+        tree->naming->profile->events.items[events[rows->main_event]].flags & EVENT_HAS_STACKS;
     struct counter counter = {rows, tree,
                               event_count == 1 && rows->layout->level_of[FIELD_SYM] &&
                                   !looks_into_symbols(tree)};

@@ -27,7 +27,7 @@ struct row_weight {
 
 struct rows {
     const struct keyed_tree *tree;
-    const struct labels *labels;
+    const struct naming *naming;
     const struct layout *layout;
     const struct view_options *options;
     const event_id *events;

@@ -3,7 +3,7 @@
 
 #include "formats/import/callgrind.h"
 
-/* Strings are those of the labels. */
+/* Strings are those of the naming. */
 struct routine {
     string_id object, name; /* the key, as it is for KCachegrind */
     string_id file;
@@ -28,7 +28,7 @@ struct numbering {
 
 struct callgrind_writer {
     const struct format_job *job;
-    struct labels labels;
+    struct naming naming;
     TABLE(struct routine) routines;
     TABLE(struct cost) costs;
     struct numbering objects, files, names;
@@ -40,15 +40,15 @@ static uint32_t add_routine(struct callgrind_writer *writer, string_id object, s
 }
 
 /* Where a node is. A routine is filed under the least of the files that it has lines in. */
-static struct cost site_of(struct callgrind_writer *writer, label_id id, uint32_t column) {
-    const struct label *label = &writer->labels.all.items[id];
-    const struct function *function = function_of(&writer->labels, id);
+static struct cost site_of(struct callgrind_writer *writer, name_id id, uint32_t column) {
+    const struct frame_name *name = &writer->naming.all.items[id];
+    const struct function *function = function_of(&writer->naming, id);
     uint32_t routine =
         add_routine(writer, function->kind == OBJECT_NONE ? 0 : function->object, function->name);
     string_id *file = &writer->routines.items[routine].file;
-    if (label->file && (!*file || compare_strings(&writer->labels.strings, label->file, *file) < 0))
-        *file = label->file;
-    return (struct cost){routine, label->file, label->line, NOT_FOUND, column};
+    if (name->file && (!*file || compare_strings(&writer->naming.strings, name->file, *file) < 0))
+        *file = name->file;
+    return (struct cost){routine, name->file, name->line, NOT_FOUND, column};
 }
 
 static struct cost *find_cost(struct callgrind_writer *writer, struct cost key) {
@@ -62,20 +62,20 @@ static struct cost *find_cost(struct callgrind_writer *writer, struct cost key) 
 static void add_costs(struct callgrind_writer *writer, struct selection *selection,
                       uint32_t column) {
     const struct format_options *options = writer->job->options;
-    struct cost root = {add_routine(writer, 0, labels_show(&writer->labels, "[root]")),
+    struct cost root = {add_routine(writer, 0, naming_show(&writer->naming, "[root]")),
                         .column = column};
     bool has_stacks = profile_has_stacks(selection->profile);
     struct call_tree tree;
-    call_tree_init(&tree, &writer->labels, by_command(selection));
+    call_tree_init(&tree, &writer->naming, by_command(selection));
     for (uint32_t node = 1; node < tree.count; node++) {
         if (!tree.nodes[node].parent)
             continue;
         const struct call_node *parent = &tree.nodes[tree.nodes[node].parent];
-        struct cost own = site_of(writer, tree.nodes[node].label, column);
+        struct cost own = site_of(writer, tree.nodes[node].name, column);
         uint64_t weight = format_weight(options, node_self(&tree, node));
         if (weight)
             find_cost(writer, own)->weight += weight;
-        struct cost call = parent->parent ? site_of(writer, parent->label, column) : root;
+        struct cost call = parent->parent ? site_of(writer, parent->name, column) : root;
         call.callee = own.routine;
         if (call.routine == call.callee || !(parent->parent || has_stacks))
             continue;
@@ -90,15 +90,15 @@ static int compare_routines(const struct callgrind_writer *writer, uint32_t left
     if (left == right || left == NOT_FOUND || right == NOT_FOUND)
         return COMPARE(right, left);
     const struct routine *a = &writer->routines.items[left], *b = &writer->routines.items[right];
-    int order = compare_strings(&writer->labels.strings, a->object, b->object);
-    return order ? order : compare_strings(&writer->labels.strings, a->name, b->name);
+    int order = compare_strings(&writer->naming.strings, a->object, b->object);
+    return order ? order : compare_strings(&writer->naming.strings, a->name, b->name);
 }
 
 static int compare_costs(const void *left, const void *right, void *context) {
     const struct callgrind_writer *writer = context;
     const struct cost *a = left, *b = right;
     int order = compare_routines(writer, a->routine, b->routine);
-    order = order ? order : compare_strings(&writer->labels.strings, a->file, b->file);
+    order = order ? order : compare_strings(&writer->naming.strings, a->file, b->file);
     order = order ? order : COMPARE(a->line, b->line);
     order = order ? order : compare_routines(writer, a->callee, b->callee);
     return order ? order : COMPARE(a->column, b->column);
@@ -116,7 +116,7 @@ static void write_name(struct callgrind_writer *writer, const char *key,
     output_decimal(output, *number);
     output_char(output, ')');
     if (is_new) {
-        const char *text = labels_text(&writer->labels, name);
+        const char *text = naming_text(&writer->naming, name);
         output_format(output, " %s", text[strspn(text, " ")] ? text : "???");
     }
     output_char(output, '\n');
@@ -196,9 +196,9 @@ static bool write_callgrind(const struct profile *profile, const struct format_j
     if (!selections)
         return false;
     struct callgrind_writer writer = {job};
-    struct label_options options = job->options->labels;
+    struct naming_options options = job->options->naming;
     options.grouping = GROUP_BY_SYMBOL; /* which keeps the folders of files */
-    labels_init(&writer.labels, profile, &options);
+    naming_init(&writer.naming, profile, &options);
     for (uint32_t column = 0; column < count; column++)
         add_costs(&writer, &selections[column], column);
     vector_sort(&writer.costs, compare_costs, &writer);
@@ -215,7 +215,7 @@ static bool write_callgrind(const struct profile *profile, const struct format_j
     vector_deinit(&writer.names.of_string);
     table_deinit(&writer.costs);
     table_deinit(&writer.routines);
-    labels_deinit(&writer.labels);
+    naming_deinit(&writer.naming);
     selections_destroy(selections, count);
     return true;
 }

@@ -45,16 +45,16 @@ struct firefox {
     const struct format_options *options;
     struct timeline timeline;
     struct json json;
-    TABLE(string_id) strings, libraries; /* of labels.strings */
+    TABLE(string_id) strings, libraries; /* of naming.strings */
 };
 
 static uint32_t place_of_string(struct firefox *file, string_id string) {
     return table_intern(&file->strings, &string, sizeof string);
 }
 
-static enum category category_of(const struct labels *labels, label_id label) {
-    const struct function *function = function_of(labels, label);
-    const char *name = labels_text(labels, function->name);
+static enum category category_of(const struct naming *naming, name_id id) {
+    const struct function *function = function_of(naming, id);
+    const char *name = naming_text(naming, function->name);
     return is_wait_frame(name)              ? CATEGORY_WAIT
            : !strcmp(name, CUT_NAME)        ? CATEGORY_OTHER
            : is_kernel_code(function->kind) ? CATEGORY_KERNEL
@@ -63,16 +63,16 @@ static enum category category_of(const struct labels *labels, label_id label) {
 }
 
 /* `caller` is NULL for an outermost frame. */
-static struct frame_row frame_of(struct firefox *file, struct tables *tables, label_id id,
+static struct frame_row frame_of(struct firefox *file, struct tables *tables, name_id id,
                                  const struct frame_row *caller) {
-    const struct labels *labels = &file->timeline.labels;
-    const struct label *label = &labels->all.items[id];
-    const struct function *function = function_of(labels, id);
+    const struct naming *naming = &file->timeline.naming;
+    const struct frame_name *name = &naming->all.items[id];
+    const struct function *function = function_of(naming, id);
     struct function_row row = {place_of_string(file, function->name), NOT_FOUND,
-                               label->file ? place_of_string(file, label->file) : NOT_FOUND};
+                               name->file ? place_of_string(file, name->file) : NOT_FOUND};
     struct frame_row frame = {.symbol = NOT_FOUND,
-                              .line = label->line ? label->line : NOT_FOUND,
-                              .category = category_of(labels, id)};
+                              .line = name->line ? name->line : NOT_FOUND,
+                              .category = category_of(naming, id)};
     if (function->inlined && caller) {
         frame.symbol = caller->symbol;
         frame.inline_depth = caller->inline_depth + 1;
@@ -95,7 +95,7 @@ static void tables_init(struct tables *tables, struct firefox *file,
     vector_reserve(&tables->stacks, thread->stacks.count);
     vector_each (stack, &thread->stacks) {
         struct frame_row frame =
-            frame_of(file, tables, stack->label,
+            frame_of(file, tables, stack->name,
                      stack->callers == NOT_FOUND
                          ? NULL
                          : &tables->frames.items[tables->stacks.items[stack->callers].frame]);
@@ -224,14 +224,14 @@ static void write_wait(struct json *json, const struct moment *wait) {
 }
 
 static void write_markers(struct firefox *file, const struct timeline_thread *thread) {
-    const struct labels *labels = &file->timeline.labels;
+    const struct naming *naming = &file->timeline.naming;
     const struct timeline_stack *stacks = thread->stacks.items;
     const moment_list *waits = &thread->waits;
     struct json *json = &file->json;
     open_table(json, "markers", waits->count);
     COLUMN("name", waits,
            write_place(json,
-                       place_of_string(file, function_of(labels, stacks[row->stack].label)->name)));
+                       place_of_string(file, function_of(naming, stacks[row->stack].name)->name)));
     COLUMN("startTime", waits, write_time(json, NULL, row->start));
     COLUMN("endTime", waits, write_time(json, NULL, time_after(row->start, row->weight.period)));
     COLUMN("phase", waits, json_number(json, NULL, PHASE_INTERVAL));
@@ -241,14 +241,14 @@ static void write_markers(struct firefox *file, const struct timeline_thread *th
 }
 
 static void write_thread(struct firefox *file, const struct timeline_thread *thread) {
-    const struct labels *labels = &file->timeline.labels;
+    const struct naming *naming = &file->timeline.naming;
     struct json *json = &file->json;
     char *pid = thread->pid == NO_ID ? copy_text("unknown") : format_text("%d", thread->pid),
          *nameless = format_text("unknown-%td", thread - file->timeline.threads.items);
     json_open_object(json, NULL);
-    json_text(json, "name", labels_text(labels, thread->name));
+    json_text(json, "name", naming_text(naming, thread->name));
     if (thread->process)
-        json_text(json, "processName", labels_text(labels, thread->process));
+        json_text(json, "processName", naming_text(naming, thread->process));
     json_text(json, "pid", pid);
     if (thread->tid == NO_ID)
         json_text(json, "tid", nameless);
@@ -365,15 +365,15 @@ static void write_library(struct json *json, const char *name) {
 static bool write_firefox(const struct profile *profile, const struct format_job *job) {
     struct firefox file = {job->options};
     struct json *json = &file.json;
-    const struct labels *labels = &file.timeline.labels;
+    const struct naming *naming = &file.timeline.naming;
     if (!timeline_init(&file.timeline, profile, job, GROUP_BY_NAME_AND_OBJECT, true))
         return false;
     json_begin(json, job->output, JSON_COMPACT);
     write_meta(json, &file.timeline);
     COLUMN("threads", &file.timeline.threads, write_thread(&file, row));
-    COLUMN("libs", &file.libraries, write_library(json, labels_text(labels, *row)));
+    COLUMN("libs", &file.libraries, write_library(json, naming_text(naming, *row)));
     json_open_object(json, "shared");
-    COLUMN("stringArray", &file.strings, json_text(json, NULL, labels_text(labels, *row)));
+    COLUMN("stringArray", &file.strings, json_text(json, NULL, naming_text(naming, *row)));
     json_close_object(json);
     json_end(json);
     output_char(job->output, '\n');

@@ -19,7 +19,7 @@ struct item {
 
 struct folder {
     const struct call_tree *tree;
-    const struct labels *labels;
+    const struct naming *naming;
     const uint64_t *weights;
     unsigned columns;
     VECTOR(struct item) pending; /* the next one is last */
@@ -42,14 +42,14 @@ static int compare_backward(const void *left, const void *right) {
 static void add_items(struct folder *folder, uint32_t parent, size_t prefix_length) {
     EACH_CHILD (node, folder->tree, parent) {
         struct item item = {.node = node, .prefix_length = (uint32_t)prefix_length, .ending = ";"};
-        uint32_t label = folder->tree->nodes[item.node].label;
-        if (!parent && !label) { /* an input without commands */
+        uint32_t id = folder->tree->nodes[item.node].name;
+        if (!parent && !id) { /* an input without commands */
             add_items(folder, item.node, 0);
             continue;
         }
         string_id name =
-            parent ? folder->labels->all.items[label].text : command_label(folder->labels, label);
-        item.name = string_of(&folder->labels->strings, name);
+            parent ? folder->naming->all.items[id].text : command_name(folder->naming, id);
+        item.name = string_of(&folder->naming->strings, name);
         if (folder->tree->nodes[node].end > node + 1)
             vector_push(&folder->pending, item);
         const uint64_t *own = &folder->weights[(size_t)item.node * folder->columns];
@@ -73,9 +73,9 @@ static void queue_children(struct folder *folder, uint32_t parent, size_t prefix
 
 /* The roots are commands. `weights` has `columns` numbers for each node, of the stacks that end
  * there. */
-static void write_folded_tree(const struct call_tree *tree, const struct labels *labels,
+static void write_folded_tree(const struct call_tree *tree, const struct naming *naming,
                               const uint64_t *weights, unsigned columns, struct output *output) {
-    struct folder folder = {tree, labels, weights, columns, {0}};
+    struct folder folder = {tree, naming, weights, columns, {0}};
     VECTOR(char) line = {0};
     queue_children(&folder, 0, 0);
     while (folder.pending.count && !output_failed(output)) {
@@ -96,20 +96,20 @@ static bool write_folded(const struct profile *profile, const struct format_job 
     struct selection selection;
     if (!select_for_format(&selection, profile, job))
         return false;
-    struct label_options options = job->options->labels;
+    struct naming_options options = job->options->naming;
     options.grouping = GROUP_BY_NAME;
     options.no_semicolons = true;
-    struct labels labels;
+    struct naming naming;
     struct call_tree tree;
-    labels_init(&labels, profile, &options);
-    call_tree_init(&tree, &labels, by_command(&selection));
+    naming_init(&naming, profile, &options);
+    call_tree_init(&tree, &naming, by_command(&selection));
     uint64_t *weights = allocate(tree.count, sizeof *weights);
     for (uint32_t node = 0; node < tree.count; node++)
         weights[node] = format_weight(job->options, node_self(&tree, node));
-    write_folded_tree(&tree, &labels, weights, 1, job->output);
+    write_folded_tree(&tree, &naming, weights, 1, job->output);
     free(weights);
     call_tree_deinit(&tree);
-    labels_deinit(&labels);
+    naming_deinit(&naming);
     selection_deinit(&selection);
     return true;
 }
@@ -117,7 +117,7 @@ static bool write_folded(const struct profile *profile, const struct format_job 
 /* Two weights, the base's and the new, for differential flame graphs. */
 static void write_diff_folded(const struct diff_job *job) {
     const struct trial *trial = job->comparison->trial;
-    struct label_options options = job->comparison->options.labels;
+    struct naming_options options = job->comparison->options.naming;
     struct ledger ledger;
     options.no_semicolons = true;
     ledger_init(&ledger, job->comparison->ledger.sides, options);
@@ -135,7 +135,7 @@ static void write_diff_folded(const struct diff_job *job) {
         uint64_t *weight = &weights[node * SIDES + fewer];
         *weight = (uint64_t)fmin(round((double)*weight * runs[!fewer] / runs[fewer]), 1e19);
     }
-    write_folded_tree(&ledger.tree, &ledger.labels, weights, SIDES, job->output);
+    write_folded_tree(&ledger.tree, &ledger.naming, weights, SIDES, job->output);
     free(weights);
     ledger_deinit(&ledger);
 }

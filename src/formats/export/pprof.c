@@ -24,7 +24,7 @@ struct pprof {
     struct selection *events;
     size_t event_count;
     struct canonical canonical;
-    struct labels labels;
+    struct naming naming;
     struct interner strings; /* its ids are the string table's */
     TABLE(struct pprof_function) functions;
     byte_list message, part, framed;
@@ -52,8 +52,8 @@ static void write_message(struct pprof *pprof, unsigned field) {
     pprof->framed.count = 0;
 }
 
-static string_id number_label(struct pprof *pprof, string_id shown) {
-    return intern(&pprof->strings, labels_text(&pprof->labels, shown));
+static string_id number_name(struct pprof *pprof, string_id shown) {
+    return intern(&pprof->strings, naming_text(&pprof->naming, shown));
 }
 
 static string_id number_raw(struct pprof *pprof, string_id raw) {
@@ -135,7 +135,7 @@ static void write_sample(struct pprof *pprof, const struct pprof_sample *sample,
                          struct pprof_value *values, struct pprof_value *end) {
     const struct prefix_node *nodes = pprof->profile->stacks.nodes.items;
     for (stack_id stack = sample->stack; stack; stack = nodes[stack].parent)
-        put_varint(&pprof->part, pprof->canonical.locations.number[nodes[stack].label]);
+        put_varint(&pprof->part, pprof->canonical.locations.number[nodes[stack].item]);
     if (sample->is_cut)
         put_varint(&pprof->part, pprof->cut_location = pprof->canonical.locations.ids.count + 1);
     put_part(&pprof->message, SAMPLE_LOCATIONS, &pprof->part);
@@ -190,7 +190,7 @@ static size_t place_of_program(const struct pprof *pprof) {
     vector_each (entry, &profile->entries) {
         for (stack_id stack = entry->stack; stack;
              stack = profile->stacks.nodes.items[stack].parent) {
-            object_id id = locations->all.items[profile->stacks.nodes.items[stack].label].object;
+            object_id id = locations->all.items[profile->stacks.nodes.items[stack].item].object;
             const char *name = profile_text(profile, locations->objects.items[id].name);
             if (locations->objects.items[id].kind == OBJECT_USER && *name != '[' &&
                 !strstr(name, ".so")) {
@@ -228,9 +228,9 @@ static void write_mappings(struct pprof *pprof) {
                    number_raw(pprof, object->path ? object->path : object->name));
         put_number(message, MAPPING_BUILD_ID, number_raw(pprof, object->build_id));
         put_number(message, MAPPING_HAS_FUNCTIONS, true);
-        put_number(message, MAPPING_HAS_FILES, pprof->labels.options.lines);
-        put_number(message, MAPPING_HAS_LINES, pprof->labels.options.lines);
-        put_number(message, MAPPING_HAS_INLINES, !pprof->labels.options.no_inline);
+        put_number(message, MAPPING_HAS_FILES, pprof->naming.options.lines);
+        put_number(message, MAPPING_HAS_LINES, pprof->naming.options.lines);
+        put_number(message, MAPPING_HAS_INLINES, !pprof->naming.options.no_inline);
         write_message(pprof, PROFILE_MAPPING);
     }
     free(highest);
@@ -242,26 +242,26 @@ static void put_line(struct pprof *pprof, struct pprof_function key, uint32_t li
     put_part(&pprof->message, LOCATION_LINE, &pprof->part);
 }
 
-static void put_line_of_label(struct pprof *pprof, label_id id) {
-    const struct function *function = function_of(&pprof->labels, id);
-    const struct label *label = &pprof->labels.all.items[id];
+static void put_line_of_name(struct pprof *pprof, name_id id) {
+    const struct function *function = function_of(&pprof->naming, id);
+    const struct frame_name *name = &pprof->naming.all.items[id];
     struct pprof_function key;
-    key.name = number_label(pprof, function->name);
+    key.name = number_name(pprof, function->name);
     key.raw = number_raw(pprof, function->raw);
-    key.file = number_label(pprof, label->file ? label->file : function->file);
-    put_line(pprof, key, label->line);
+    key.file = number_name(pprof, name->file ? name->file : function->file);
+    put_line(pprof, key, name->line);
 }
 
 static void write_locations(struct pprof *pprof) {
     vector_each (id, &pprof->canonical.locations.ids) {
         const struct location *location = &pprof->profile->locations.all.items[*id];
-        struct label_span span = labels_of(&pprof->labels, *id);
+        struct name_span span = names_of(&pprof->naming, *id);
         put_number(&pprof->message, LOCATION_ID, pprof->canonical.locations.number[*id]);
         put_number(&pprof->message, LOCATION_MAPPING,
                    pprof->canonical.objects.number[location->object]);
         put_number(&pprof->message, LOCATION_ADDRESS, location->offset);
         for (uint32_t i = span.count; i--;)
-            put_line_of_label(pprof, span.items[i]);
+            put_line_of_name(pprof, span.items[i]);
         write_message(pprof, PROFILE_LOCATION);
     }
     if (pprof->cut_location) {
@@ -295,7 +295,7 @@ static bool write_pprof(const struct profile *profile, const struct format_job *
         pprof.event_count = select_event(pprof.events, profile, NULL, job->notes, job->error);
     }
     canonical_init(&pprof.canonical, profile);
-    labels_init(&pprof.labels, profile, &job->options->labels);
+    naming_init(&pprof.naming, profile, &job->options->naming);
     output_use_gzip(job->output);
     write_sample_types(&pprof);
     write_samples(&pprof);
@@ -304,7 +304,7 @@ static bool write_pprof(const struct profile *profile, const struct format_job *
     write_names(&pprof);
     selections_destroy(pprof.events, pprof.event_count);
     canonical_deinit(&pprof.canonical);
-    labels_deinit(&pprof.labels);
+    naming_deinit(&pprof.naming);
     interner_deinit(&pprof.strings);
     table_deinit(&pprof.functions);
     vector_deinit(&pprof.message);

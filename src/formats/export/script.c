@@ -8,7 +8,7 @@
 struct script {
     const struct profile *profile;
     const struct format_job *job;
-    struct labels labels;
+    struct naming naming;
     struct printed_event {
         char *name;
         bool is_wanted;
@@ -16,7 +16,7 @@ struct script {
     int event_width;
     uint32_t
         shown; /* the fields of the sample at hand; those of frames are the same for all stacks */
-    VECTOR(string_id) commands;  /* in labels.strings, by the id of the raw name */
+    VECTOR(string_id) commands;  /* in naming.strings, by the id of the raw name */
     VECTOR(struct string) lines; /* by location, and by whether a call returns there */
     struct arena arena;
     struct output scratch;
@@ -45,7 +45,7 @@ static void end_script(void *state) {
     for (size_t i = 0; i < script->profile->events.count; i++)
         free(script->events[i].name);
     free(script->events);
-    labels_deinit(&script->labels);
+    naming_deinit(&script->naming);
     vector_deinit(&script->commands);
     vector_deinit(&script->lines);
     arena_deinit(&script->arena);
@@ -57,7 +57,7 @@ static void *begin_script(const struct profile *profile, const struct format_job
     struct script *script = allocate(1, sizeof *script);
     bool any_wanted = !job->options->event;
     *script = (struct script){profile, job, .events = allocate(MAX_EVENTS, sizeof *script->events)};
-    labels_init(&script->labels, profile, &job->options->labels);
+    naming_init(&script->naming, profile, &job->options->naming);
     error_set(job->error,
               "there is no event '%s'. The events are:", any_wanted ? "" : job->options->event);
     vector_each (event, &profile->events) {
@@ -75,18 +75,18 @@ static void *begin_script(const struct profile *profile, const struct format_job
     return NULL;
 }
 
-/* " name+0x1f (/path)", for one of a location's labels. */
-static void write_place(struct script *script, const struct shown_frame *frame, label_id label,
+/* " name+0x1f (/path)", for one of a location's names. */
+static void write_place(struct script *script, const struct shown_frame *frame, name_id name,
                         struct output *output) {
     const struct locations *locations = &script->profile->locations;
     const struct location *location = &locations->all.items[frame->location];
     const struct object *object = &locations->objects.items[location->object];
-    const struct function *function = function_of(&script->labels, label);
-    const struct label *line = &script->labels.all.items[label];
+    const struct function *function = function_of(&script->naming, name);
+    const struct frame_name *line = &script->naming.all.items[name];
     const char *path = profile_text(script->profile, object->path ? object->path : object->name);
     if (shows(script, SCRIPT_SYM))
         output_format(output, " %s",
-                      function->is_named ? labels_text(&script->labels, function->name)
+                      function->is_named ? naming_text(&script->naming, function->name)
                                          : "[unknown]");
     if (shows(script, SCRIPT_SYM) && shows(script, SCRIPT_SYMOFF) && function->is_named)
         output_format(output, "+0x%" PRIx64,
@@ -98,10 +98,10 @@ static void write_place(struct script *script, const struct shown_frame *frame, 
         output_text(output, " (inlined)");
     else if (shows(script, SCRIPT_DSO))
         output_format(output, " (%s)",
-                      *path ? labels_text(&script->labels, labels_show(&script->labels, path))
+                      *path ? naming_text(&script->naming, naming_show(&script->naming, path))
                             : "[unknown]");
     if (line->file && shows(script, SCRIPT_SRCLINE))
-        output_format(output, "\n  %s:%u", base_name(labels_text(&script->labels, line->file)),
+        output_format(output, "\n  %s:%u", base_name(naming_text(&script->naming, line->file)),
                       line->line);
 }
 
@@ -118,7 +118,7 @@ static struct string lines_of(struct script *script, const struct shown_frame *f
     vector_extend(&script->lines, place + 1);
     if (!script->lines.items[place].text) {
         struct output *text = &script->scratch;
-        struct label_span span = labels_of(&script->labels, frame->location);
+        struct name_span span = names_of(&script->naming, frame->location);
         text->used = 0;
         for (uint32_t i = span.count; i--;) {
             output_format(text, "\t%16" PRIx64, shown_offset(script, frame));
@@ -141,13 +141,13 @@ static void write_heading(struct script *script, const struct sample *sample, bo
     vector_extend(&script->commands, comm + 1);
     string_id *command = &script->commands.items[comm];
     if (!*command)
-        *command = labels_show(&script->labels,
+        *command = naming_show(&script->naming,
                                stable ? stable_thread_name(profile_text(script->profile, comm))
                                       : profile_text(script->profile, comm));
     int32_t pid = stable ? 0 : context_number(context, ATTRIBUTE_PID),
             tid = stable ? 0 : context_number(context, ATTRIBUTE_TID);
     if (shows(script, SCRIPT_COMM))
-        output_format(output, "%*s ", has_stack ? 0 : 16, labels_text(&script->labels, *command));
+        output_format(output, "%*s ", has_stack ? 0 : 16, naming_text(&script->naming, *command));
     if (shows(script, SCRIPT_PID) && shows(script, SCRIPT_TID))
         output_format(output, "%5d/%-5d ", pid, tid);
     else if (shows(script, SCRIPT_PID) || shows(script, SCRIPT_TID))
@@ -195,7 +195,7 @@ static void write_sample(void *state, const struct sample *sample) {
                      ((event->flags & EVENT_HAS_STACKS && !event->lender) || sample->depth > 1);
     script->shown = printed_fields(fields, event->traits & EVENT_IS_TRACEPOINT, has_stack);
     has_stack &= shows(script, SCRIPT_IP);
-    labels_catch_up(&script->labels);
+    naming_catch_up(&script->naming);
     write_heading(script, sample, has_stack);
     write_fields(script, sample, SCRIPT_TRACE, SCRIPT_WEIGHT);
     if (has_stack) {
@@ -209,7 +209,7 @@ static void write_sample(void *state, const struct sample *sample) {
         struct shown_frame frame = frame_at(sample, 0);
         output_format(output, " %16" PRIx64,
                       script->job->options->stable ? shown_offset(script, &frame) : frame.address);
-        write_place(script, &frame, labels_of(&script->labels, frame.location).items[0], output);
+        write_place(script, &frame, names_of(&script->naming, frame.location).items[0], output);
     }
     write_fields(script, sample, SCRIPT_BRSTACK, SCRIPT_BRSTACK);
     output_char(output, '\n');

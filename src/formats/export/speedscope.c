@@ -7,27 +7,27 @@ struct speedscope {
     const struct format_options *options;
     struct timeline timeline;
     struct json json;
-    uint32_t *frame_of_label; /* one more than its place */
+    uint32_t *frame_of_name; /* one more than its place */
 };
 
 static void write_frames(struct speedscope *file) {
-    const struct labels *labels = &file->timeline.labels;
+    const struct naming *naming = &file->timeline.naming;
     struct json *json = &file->json;
     uint32_t count = 0;
     json_open_object(json, "shared");
     json_open_array(json, "frames");
     vector_each (thread, &file->timeline.threads) {
         vector_each (stack, &thread->stacks) {
-            if (file->frame_of_label[stack->label])
+            if (file->frame_of_name[stack->name])
                 continue;
-            file->frame_of_label[stack->label] = ++count;
-            const struct label *label = &labels->all.items[stack->label];
+            file->frame_of_name[stack->name] = ++count;
+            const struct frame_name *name = &naming->all.items[stack->name];
             json_open_object(json, NULL);
-            json_text(json, "name", labels_text(labels, function_of(labels, stack->label)->name));
-            if (label->file)
-                json_text(json, "file", labels_text(labels, label->file));
-            if (label->line)
-                json_number(json, "line", label->line);
+            json_text(json, "name", naming_text(naming, function_of(naming, stack->name)->name));
+            if (name->file)
+                json_text(json, "file", naming_text(naming, name->file));
+            if (name->line)
+                json_number(json, "line", name->line);
             json_close_object(json);
         }
     }
@@ -46,7 +46,7 @@ static void write_samples(struct speedscope *file, const struct timeline_thread 
         json_open_array(json, NULL);
         for (size_t i = path.count; i--;)
             json_number(json, NULL,
-                        file->frame_of_label[thread->stacks.items[path.items[i]].label] - 1);
+                        file->frame_of_name[thread->stacks.items[path.items[i]].name] - 1);
         json_close_array(json);
     }
     json_close_array(json);
@@ -65,7 +65,7 @@ static void write_profile(struct speedscope *file, const struct timeline_thread 
     enum unit unit = file->timeline.unit;
     json_open_object(json, NULL);
     json_text(json, "type", "sampled");
-    json_text(json, "name", labels_text(&file->timeline.labels, thread->name));
+    json_text(json, "name", naming_text(&file->timeline.naming, thread->name));
     json_text(json, "unit",
               unit == UNIT_NANOSECONDS || unit == UNIT_BYTES ? unit_words[unit] : "none");
     json_number(json, "startValue", 0);
@@ -94,7 +94,7 @@ static bool write_speedscope(const struct profile *profile, const struct format_
     struct json *json = &file.json;
     if (!timeline_init(&file.timeline, profile, job, GROUP_BY_NAME, false))
         return false;
-    file.frame_of_label = allocate(file.timeline.labels.all.count, sizeof *file.frame_of_label);
+    file.frame_of_name = allocate(file.timeline.naming.all.count, sizeof *file.frame_of_name);
     json_begin(json, job->output, JSON_COMPACT);
     json_text(json, "$schema", "https://www.speedscope.app/file-format-schema.json");
     json_text(json, "exporter", "profconv");
@@ -107,7 +107,7 @@ static bool write_speedscope(const struct profile *profile, const struct format_
     json_close_array(json);
     json_end(json);
     output_char(job->output, '\n');
-    free(file.frame_of_label);
+    free(file.frame_of_name);
     timeline_deinit(&file.timeline);
     return true;
 }

@@ -159,9 +159,9 @@ static void write_metadata(struct trace *trace, const char *name, const char *ke
 
 /* Unlike a start and a length, edges nest whatever a reader's rounding does to them. */
 static void write_edge(struct trace *trace, const char *phase, uint32_t stack, uint64_t time) {
-    const struct labels *labels = &trace->timeline.labels;
-    label_id label = trace->thread->stacks.items[stack].label;
-    open_event(trace, phase, labels_text(labels, labels->all.items[label].text));
+    const struct naming *naming = &trace->timeline.naming;
+    name_id name = trace->thread->stacks.items[stack].name;
+    open_event(trace, phase, naming_text(naming, naming->all.items[name].text));
     json_scaled(&trace->json, "ts", time, MICROSECOND_DECIMALS);
     json_close_object(&trace->json);
 }
@@ -205,10 +205,10 @@ static void write_thread(struct trace *trace, size_t place) {
     trace->tid = has_own_id ? thread->tid : FIRST_SPARE_ID + (int64_t)place;
     if (starts_process) {
         write_metadata(trace, "process_name", "name",
-                       labels_text(&timeline->labels, thread->process));
+                       naming_text(&timeline->naming, thread->process));
         write_metadata(trace, "process_labels", "labels", timeline->title);
     }
-    write_metadata(trace, "thread_name", "name", labels_text(&timeline->labels, thread->name));
+    write_metadata(trace, "thread_name", "name", naming_text(&timeline->naming, thread->name));
     trace->spans.count = 0;
     if (timeline->quantum != EXACT_TIMES)
         lay_out_by_weight(trace);

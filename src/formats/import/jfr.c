@@ -155,7 +155,7 @@ static struct imported_thread thread_of(struct jfr_reader *reader, struct jfr_va
     return (struct imported_thread){meaning->thread, reader->pid, meaning->tid, NO_ID};
 }
 
-static string_id labels_of_class(struct jfr_reader *reader, struct jfr_value value) {
+static string_id names_of_class(struct jfr_reader *reader, struct jfr_value value) {
     struct meaning *meaning = meaning_of(reader, value);
     if (meaning && !meaning->labels) {
         const char *name = jfr_text(&reader->chunk, value);
@@ -206,7 +206,7 @@ static void add_sample(struct jfr_reader *reader, const struct kind *kind,
     if (chunk->is_cut && (!stack || stack->lacks_parts || !thread.name))
         return;
     thread.is_cut = stack && stack->is_cut;
-    thread.labels = kind->class ? labels_of_class(reader, event->of[kind->class]) : 0;
+    thread.labels = kind->class ? names_of_class(reader, event->of[kind->class]) : 0;
     int64_t elapsed =
         (int64_t)nanoseconds_in(chunk, event->of[JFR_START].number - chunk->start_ticks);
     import_sample(&reader->importer,

@@ -38,7 +38,7 @@ struct pprof_reader {
     TABLE(struct numbers) mappings, functions;
     TABLE(struct pprof_location) locations;
     VECTOR(struct sample_type) types;
-    uint64_t default_type, room_for_labels;
+    uint64_t default_type, room_for_names;
     struct interner label_sets; /* as encoded */
     VECTOR(context_id) context_of_set;
     number_list stack, values; /* of one sample, like the next */
@@ -274,7 +274,7 @@ static void read_location(struct pprof_reader *reader, struct cursor message) {
 }
 
 /* As "KEY=VALUE" on one line. */
-static char *label_text(struct pprof_reader *reader, const uint64_t *label) {
+static char *name_text(struct pprof_reader *reader, const uint64_t *label) {
     const char *key = text_at(reader, label[LABEL_KEY]), *unit = text_at(reader, label[LABEL_UNIT]);
     char *text = label[LABEL_TEXT]
                      ? format_text("%s=%s", key, text_at(reader, label[LABEL_TEXT]))
@@ -289,7 +289,7 @@ static char *label_text(struct pprof_reader *reader, const uint64_t *label) {
 static context_id read_labels(struct pprof_reader *reader, struct cursor sample, bool is_cut) {
     struct imported_thread thread = NO_THREAD;
     text_list labels = {0};
-    for (struct proto_field field; reader->room_for_labels && next_proto_field(&sample, &field);) {
+    for (struct proto_field field; reader->room_for_names && next_proto_field(&sample, &field);) {
         if (field.tag != SAMPLE_LABEL)
             continue;
         struct numbers label = numbers_of(reader, field.part);
@@ -300,10 +300,9 @@ static context_id read_labels(struct pprof_reader *reader, struct cursor sample,
         } else if (is_id && (!strcmp(key, "pid") || !strcmp(key, "tid"))) {
             *(*key == 'p' ? &thread.pid : &thread.tid) = (int32_t)label.of[LABEL_NUMBER];
         } else if (*key) {
-            vector_push(&labels, label_text(reader, label.of));
+            vector_push(&labels, name_text(reader, label.of));
             size_t size = strlen(vector_last(&labels));
-            reader->room_for_labels -=
-                size < reader->room_for_labels ? size : reader->room_for_labels;
+            reader->room_for_names -= size < reader->room_for_names ? size : reader->room_for_names;
         }
     }
     thread.is_cut = is_cut;
@@ -311,8 +310,8 @@ static context_id read_labels(struct pprof_reader *reader, struct cursor sample,
     vector_each (label, &labels)
         free((char *)*label);
     vector_deinit(&labels);
-    return reader->is_broken || !reader->room_for_labels ? NOT_FOUND
-                                                         : import_thread(&reader->importer, thread);
+    return reader->is_broken || !reader->room_for_names ? NOT_FOUND
+                                                        : import_thread(&reader->importer, thread);
 }
 
 /* Most samples have the labels of an earlier one. NOT_FOUND if they are damaged. */
@@ -370,7 +369,7 @@ static const char *read_sample(struct pprof_reader *reader, struct cursor sample
             entry.stack = import_call(&reader->importer, entry.stack, location->location);
     }
     if ((entry.context = context_of(reader, sample, is_cut)) == NOT_FOUND)
-        return reader->room_for_labels ? "has a damaged label" : "is past the limit for labels";
+        return reader->room_for_names ? "has a damaged label" : "is past the limit for labels";
     vector_each (type, &reader->types) {
         uint64_t value = reader->values.items[type - reader->types.items],
                  count = type->counter == NOT_FOUND ? 0 : reader->values.items[type->counter];
@@ -402,7 +401,7 @@ static bool read_samples(struct pprof_reader *reader, struct cursor file, struct
 }
 
 bool read_pprof(const struct input *input, struct profile *profile, struct error *error) {
-    struct pprof_reader reader = {{profile}, .room_for_labels = most_composed_text(input)};
+    struct pprof_reader reader = {{profile}, .room_for_names = most_composed_text(input)};
     struct bytes intact = {input->bytes.data, index_fields(&reader, input->bytes)};
     bool is_whole =
         read_types(&reader, error) && read_samples(&reader, cursor_over(intact, false), error);

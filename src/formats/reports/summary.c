@@ -22,7 +22,7 @@ struct summary {
     const struct format_job *job;
     struct selection selection;
     uint64_t whole;
-    struct labels labels;
+    struct naming naming;
     struct call_tree tree;
 };
 
@@ -56,7 +56,7 @@ static struct short_text amount(uint64_t value, enum unit unit) {
 }
 
 struct part {
-    uint64_t name; /* in the labels' strings */
+    uint64_t name; /* in naming.strings */
     uint64_t period;
 };
 
@@ -75,11 +75,11 @@ static int compare_parts(const void *left, const void *right, void *strings) {
 /* Releases the table. Nothing is written if the input has no such names. */
 static void write_parts(const struct summary *summary, const char *title, part_table *parts) {
     struct output *output = summary->job->output;
-    vector_sort(parts, compare_parts, &summary->labels.strings);
+    vector_sort(parts, compare_parts, &summary->naming.strings);
     for (size_t i = 0; i < parts->count && i < PARTS && (parts->count > 1 || parts->items->name);
          i++)
         output_format(output, "%s%s %.1f%%%s", i ? ", " : title,
-                      clipped(labels_text(&summary->labels, (string_id)parts->items[i].name)).text,
+                      clipped(naming_text(&summary->naming, (string_id)parts->items[i].name)).text,
                       percent_of(parts->items[i].period, summary->whole),
                       i + 1 == parts->count ? "\n" : "");
     if (parts->count > PARTS)
@@ -91,7 +91,7 @@ enum split { BY_PROCESS, BY_OBJECT, BY_THREAD };
 
 static void write_split(struct summary *summary, const char *title, enum split split) {
     const struct profile *profile = summary->profile;
-    struct labels *labels = &summary->labels;
+    struct naming *naming = &summary->naming;
     string_id *of_context = allocate(profile->contexts.count, sizeof *of_context);
     for (size_t i = 0; split != BY_OBJECT && i < profile->contexts.count; i++) {
         const struct context *context = &profile->contexts.items[i];
@@ -100,21 +100,20 @@ static void write_split(struct summary *summary, const char *title, enum split s
         const char *text = profile_text(profile, name ? name : context->values[ATTRIBUTE_COMM]);
         of_context[i] =
             split == BY_THREAD && context->values[ATTRIBUTE_TID]
-                ? labels_show_owned(
-                      labels, format_text("%s (%d)", text, context_number(context, ATTRIBUTE_TID)))
-                : labels_show(labels, text);
+                ? naming_show_owned(
+                      naming, format_text("%s (%d)", text, context_number(context, ATTRIBUTE_TID)))
+                : naming_show(naming, text);
     }
     part_table parts = {0};
     vector_each (entry, &profile->entries) {
-        location_id location = profile->stacks.nodes.items[entry->stack].label;
+        location_id location = profile->stacks.nodes.items[entry->stack].item;
         bool has_object =
             profile->locations.objects.items[sampled_location(profile, entry)->object].name;
         if (summary->selection.chosen[entry->event])
             add_part(&parts,
                      split != BY_OBJECT ? of_context[entry->context]
-                     : has_object
-                         ? function_of(labels, labels_of(labels, location).items[0])->object
-                         : 0,
+                     : has_object ? function_of(naming, names_of(naming, location).items[0])->object
+                                  : 0,
                      entry->weight.period);
     }
     write_parts(summary, title, &parts);
@@ -170,20 +169,20 @@ static void write_opening(struct summary *summary) {
 /* Own time goes to the symbol, as in stdio. This names the inlined function that folded stacks give
  * it to. */
 static void add_hottest_line(struct summary *summary, struct grid *grid, function_id function) {
-    struct labels *labels = &summary->labels;
+    struct naming *naming = &summary->naming;
     const struct locations *locations = &summary->profile->locations;
     TABLE(struct part) of_frames = {0};
     part_table lines = {0};
     for (uint32_t i = 0; i < summary->tree.endings.count; i++) {
         location_id location = summary->tree.endings.items[i].sampled;
-        if (labels->all.items[labels_of(labels, location).items[0]].function == function)
+        if (naming->all.items[names_of(naming, location).items[0]].function == function)
             table_get(&of_frames, &(struct part){location}, sizeof(uint64_t))->period +=
                 endings_weight(&summary->tree, i, i + 1).period;
     }
     vector_each (part, &of_frames) {
         const struct frame *frame =
             &locations->frames.items[locations->all.items[part->name].frame];
-        struct label_span span = labels_of(labels, (location_id)part->name);
+        struct name_span span = names_of(naming, (location_id)part->name);
         struct output text = {0};
         if (frame->line)
             output_format(&text, "%s:%u%s", base_name(profile_text(summary->profile, frame->file)),
@@ -191,16 +190,16 @@ static void add_hottest_line(struct summary *summary, struct grid *grid, functio
         if (span.count > 1)
             output_format(
                 &text, "in %s (inlined)",
-                clipped(labels_text(labels, function_of(labels, span.items[span.count - 1])->name))
+                clipped(naming_text(naming, function_of(naming, span.items[span.count - 1])->name))
                     .text);
         output_char(&text, 0);
-        add_part(&lines, labels_show(labels, text.buffer), part->period);
+        add_part(&lines, naming_show(naming, text.buffer), part->period);
         output_discard(&text);
     }
-    vector_sort(&lines, compare_parts, &labels->strings);
+    vector_sort(&lines, compare_parts, &naming->strings);
     if (lines.count && lines.items->name)
         grid_add(grid, "%.1f%% %s", percent_of(lines.items->period, summary->whole),
-                 labels_text(labels, (string_id)lines.items->name));
+                 naming_text(naming, (string_id)lines.items->name));
     table_deinit(&of_frames);
     table_deinit(&lines);
 }
@@ -215,7 +214,7 @@ static void write_functions(struct summary *summary, size_t most) {
         {0}};
     struct function_weights weights = {0};
     struct grid grid = {0};
-    weigh_functions(&weights, &summary->tree, 0, &summary->labels);
+    weigh_functions(&weights, &summary->tree, 0, &summary->naming);
     grid_add_columns(&grid, columns);
     for (size_t i = 0; i < weights.heaviest_first.count && i < most; i++) {
         function_id id = weights.heaviest_first.items[i];
@@ -227,7 +226,7 @@ static void write_functions(struct summary *summary, size_t most) {
         grid_add(&grid, "%.1f%%", percent_of(weights.of[id].total.period, summary->whole));
         grid_add(
             &grid, "%s",
-            clipped(labels_text(&summary->labels, summary->labels.functions.items[id].name)).text);
+            clipped(naming_text(&summary->naming, summary->naming.functions.items[id].name)).text);
         add_hottest_line(summary, &grid, id);
     }
     write_grid(&grid, summary->job->output);
@@ -243,8 +242,8 @@ static uint32_t heaviest_child(const struct summary *summary, uint32_t node) {
     EACH_CHILD (child, tree, node) {
         uint64_t period = node_total(tree, child).period;
         if (period > most || (best && period == most &&
-                              compare_labels(&summary->labels, tree->nodes[child].label,
-                                             tree->nodes[best].label) < 0)) {
+                              compare_names(&summary->naming, tree->nodes[child].name,
+                                            tree->nodes[best].name) < 0)) {
             best = child;
             most = period;
         }
@@ -258,14 +257,14 @@ static void write_path(const struct summary *summary) {
     const struct call_tree *tree = &summary->tree;
     struct output *output = summary->job->output;
     VECTOR(uint32_t) path = {0};
-    bool *is_on_path = allocate(summary->labels.all.count, sizeof *is_on_path);
+    bool *is_on_path = allocate(summary->naming.all.count, sizeof *is_on_path);
     for (uint32_t node = 1;
          (node = heaviest_child(summary, node)) &&
          (!path.count || node_total(tree, node).period >= summary->selection.total.period / 20);) {
-        uint32_t label = tree->nodes[node].label;
-        if (!is_on_path[label])
+        uint32_t name = tree->nodes[node].name;
+        if (!is_on_path[name])
             vector_push(&path, node);
-        is_on_path[label] = true;
+        is_on_path[name] = true;
     }
     free(is_on_path);
     size_t first = path.count > PATH_FRAMES ? path.count - PATH_FRAMES : 0;
@@ -279,8 +278,8 @@ static void write_path(const struct summary *summary) {
             percent_of(node_total(tree, path.items[i]).period, summary->whole), (int)(i - first),
             "",
             clipped(
-                labels_text(&summary->labels,
-                            function_of(&summary->labels, tree->nodes[path.items[i]].label)->name))
+                naming_text(&summary->naming,
+                            function_of(&summary->naming, tree->nodes[path.items[i]].name)->name))
                 .text);
     vector_deinit(&path);
 }
@@ -312,10 +311,10 @@ static bool write_summary(const struct profile *profile, const struct format_job
     if (!select_for_format(&summary.selection, profile, job))
         return false;
     summary.whole = whole_period(&summary.selection, job->options->view.relative);
-    labels_init(&summary.labels, profile,
-                &(struct label_options){job->options->labels.demangling,
-                                        .no_inline = job->options->labels.no_inline});
-    call_tree_init(&summary.tree, &summary.labels,
+    naming_init(&summary.naming, profile,
+                &(struct naming_options){job->options->naming.demangling,
+                                         .no_inline = job->options->naming.no_inline});
+    call_tree_init(&summary.tree, &summary.naming,
                    (struct classifier){all_chosen, summary.selection.chosen});
     if (!summary.tree.endings.count) {
         output_text(job->output, "There are no samples.\n");
@@ -337,7 +336,7 @@ static bool write_summary(const struct profile *profile, const struct format_job
         write_trust(&summary);
     }
     call_tree_deinit(&summary.tree);
-    labels_deinit(&summary.labels);
+    naming_deinit(&summary.naming);
     selection_deinit(&summary.selection);
     return true;
 }

@@ -147,7 +147,7 @@ static void put_stack(struct archive *archive, uint32_t id) {
     const struct prefix_node *nodes = archive->profile->stacks.nodes.items;
     VECTOR(uint32_t) backward = {0};
     do
-        vector_push(&backward, archive->canonical.locations.number[nodes[id].label]);
+        vector_push(&backward, archive->canonical.locations.number[nodes[id].item]);
     while ((id = nodes[id].parent) && !archive->canonical.stacks.number[id]);
     put_number(archive, "extends", archive->canonical.stacks.number[id]);
     while (backward.count) {
@@ -234,7 +234,7 @@ static void put_share(struct archive *archive, const char *name, uint64_t part, 
     markup_value(&archive->markup, name);
 }
 
-static void put_summary(struct archive *archive, const struct labels *labels, event_id event,
+static void put_summary(struct archive *archive, const struct naming *naming, event_id event,
                         struct weight total, const struct function_weights *functions) {
     uint64_t whole = total.period + archive->profile->events.items[event].excluded.period;
     markup_open(&archive->markup, "summary");
@@ -242,11 +242,11 @@ static void put_summary(struct archive *archive, const struct labels *labels, ev
     put_number(archive, "samples", total.samples);
     put_number(archive, "period", total.period);
     vector_each (id, &functions->heaviest_first) {
-        if (!labels->functions.items[*id].is_named)
+        if (!naming->functions.items[*id].is_named)
             continue;
         markup_open(&archive->markup, "function");
         markup_attribute(&archive->markup, "name",
-                         labels_text(labels, labels->functions.items[*id].name));
+                         naming_text(naming, naming->functions.items[*id].name));
         put_share(archive, "self", functions->of[*id].self.period, whole);
         put_share(archive, "total", functions->of[*id].total.period, whole);
         markup_close(&archive->markup);
@@ -259,26 +259,26 @@ static uint32_t event_number(void *canonical, const struct entry *entry) {
 }
 
 static void put_summaries(struct archive *archive) {
-    struct labels labels;
+    struct naming naming;
     struct call_tree tree;
     struct function_weights functions = {0};
-    labels_init(&labels, archive->profile, &(struct label_options){.grouping = GROUP_BY_NAME});
-    call_tree_init(&tree, &labels, (struct classifier){event_number, &archive->canonical});
+    naming_init(&naming, archive->profile, &(struct naming_options){.grouping = GROUP_BY_NAME});
+    call_tree_init(&tree, &naming, (struct classifier){event_number, &archive->canonical});
     uint32_t root = 1;
     vector_each (event, &archive->canonical.events.ids) {
         if (root == tree.count ||
-            tree.nodes[root].label != archive->canonical.events.number[*event]) {
-            put_summary(archive, &labels, *event, (struct weight){0},
+            tree.nodes[root].name != archive->canonical.events.number[*event]) {
+            put_summary(archive, &naming, *event, (struct weight){0},
                         &(struct function_weights){0});
             continue;
         }
-        weigh_functions(&functions, &tree, root, &labels);
-        put_summary(archive, &labels, *event, node_total(&tree, root), &functions);
+        weigh_functions(&functions, &tree, root, &naming);
+        put_summary(archive, &naming, *event, node_total(&tree, root), &functions);
         root = tree.nodes[root].end;
     }
     function_weights_deinit(&functions);
     call_tree_deinit(&tree);
-    labels_deinit(&labels);
+    naming_deinit(&naming);
 }
 
 bool write_xml(const struct profile *profile, const struct format_job *job) {

@@ -60,9 +60,9 @@ static int compare_values(const char *a, const char *b) {
 
 static int compare_places(const struct ordering *ordering, const struct placed_run *a,
                           const struct placed_run *b) {
-    const struct labels *labels = &ordering->history->ledger.labels;
-    return ordering->is_by_label ? compare_values(strchr(labels_text(labels, a->name), '=') + 1,
-                                                  strchr(labels_text(labels, b->name), '=') + 1)
+    const struct naming *naming = &ordering->history->ledger.naming;
+    return ordering->is_by_label ? compare_values(strchr(naming_text(naming, a->name), '=') + 1,
+                                                  strchr(naming_text(naming, b->name), '=') + 1)
                                  : COMPARE(a->input, b->input);
 }
 
@@ -98,7 +98,7 @@ static bool place_runs(struct history *history, const struct history_input *inpu
         char *text =
             format_text("%s%s%.*s", key ? key : "", key ? "=" : "", (int)name.length, name.text);
         vector_push(placed, (struct placed_run){run, input,
-                                                labels_show_owned(&history->ledger.labels, text),
+                                                naming_show_owned(&history->ledger.naming, text),
                                                 minds_machines ? origin->cpu_model : 0,
                                                 minds_machines ? origin->cores : 0});
     }
@@ -117,7 +117,7 @@ static string_id on_one_line(struct history *history, string_id lines) {
     char *text = copy_text(profile_text(&history->sides->profile, lines));
     for (char *end = text; (end = strchr(end, '\n'));)
         *end = end[1] ? ' ' : 0;
-    return labels_show_owned(&history->ledger.labels, text);
+    return naming_show_owned(&history->ledger.naming, text);
 }
 
 static void make_points(struct history *history, const placed_runs *placed,
@@ -296,7 +296,7 @@ bool history_init(struct history *history, struct sides *sides, const struct his
                   const struct history_options *options, struct error *error) {
     *history =
         (struct history){sides, .point_of_run = allocate(sides->origins.count, sizeof(uint32_t))};
-    ledger_init(&history->ledger, sides, options->labels);
+    ledger_init(&history->ledger, sides, options->naming);
     history->left_out = options->unreadable;
     placed_runs placed = {0};
     struct ordering ordering = {history, options->order_by};

@@ -5,7 +5,7 @@
 
 /* The runs of one input, or of one value of a label, on one kind of machine. */
 struct point {
-    string_id name;      /* in the ledger's labels */
+    string_id name;      /* in the ledger's names */
     string_id labels;    /* likewise: its first run's, on one line */
     uint32_t first, end; /* in history.runs */
     uint32_t machine;    /* numbered as they first appear */
@@ -45,7 +45,7 @@ struct history {
 };
 
 struct history_options {
-    struct label_options labels;
+    struct naming_options naming;
     const char *order_by; /* a label's key, or NULL */
     unsigned newest;      /* inputs, or values of that label */
     size_t unreadable;    /* inputs, which count as left out */
@@ -64,5 +64,5 @@ static inline const struct run_origin *origin_at(const struct history *history, 
 }
 
 static inline const char *point_name(const struct history *history, size_t point) {
-    return labels_text(&history->ledger.labels, history->points.items[point].name);
+    return naming_text(&history->ledger.naming, history->points.items[point].name);
 }

@@ -14,16 +14,16 @@ static bool has_lines(const struct annotation *annotation) {
 }
 
 void write_annotated(const struct annotate_job *job, function_id function, bool with_instructions) {
-    const struct labels *labels = job->labels;
+    const struct naming *naming = job->naming;
     struct annotation annotation;
     struct error error;
-    bool *wanted = functions_named_like(labels, function);
-    annotation_init(&annotation, labels, wanted, job->chosen, job->options->view.zoomed);
+    bool *wanted = functions_named_like(naming, function);
+    annotation_init(&annotation, naming, wanted, job->chosen, job->options->view.zoomed);
     const struct tally *all = &annotation.lines.items->tally;
     output_text(job->output, job->options->color ? "\033[1m" : "");
     write_function_name(job, function);
     output_format(job->output, "%s in %s: own ", job->options->color ? "\033[m" : "",
-                  labels_text(labels, labels->functions.items[function].object));
+                  naming_text(naming, naming->functions.items[function].object));
     write_percent(percent_of(all->own.period, job->whole), 0, job->options->color, job->output);
     output_text(job->output, ", total ");
     write_percent(percent_of(all->total.period, job->whole), 0, job->options->color, job->output);
@@ -33,7 +33,7 @@ void write_annotated(const struct annotate_job *job, function_id function, bool 
         write_hottest_lines(job, &annotation);
     else
         output_format(job->output, "It has no source lines; %s.\n",
-                      labels->profile->detail == DETAIL_LINES
+                      naming->profile->detail == DETAIL_LINES
                           ? "build with -g, or install its debug package"
                           : "write the archive with --lines");
     bool tries = with_instructions || !knows_lines;
@@ -51,32 +51,32 @@ void write_annotated(const struct annotate_job *job, function_id function, bool 
 
 /* By own time. A wait's goes to its caller, since it has no code. */
 static size_t find_hottest(const struct annotate_job *job, function_id *hottest) {
-    const struct labels *labels = job->labels;
-    const struct profile *profile = labels->profile;
+    const struct naming *naming = job->naming;
+    const struct profile *profile = naming->profile;
     const struct prefix_node *nodes = profile->stacks.nodes.items;
-    uint64_t *own = allocate(labels->functions.count, sizeof *own), most = 0;
+    uint64_t *own = allocate(naming->functions.count, sizeof *own), most = 0;
     vector_each (entry, &profile->entries) {
         stack_id stack = entry->stack;
         stack = nodes[stack].parent && wait_of_entry(profile, entry) != NO_WAIT
                     ? nodes[stack].parent
                     : stack;
         if (job->chosen[entry->event])
-            own[labels->all.items[labels_of(labels, nodes[stack].label).items[0]].function] +=
+            own[naming->all.items[names_of(naming, nodes[stack].item).items[0]].function] +=
                 entry->weight.period;
     }
     size_t count = 0;
     for (; count < MOST_FUNCTIONS; count++) {
         function_id best = 0;
-        for (function_id id = 0; id < labels->functions.count; id++)
+        for (function_id id = 0; id < naming->functions.count; id++)
             best = own[id] > own[best] || (own[id] && own[id] == own[best] &&
-                                           compare_functions(labels, id, best) < 0)
+                                           compare_functions(naming, id, best) < 0)
                        ? id
                        : best;
-        if (!labels->functions.count || own[best] <= most / LEAST_PART_OF_HOTTEST)
+        if (!naming->functions.count || own[best] <= most / LEAST_PART_OF_HOTTEST)
             break;
         most = most ? most : own[best];
-        bool *alike = functions_named_like(labels, hottest[count] = best);
-        for (function_id id = 0; id < labels->functions.count; id++)
+        bool *alike = functions_named_like(naming, hottest[count] = best);
+        for (function_id id = 0; id < naming->functions.count; id++)
             own[id] *= !alike[id];
         free(alike);
     }
@@ -89,18 +89,18 @@ static bool write_annotate(const struct profile *profile, const struct format_jo
     struct selection selection;
     if (!select_for_format(&selection, profile, job))
         return false;
-    struct labels labels;
+    struct naming naming;
     struct listing listing = {profile, &options->listing, true};
-    labels_init(&labels, profile,
-                &(struct label_options){options->labels.demangling,
-                                        .no_inline = options->labels.no_inline});
+    naming_init(&naming, profile,
+                &(struct naming_options){options->naming.demangling,
+                                         .no_inline = options->naming.no_inline});
     struct annotate_job annotating = {
-        options,  &labels,    selection.chosen, whole_period(&selection, options->view.relative),
+        options,  &naming,    selection.chosen, whole_period(&selection, options->view.relative),
         &listing, job->output};
     function_id functions[MOST_FUNCTIONS];
     size_t count =
         options->function
-            ? (*functions = function_called(&labels, options->function, job->error)) != NOT_FOUND
+            ? (*functions = function_called(&naming, options->function, job->error)) != NOT_FOUND
             : find_hottest(&annotating, functions);
     for (size_t i = 0; i < count; i++) {
         write_annotated(&annotating, functions[i], options->instructions);
@@ -112,7 +112,7 @@ static bool write_annotate(const struct profile *profile, const struct format_jo
             "# Shares are of all %s. Own includes inlined code, and total includes calls.\n",
             selection.unit ? selection.name : "samples");
     listing_deinit(&listing);
-    labels_deinit(&labels);
+    naming_deinit(&naming);
     selection_deinit(&selection);
     return count || !options->function;
 }

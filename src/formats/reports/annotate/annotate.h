@@ -6,7 +6,7 @@
 
 struct annotate_job {
     const struct format_options *options;
-    const struct labels *labels; /* grouped by symbol */
+    const struct naming *naming; /* grouped by symbol */
     const bool *chosen;          /* by event */
     uint64_t whole;              /* the period that shares are of */
     struct listing *listing;

@@ -46,7 +46,7 @@ static int compare_hosts(const void *left, const void *right, void *locations) {
 
 /* A return address less one lies within its call. */
 static void weigh(struct weighed_code *code, const struct annotation *annotation) {
-    const struct locations *locations = &annotation->labels->profile->locations;
+    const struct locations *locations = &annotation->naming->profile->locations;
     vector_each (place, &annotation->places) {
         struct host host = host_of(locations, place->location);
         size_t after =
@@ -61,7 +61,7 @@ static void weigh(struct weighed_code *code, const struct annotation *annotation
 }
 
 static void write_name(const struct annotate_job *job, const char *raw) {
-    char *demangled = demangle(raw, job->labels->options.demangling),
+    char *demangled = demangle(raw, job->naming->options.demangling),
          *printable = printable_copy(demangled ? demangled : raw);
     write_brief(printable, job->output);
     free(printable);
@@ -139,9 +139,9 @@ static void write_host(struct weighed_code *code) {
                     percent_of(code->weights[i].tally.total.period, job->whole) >=
                         job->options->view.percent_limit;
     code->loops = mark_loops(&code->instructions, is_hot);
-    label_id symbol = labels_of(job->labels, code->host.witness).items[0];
+    name_id symbol = names_of(job->naming, code->host.witness).items[0];
     output_text(job->output, "\n     Own   Total  Samples      Address  ");
-    write_function_name(job, job->labels->all.items[symbol].function);
+    write_function_name(job, job->naming->all.items[symbol].function);
     output_char(job->output, '\n');
     struct source_frame last = {0};
     for (size_t i = 0; i < count; i++) {
@@ -163,7 +163,7 @@ static void write_host(struct weighed_code *code) {
 
 bool write_instructions(const struct annotate_job *job, const struct annotation *annotation,
                         struct error *error) {
-    const struct locations *locations = &job->labels->profile->locations;
+    const struct locations *locations = &job->naming->profile->locations;
     TABLE(struct host) hosts = {0};
     vector_each (place, &annotation->places) {
         struct host host = host_of(locations, place->location);

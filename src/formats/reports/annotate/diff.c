@@ -25,14 +25,14 @@ struct pairing {
 
 /* The runs' samples say how the function's mean cost divides. */
 static void weigh_lines(struct pairing *pairing, const struct change *change, enum side side) {
-    const struct labels *labels = &pairing->comparison->ledger.labels;
-    bool *wanted = allocate(labels->functions.count, sizeof *wanted),
+    const struct naming *naming = &pairing->comparison->ledger.naming;
+    bool *wanted = allocate(naming->functions.count, sizeof *wanted),
          *chosen = allocate(pairing->sides->trial.runs.count, sizeof *chosen);
     wanted[change->function] = true;
     for (size_t run = 0; run < pairing->sides->trial.runs.count; run++)
         chosen[run] = pairing->sides->trial.runs.items[run].side == side;
     struct annotation annotation;
-    annotation_init(&annotation, labels, wanted, chosen, NULL);
+    annotation_init(&annotation, naming, wanted, chosen, NULL);
     vector_each (line, &annotation.lines) {
         struct line_cost cost = {
             line->file, line->line,
@@ -186,7 +186,7 @@ void write_diff_annotated(const struct diff_job *job) {
     size_t written = 0;
     struct error error;
     function_id asked = job->function
-                            ? function_called(&comparison->ledger.labels, job->function, &error)
+                            ? function_called(&comparison->ledger.naming, job->function, &error)
                             : NOT_FOUND;
     say_verdict(&(struct wording){comparison, job->output, output_text});
     output_char(job->output, '\n');

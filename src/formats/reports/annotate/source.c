@@ -15,7 +15,7 @@ void write_brief(const char *name, struct output *output) {
 }
 
 void write_function_name(const struct annotate_job *job, function_id function) {
-    write_brief(labels_text(job->labels, job->labels->functions.items[function].name), job->output);
+    write_brief(naming_text(job->naming, job->naming->functions.items[function].name), job->output);
 }
 
 void write_tally(const struct annotate_job *job, const struct tally *tally) {
@@ -50,14 +50,14 @@ void write_doubt(const struct annotate_job *job, const struct source_file *file)
 
 static const struct source_file *file_of(const struct annotate_job *job,
                                          const struct annotated_line *line) {
-    return listing_source(job->listing, profile_text(job->labels->profile, line->file),
+    return listing_source(job->listing, profile_text(job->naming->profile, line->file),
                           line->witness);
 }
 
 /* "mix.h:12" */
 static void write_position(const struct annotate_job *job, const struct annotated_line *line) {
     char *name = printable_copy(
-        line->file ? base_name(profile_text(job->labels->profile, line->file)) : "??");
+        line->file ? base_name(profile_text(job->naming->profile, line->file)) : "??");
     output_format(job->output, "%s:%u", name, line->line);
     free(name);
 }
@@ -176,7 +176,7 @@ static size_t write_line(const struct annotate_job *job, const struct annotated_
 }
 
 static void write_file_heading(const struct annotate_job *job, const struct annotated_line *line) {
-    char *name = printable_copy(line->file ? profile_text(job->labels->profile, line->file) : "??");
+    char *name = printable_copy(line->file ? profile_text(job->naming->profile, line->file) : "??");
     output_format(job->output, "\n     Own   Total   Line  %s\n", name);
     write_doubt(job, file_of(job, line));
     free(name);

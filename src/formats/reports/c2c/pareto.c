@@ -11,7 +11,7 @@ static const char *const several = "***";
 
 struct pareto {
     const struct cache_lines *lines;
-    const struct labels *labels;
+    const struct naming *naming;
     struct grid grid;
     struct output text;
 };
@@ -28,7 +28,7 @@ enum {
 };
 
 static const struct function *symbol_of(const struct pareto *pareto, const struct touch *touch) {
-    return function_of(pareto->labels, labels_of(pareto->labels, touch->location).items[0]);
+    return function_of(pareto->naming, names_of(pareto->naming, touch->location).items[0]);
 }
 
 static unsigned in_common(const struct pareto *pareto, struct touch_span touches) {
@@ -91,9 +91,9 @@ static void add_place(struct pareto *pareto, const struct touch *touch, unsigned
 static void add_names(struct pareto *pareto, const struct touch *touch, unsigned same) {
     const struct function *symbol = symbol_of(pareto, touch);
     struct grid *grid = &pareto->grid;
-    grid_add(grid, "%s", same & SAME_SYMBOL ? labels_text(pareto->labels, symbol->name) : several);
+    grid_add(grid, "%s", same & SAME_SYMBOL ? naming_text(pareto->naming, symbol->name) : several);
     grid_add(grid, "%s",
-             same & SAME_OBJECT ? labels_text(pareto->labels, symbol->object) : several);
+             same & SAME_OBJECT ? naming_text(pareto->naming, symbol->object) : several);
     if (same & SAME_LINE && touch->access->file)
         grid_add(grid, "%s:%u", base_name(text_in(pareto, touch->access->file)),
                  touch->access->line);
@@ -316,9 +316,9 @@ static void add_pareto_columns(struct grid *grid, const struct cache_lines *line
                                                          .is_text = true});
 }
 
-struct grid pareto_table(const struct cache_lines *lines, const struct labels *labels,
+struct grid pareto_table(const struct cache_lines *lines, const struct naming *naming,
                          const struct format_options *options) {
-    struct pareto pareto = {lines, labels, {.title = "Shared Cache Line Distribution Pareto"}};
+    struct pareto pareto = {lines, naming, {.title = "Shared Cache Line Distribution Pareto"}};
     struct row_graphs *graphs = row_graphs_create(lines, options);
     uint64_t heat = 0, number = 0;
     add_pareto_columns(&pareto.grid, lines);
@@ -380,10 +380,10 @@ static int compare_slowest_first(const void *left, const void *right, void *cont
     return order ? order : compare_locations(locations, a->location, b->location);
 }
 
-struct grid sample_table(const struct cache_lines *lines, const struct labels *labels) {
+struct grid sample_table(const struct cache_lines *lines, const struct naming *naming) {
     const struct locations *locations = &lines->profile->locations;
     struct pareto pareto = {lines,
-                            labels,
+                            naming,
                             {.title = lines->is_estimate
                                           ? "Memory Accesses, an estimate from time samples"
                                           : "Memory Samples"}};

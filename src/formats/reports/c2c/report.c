@@ -224,18 +224,18 @@ void add_c2c_tables(grid_list *tables, const struct cache_lines *lines,
                     const struct format_options *options) {
     if (!lines->touches.count)
         return;
-    struct labels labels;
-    labels_init(&labels, lines->profile, &options->labels);
+    struct naming naming;
+    naming_init(&naming, lines->profile, &options->naming);
     if (options->c2c.raw) {
-        vector_push(tables, sample_table(lines, &labels));
+        vector_push(tables, sample_table(lines, &naming));
     } else {
         vector_push(tables, trace_table(lines));
         vector_push(tables, shared_table(lines));
         vector_push(tables, line_table(lines));
-        vector_push(tables, pareto_table(lines, &labels, options));
+        vector_push(tables, pareto_table(lines, &naming, options));
         vector_push(tables, object_table(lines));
     }
-    labels_deinit(&labels);
+    naming_deinit(&naming);
 }
 
 static bool write_c2c(const struct profile *profile, const struct format_job *job) {

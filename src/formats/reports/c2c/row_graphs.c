@@ -7,7 +7,7 @@ struct row_graphs {
     struct profile view; /* borrows all but its entries */
     struct view_options options;
     struct layout layout;
-    struct labels labels;
+    struct naming naming;
     event_id event;
     struct keyed_tree tree;
     struct rows rows;
@@ -45,13 +45,13 @@ struct row_graphs *row_graphs_create(const struct cache_lines *lines,
         }
     }
     struct error ignored; /* these options are valid */
-    struct label_options labels = options->labels;
+    struct naming_options naming = options->naming;
     graphs->options =
         (struct view_options){.graph = options->view.graph, .children = CHOICE_NO, .sort = "time"};
     layout_init(&graphs->layout, &graphs->options, true, &ignored);
-    labels.lines |= graphs->options.graph.by_address;
-    labels_init(&graphs->labels, &graphs->view, &labels);
-    keyed_tree_init(&graphs->tree, &graphs->labels, &graphs->layout, &graphs->options, NULL, 1);
+    naming.lines |= graphs->options.graph.by_address;
+    naming_init(&graphs->naming, &graphs->view, &naming);
+    keyed_tree_init(&graphs->tree, &graphs->naming, &graphs->layout, &graphs->options, NULL, 1);
     rows_init(&graphs->rows, &graphs->tree, &graphs->event, 1, 1);
     vector_extend(&graphs->row_of_number, number);
     for (uint32_t row = 0; row < graphs->rows.all.count; row++)
@@ -77,7 +77,7 @@ void row_graphs_destroy(struct row_graphs *graphs) {
     graph_deinit(&graphs->graph);
     rows_deinit(&graphs->rows);
     keyed_tree_deinit(&graphs->tree);
-    labels_deinit(&graphs->labels);
+    naming_deinit(&graphs->naming);
     vector_deinit(&graphs->row_of_number);
     vector_deinit(&graphs->view.first_entry);
     vector_deinit(&graphs->view.period_of_event);

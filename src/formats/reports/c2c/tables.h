@@ -10,9 +10,9 @@ void add_c2c_tables(grid_list *tables, const struct cache_lines *lines,
                     const struct format_options *options);
 
 /* The parts of add_c2c_tables. */
-struct grid pareto_table(const struct cache_lines *lines, const struct labels *labels,
+struct grid pareto_table(const struct cache_lines *lines, const struct naming *naming,
                          const struct format_options *options);
-struct grid sample_table(const struct cache_lines *lines, const struct labels *labels);
+struct grid sample_table(const struct cache_lines *lines, const struct naming *naming);
 
 /* The remarks that follow a line's heading in the Pareto table. */
 struct grid line_verdicts(const struct cache_lines *lines, const struct cache_line *line);

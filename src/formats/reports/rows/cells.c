@@ -18,7 +18,7 @@ void row_report_deinit(struct row_report *report) {
 
 void for_each_event(struct row_report *report,
                     void (*take)(void *context, const struct event_rows *event), void *context) {
-    const struct profile *profile = report->report.labels.profile;
+    const struct profile *profile = report->report.naming.profile;
     vector_each (section, &report->report.sections.all) {
         struct rows rows;
         rows_init(&rows, &report->report.tree, section->events, section->count,
@@ -68,25 +68,25 @@ void name_cells(struct cells *cells, const struct row_report *report) {
         add_cells(cells, &report->report.layout, columns->items[i]);
 }
 
-static void set_text(struct cell *cell, const struct labels *labels, string_id text) {
-    *cell = (struct cell){cell->name, text ? CELL_TEXT : CELL_EMPTY, 0, labels_text(labels, text)};
+static void set_text(struct cell *cell, const struct naming *naming, string_id text) {
+    *cell = (struct cell){cell->name, text ? CELL_TEXT : CELL_EMPTY, 0, naming_text(naming, text)};
 }
 
 static void set_number(struct cell *cell, uint64_t number, bool is_known) {
     *cell = (struct cell){cell->name, is_known ? CELL_NUMBER : CELL_EMPTY, number};
 }
 
-static void set_key(struct cell *cell, const struct labels *labels, enum field field,
+static void set_key(struct cell *cell, const struct naming *naming, enum field field,
                     uint64_t key) {
     uint32_t lower = (uint32_t)key, upper = (uint32_t)(key >> 32);
     switch (field_descriptions[field].kind) {
     case KEY_NAME:
     case KEY_FILE:
-        set_text(cell, labels, lower);
+        set_text(cell, naming, lower);
         break;
     case KEY_NUMBERED_NAME:
         set_number(cell, upper, (int32_t)upper != NO_ID);
-        set_text(cell + 1, labels, lower);
+        set_text(cell + 1, naming, lower);
         break;
     case KEY_CPU:
         set_number(cell, lower, (int32_t)lower != NO_ID);
@@ -96,12 +96,12 @@ static void set_key(struct cell *cell, const struct labels *labels, enum field f
         set_number(cell, key, true);
         break;
     case KEY_FUNCTION:
-        set_text(cell, labels, labels->functions.items[key].name);
+        set_text(cell, naming, naming->functions.items[key].name);
         if (cell_names[field][1])
-            cell[1] = (struct cell){cell[1].name, CELL_TRUTH, labels->functions.items[key].inlined};
+            cell[1] = (struct cell){cell[1].name, CELL_TRUTH, naming->functions.items[key].inlined};
         break;
     case KEY_LINE:
-        set_text(cell, labels, lower);
+        set_text(cell, naming, lower);
         set_number(cell + 1, upper, upper);
     }
 }
@@ -127,6 +127,6 @@ void fill_cells(struct cells *cells, const struct event_rows *event, uint32_t pl
         if ((int)field >= KEYS)
             set_figure(cell, event, field, place);
         else if (rows->layout->level_of[field] <= row->level)
-            set_key(cell, rows->labels, field, row_key(rows, row, field));
+            set_key(cell, rows->naming, field, row_key(rows, row, field));
     }
 }

@@ -3,18 +3,18 @@
 
 enum { MARGIN = 12, LEVEL_WIDTH = 11, FLAT_MARGIN = 16 };
 
-void write_frame(const struct rows *rows, label_id id, struct output *output) {
-    const struct labels *labels = rows->labels;
-    const struct function *function = function_of(labels, id);
+void write_frame(const struct rows *rows, name_id id, struct output *output) {
+    const struct naming *naming = rows->naming;
+    const struct function *function = function_of(naming, id);
     struct string text =
-        string_of(&labels->strings,
-                  rows->options->graph.by_address ? labels->all.items[id].text : function->name);
+        string_of(&naming->strings,
+                  rows->options->graph.by_address ? naming->all.items[id].text : function->name);
     output_bytes(output, text.text, text.length);
     if (function->inlined)
         output_text(output, " (inlined)");
     if (rows->options->graph.show_object) {
         output_char(output, ' ');
-        output_text(output, labels_text(labels, function->object));
+        output_text(output, naming_text(naming, function->object));
     }
 }
 
@@ -46,7 +46,7 @@ static void draw_trunk(struct drawing *drawing, const struct branch *trunk) {
             output_text(drawing->output, "---");
             drawing->margin += strlen("---");
         }
-        write_frame(drawing->rows, drawing->graph->labels.items[trunk->first_label + i],
+        write_frame(drawing->rows, drawing->graph->naming.items[trunk->first_name + i],
                     drawing->output);
         output_char(drawing->output, '\n');
     }
@@ -71,7 +71,7 @@ static void draw_branch(struct drawing *drawing, const struct branch *branch) {
     output_text(output, branch->label_count ? "--" : "--[...]\n");
     for (uint32_t i = 0; i < branch->label_count; i++) {
         output_bytes(output, bars, i ? end : 0);
-        write_frame(drawing->rows, drawing->graph->labels.items[branch->first_label + i], output);
+        write_frame(drawing->rows, drawing->graph->naming.items[branch->first_name + i], output);
         output_char(output, '\n');
     }
 }
@@ -80,7 +80,7 @@ static void draw_stack(const struct drawing *drawing, const struct branch *last)
     const struct graph_options *options = &drawing->rows->options->graph;
     struct output *output = drawing->output;
     bool is_flat = options->mode == GRAPH_FLAT;
-    label_list stack = {0};
+    name_id_list stack = {0};
     graph_stack(drawing->graph, last, &stack);
     output_repeat(output, ' ', is_flat ? LEVEL_WIDTH : 0);
     write_branch_value(options, last->self, last->base, drawing->color, output);

@@ -48,7 +48,7 @@ static void prefetch_rows_after(const struct rows *rows, size_t shown) {
     prefetch(&rows->all.items[next[3 * STEP]].level);
     prefetch(row_weights(rows, next[3 * STEP]));
     prefetch(
-        &rows->labels->functions.items[row_key(rows, &rows->all.items[next[STEP]], FIELD_SYM)]);
+        &rows->naming->functions.items[row_key(rows, &rows->all.items[next[STEP]], FIELD_SYM)]);
 }
 
 static void write_part(void *context, size_t part, unsigned worker, struct output *output) {
@@ -107,7 +107,7 @@ static void write_heading(const struct report_table *table, struct output *outpu
     write_event_counts(table, output);
     write_event_units(table, "\n# Unit: ", output);
     output_char(output, '\n');
-    const struct profile *profile = table->rows.labels->profile;
+    const struct profile *profile = table->rows.naming->profile;
     if (*table->rows.events == find_wall(profile)) {
         write_sentence(describe_working_threads(profile), output);
         write_sentence(describe_idle_threads(profile), output);

@@ -1,18 +1,18 @@
 /* What the sections of a report share. */
 #include "formats/reports/stdio/text.h"
 
-static void label_and_sort(struct report *report, const struct profile *profile) {
+static void name_and_sort(struct report *report, const struct profile *profile) {
     const struct format_options *options = report->options;
-    struct label_options labels = options->labels;
-    labels.lines |= layout_needs_lines(&report->layout, &options->view);
-    labels.no_semicolons = options->view.graph.mode == GRAPH_FOLDED;
-    bool had_labels = report->labels.profile,
-         has_labels = had_labels && report->labels.options.lines == labels.lines;
-    if (had_labels && !has_labels)
-        labels_deinit(&report->labels);
-    if (!has_labels)
-        labels_init(&report->labels, profile, &labels);
-    keyed_tree_init(&report->tree, &report->labels, &report->layout, &options->view, report->chosen,
+    struct naming_options naming = options->naming;
+    naming.lines |= layout_needs_lines(&report->layout, &options->view);
+    naming.no_semicolons = options->view.graph.mode == GRAPH_FOLDED;
+    bool had_naming = report->naming.profile,
+         has_naming = had_naming && report->naming.options.lines == naming.lines;
+    if (had_naming && !has_naming)
+        naming_deinit(&report->naming);
+    if (!has_naming)
+        naming_init(&report->naming, profile, &naming);
+    keyed_tree_init(&report->tree, &report->naming, &report->layout, &options->view, report->chosen,
                     options->threads);
 }
 
@@ -41,12 +41,12 @@ bool report_init(struct report *report, const struct profile *profile,
     report->chosen = selection.chosen;
     selection.chosen = NULL;
     selection_deinit(&selection);
-    label_and_sort(report, profile);
+    name_and_sort(report, profile);
     return true;
 }
 
 bool report_rearrange(struct report *report, bool keeps_tree, struct error *error) {
-    const struct profile *profile = report->labels.profile;
+    const struct profile *profile = report->naming.profile;
     struct layout layout;
     if (!layout_init(&layout, &report->options->view, profile_has_stacks(profile), error) ||
         !layout_fits(&layout, profile, error))
@@ -54,7 +54,7 @@ bool report_rearrange(struct report *report, bool keeps_tree, struct error *erro
     report->layout = layout;
     if (!keeps_tree) {
         keyed_tree_deinit(&report->tree);
-        label_and_sort(report, profile);
+        name_and_sort(report, profile);
     }
     return true;
 }
@@ -62,7 +62,7 @@ bool report_rearrange(struct report *report, bool keeps_tree, struct error *erro
 void report_deinit(struct report *report) {
     sections_deinit(&report->sections);
     keyed_tree_deinit(&report->tree);
-    labels_deinit(&report->labels);
+    naming_deinit(&report->naming);
     free(report->chosen);
 }
 

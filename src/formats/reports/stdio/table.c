@@ -42,13 +42,13 @@ void write_percent(double percent, size_t width, bool color, struct output *outp
         output_text(output, "\033[m");
 }
 
-static void write_symbol(const struct labels *labels, const struct function *function,
+static void write_symbol(const struct naming *naming, const struct function *function,
                          struct output *output) {
     static const char levels[OBJECT_KINDS] = {'.', '.', '.', 'k', 'k', 'g', 'u', 'H', '.'};
     static const char zero[] = "0x0000000000000000";
     output_bytes(output, (char[]){'[', levels[function->kind], ']', ' '}, 4);
     if (function->is_named)
-        output_text(output, labels_text(labels, function->name));
+        output_text(output, naming_text(naming, function->name));
     else
         format_digits((char *)memcpy(output_claim(output, sizeof zero - 1), zero, sizeof zero - 1) +
                           sizeof zero - 1,
@@ -57,15 +57,15 @@ static void write_symbol(const struct labels *labels, const struct function *fun
         output_text(output, " (inlined)");
 }
 
-static void write_key(const struct labels *labels, enum field field, uint64_t key,
+static void write_key(const struct naming *naming, enum field field, uint64_t key,
                       struct output *output) {
     int32_t number = (int32_t)(key >> 32);
     switch (field_descriptions[field].kind) {
     case KEY_NAME:
-        output_text(output, labels_text(labels, (string_id)key));
+        output_text(output, naming_text(naming, (string_id)key));
         break;
     case KEY_NUMBERED_NAME:
-        output_format(output, "%7d:%s", number, labels_text(labels, (string_id)key));
+        output_format(output, "%7d:%s", number, naming_text(naming, (string_id)key));
         break;
     case KEY_CPU:
         output_format(output, "%.3d", (int32_t)key);
@@ -77,11 +77,11 @@ static void write_key(const struct labels *labels, enum field field, uint64_t ke
         output_decimal(output, key);
         break;
     case KEY_FUNCTION:
-        write_symbol(labels, &labels->functions.items[key], output);
+        write_symbol(naming, &naming->functions.items[key], output);
         break;
     case KEY_LINE:
     case KEY_FILE:
-        output_text(output, key ? base_name(labels_text(labels, (string_id)key)) : "??");
+        output_text(output, key ? base_name(naming_text(naming, (string_id)key)) : "??");
         if (field_descriptions[field].kind == KEY_LINE)
             output_format(output, ":%d", number);
     }
@@ -91,7 +91,7 @@ static void write_key(const struct labels *labels, enum field field, uint64_t ke
 static char *key_text(const struct rows *rows, const struct row *row, enum field field,
                       struct output *cell) {
     cell->used = 0;
-    write_key(rows->labels, field, row_key(rows, row, field), cell);
+    write_key(rows->naming, field, row_key(rows, row, field), cell);
     output_char(cell, 0);
     return cell->buffer;
 }
@@ -109,7 +109,7 @@ static size_t measure(const struct report_table *table, enum field field) {
             (last && row_key(rows, last, field) == row_key(rows, row, field)))
             continue;
         if (field_descriptions[field].kind == KEY_FUNCTION) {
-            bool is_named = rows->labels->functions.items[row_key(rows, row, field)].is_named;
+            bool is_named = rows->naming->functions.items[row_key(rows, row, field)].is_named;
             if (!is_named && has_address)
                 continue;
             has_address |= !is_named;
@@ -148,14 +148,14 @@ void report_table_deinit(struct report_table *table) {
 }
 
 static void write_printable(const struct rows *rows, string_id id, struct output *output) {
-    char *text = printable_copy(profile_text(rows->labels->profile, id));
+    char *text = printable_copy(profile_text(rows->naming->profile, id));
     output_text(output, text);
     free(text);
 }
 
 void write_event_names(const struct report_table *table, struct output *output) {
     const struct rows *rows = &table->rows;
-    const struct event *events = rows->labels->profile->events.items,
+    const struct event *events = rows->naming->profile->events.items,
                        *first = &events[rows->events[0]];
     uint64_t samples = 0;
     bool is_recorded_group = first->group;
@@ -196,7 +196,7 @@ void write_event_counts(const struct report_table *table, struct output *output)
 void write_event_units(const struct report_table *table, const char *before,
                        struct output *output) {
     const struct rows *rows = &table->rows;
-    const struct profile *profile = rows->labels->profile;
+    const struct profile *profile = rows->naming->profile;
     bool is_named = false;
     for (size_t place = 0; place < rows->event_count; place++)
         is_named |= profile->events.items[rows->events[place]].unit != UNIT_NONE;
@@ -277,7 +277,7 @@ static size_t write_key_cell(const struct report_table *table, const struct row 
                              enum field field, bool is_last, struct output *output) {
     const char *separator = table->options->separator;
     if (is_last && !separator && !table->is_clipped[field]) {
-        write_key(table->rows.labels, field, row_key(&table->rows, row, field), output);
+        write_key(table->rows.naming, field, row_key(&table->rows, row, field), output);
         return 0;
     }
     struct output cell = {0};
@@ -289,7 +289,7 @@ static size_t write_key_cell(const struct report_table *table, const struct row 
     for (char *found = edited; separator && (found = strstr(found, separator)); found++)
         *found = '.';
     const char *text =
-        is_name ? labels_text(table->rows.labels, (string_id)row_key(&table->rows, row, field))
+        is_name ? naming_text(table->rows.naming, (string_id)row_key(&table->rows, row, field))
                 : edited;
     size_t padding = table->widths[field] - text_width(text);
     output_text(output, text);

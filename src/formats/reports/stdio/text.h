@@ -10,7 +10,7 @@ enum { LEVEL_INDENT = 3 }; /* of a row in a hierarchy */
 struct report {
     const struct format_options *options;
     struct layout layout;
-    struct labels labels;
+    struct naming naming;
     struct sections sections;
     struct keyed_tree tree;
     bool *chosen; /* by event; NULL for all */
@@ -45,7 +45,7 @@ void write_event_units(const struct report_table *table, const char *before, str
 /* With `as_dots`, the line that goes under the titles. */
 void write_titles(const struct report_table *table, bool as_dots, struct output *output);
 void write_row(const struct report_table *table, uint32_t place, struct output *output);
-void write_frame(const struct rows *rows, label_id id, struct output *output);
+void write_frame(const struct rows *rows, name_id id, struct output *output);
 /* A branch's percentage, period or count. */
 void write_branch_value(const struct graph_options *options, struct weight weight, uint64_t base,
                         bool color, struct output *output);

@@ -64,8 +64,8 @@ void write_trend_members(struct json *json, const struct trend *trend, size_t to
     json_open_array(json, "points");
     vector_each (point, &history->points) {
         json_open_object(json, NULL);
-        json_text(json, "name", labels_text(&history->ledger.labels, point->name));
-        json_text(json, "labels", labels_text(&history->ledger.labels, point->labels));
+        json_text(json, "name", naming_text(&history->ledger.naming, point->name));
+        json_text(json, "labels", naming_text(&history->ledger.naming, point->labels));
         json_real(json, "runs", point->count);
         json_number(json, "machine", point->machine);
         json_close_object(json);

@@ -46,7 +46,7 @@ static void say_tally(const struct trend *trend, struct output *output) {
 void say_trend(const struct trend *trend, const struct wording *words) {
     if (trend->gate || trend->lacks_past) {
         words->name(words->output,
-                    labels_text(&trend->history->ledger.labels, trend->history->newest_name));
+                    naming_text(&trend->history->ledger.naming, trend->history->newest_name));
         output_text(words->output, ": ");
     }
     if (trend->gate)
@@ -59,7 +59,7 @@ void say_trend(const struct trend *trend, const struct wording *words) {
 
 /* With its labels, unless it is named by the only one. */
 static void say_point(const struct history *history, size_t point, const struct wording *words) {
-    const char *labels = labels_text(&history->ledger.labels, history->points.items[point].labels);
+    const char *labels = naming_text(&history->ledger.naming, history->points.items[point].labels);
     words->name(words->output, point_name(history, point));
     if (!*labels || !strcmp(labels, point_name(history, point)))
         return;

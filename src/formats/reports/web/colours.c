@@ -28,9 +28,9 @@ enum { SHADES = 8 };
 /* A change of this many points, or more, has the full colour. */
 #define FULL_CHANGE 10.0
 
-enum frame_kind kind_of_label(const struct labels *labels, label_id label) {
-    const struct function *function = function_of(labels, label);
-    if (is_wait_frame(labels_text(labels, function->name)))
+enum frame_kind kind_of_name(const struct naming *naming, name_id name) {
+    const struct function *function = function_of(naming, name);
+    if (is_wait_frame(naming_text(naming, function->name)))
         return FRAME_WAIT;
     return function->inlined                ? FRAME_INLINED
            : is_kernel_code(function->kind) ? FRAME_KERNEL
@@ -47,10 +47,10 @@ static uint32_t blend(uint32_t near, uint32_t far, unsigned shade) {
     return colour;
 }
 
-uint32_t label_colour(const struct labels *labels, label_id label) {
-    enum frame_kind kind = kind_of_label(labels, label);
+uint32_t name_colour(const struct naming *naming, name_id name) {
+    enum frame_kind kind = kind_of_name(naming, name);
     unsigned mixed = 0; /* not the tables' hash, which may change */
-    for (const char *next = labels_text(labels, labels->all.items[label].text); *next; next++)
+    for (const char *next = naming_text(naming, naming->all.items[name].text); *next; next++)
         mixed = mixed * 31 + (uint8_t)*next;
     return blend(kind_legend[kind].colour, far_shades[kind], mixed % (SHADES + 1));
 }

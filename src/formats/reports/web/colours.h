@@ -1,7 +1,7 @@
 /* The colours of flame graphs, as 0xRRGGBB. Dark text can be read on each. */
 #pragma once
 
-#include "aggregate/labels.h"
+#include "aggregate/naming.h"
 #include "writer/json.h"
 
 enum frame_kind { FRAME_USER, FRAME_INLINED, FRAME_KERNEL, FRAME_JIT, FRAME_WAIT, FRAME_COMMAND };
@@ -13,8 +13,8 @@ struct legend_entry {
 
 extern const struct legend_entry kind_legend[], change_legend[];
 
-enum frame_kind kind_of_label(const struct labels *labels, label_id label);
-uint32_t label_colour(const struct labels *labels, label_id label);
+enum frame_kind kind_of_name(const struct naming *naming, name_id name);
+uint32_t name_colour(const struct naming *naming, name_id name);
 /* For a change of so many percent of the base's cost. */
 uint32_t change_colour(double points);
 

@@ -9,9 +9,9 @@
 enum { COST_BITS = 40 };
 
 void flame_graph_of_event(struct flame_graph *graph, const struct call_tree *tree,
-                          const struct labels *labels, const struct selection *selection,
+                          const struct naming *naming, const struct selection *selection,
                           const struct format_options *options) {
-    *graph = (struct flame_graph){labels, tree, allocate(tree->count, sizeof *graph->weights),
+    *graph = (struct flame_graph){naming, tree, allocate(tree->count, sizeof *graph->weights),
                                   .selection = selection, .options = options};
     for (uint32_t node = 0; node < tree->count; node++)
         graph->weights[node] = format_weight(options, node_total(tree, node));
@@ -27,7 +27,7 @@ void flame_graph_of_comparison(struct flame_graph *graph, const struct compariso
     vector_each (posting, &ledger->postings)
         sum += fabs(posted_change(ledger, posting));
     frexp(sum, &bits);
-    *graph = (struct flame_graph){&ledger->labels,
+    *graph = (struct flame_graph){&ledger->naming,
                                   tree,
                                   allocate(tree->count, sizeof *graph->weights),
                                   .comparison = comparison,
@@ -68,7 +68,7 @@ void page_data_flame_graph(struct page_data *data, const struct flame_graph *gra
     struct json *json = &data->json;
     struct places places;
     write_colours(json, graph->comparison);
-    places_of_labels(&places, graph->labels);
+    places_of_names(&places, graph->naming);
     uint32_t *numbers = page_data_tree(data, &places, graph->tree, false);
     json_open_array(json, "events");
     json_open_object(json, NULL);

@@ -5,7 +5,7 @@
 #include "gate/comparison.h"
 
 struct flame_graph {
-    const struct labels *labels;
+    const struct naming *naming;
     const struct call_tree *tree;
     uint64_t *weights; /* by node, with all below it. Of a comparison: both sides' costs added */
     double whole;      /* the weight that shares are of */
@@ -20,7 +20,7 @@ struct flame_graph {
 
 /* The pointers must outlive the graph. The tree is the selection's, by command. */
 void flame_graph_of_event(struct flame_graph *graph, const struct call_tree *tree,
-                          const struct labels *labels, const struct selection *selection,
+                          const struct naming *naming, const struct selection *selection,
                           const struct format_options *options);
 void flame_graph_of_comparison(struct flame_graph *graph, const struct comparison *comparison);
 void flame_graph_deinit(struct flame_graph *graph);

@@ -89,13 +89,13 @@ static bool write_html(const struct profile *profile, const struct format_job *j
         return false;
     uint32_t *of_event = selection_of_events(profile, selections, count);
     struct page page = {profile, {selections, count, of_event}};
-    struct label_options options = job->options->labels;
+    struct naming_options options = job->options->naming;
     options.grouping = GROUP_BY_NAME_AND_OBJECT;
     struct places places;
     struct page_data data;
     grid_list tables = {0};
     places_of_locations(&places, profile, &options, (struct classifier){command_of, &page, true});
-    begin_page(&data, job->output, places.labels, job->options->filter_words, PAGE_SCRIPT);
+    begin_page(&data, job->output, places.naming, job->options->filter_words, PAGE_SCRIPT);
     write_trust(&data.json, profile);
     write_colours(&data.json, false);
     uint32_t *numbers = page_data_tree(&data, &places, &places.tree, job->options->with_source);
@@ -117,7 +117,7 @@ static void write_diff_html(const struct diff_job *job) {
     struct page_data data;
     struct json *json = &data.json;
     struct flame_graph graph;
-    begin_page(&data, job->output, &comparison->ledger.labels, job->filter_words, PAGE_SCRIPT);
+    begin_page(&data, job->output, &comparison->ledger.naming, job->filter_words, PAGE_SCRIPT);
     write_said(json, "verdict", plain_words(comparison, say_verdict));
     json_text(json, "mood", verdict_words[comparison->verdict]);
     write_findings_member(json, comparison);

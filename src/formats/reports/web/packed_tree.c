@@ -1,4 +1,4 @@
-/* A place, label, function or file is defined where its number is first used. */
+/* A place, name, function or file is defined where its number is first used. */
 #include "formats/reports/web/packed_tree.h"
 
 #include "base/divisor.h"
@@ -9,7 +9,7 @@ struct packer {
     struct page_data *data;
     const struct places *places;
     const struct call_tree *tree;
-    struct first_uses used_places, labels, functions, files;
+    struct first_uses used_places, names, functions, files;
 };
 
 /* True if it must be defined now. */
@@ -19,28 +19,28 @@ static bool pack_use(struct packer *packer, struct first_uses *uses, uint32_t id
     return uses->ids.count > known;
 }
 
-static void pack_label(struct packer *packer, label_id id) {
-    const struct labels *labels = packer->places->labels;
-    if (!pack_use(packer, &packer->labels, id))
+static void pack_frame_name(struct packer *packer, name_id id) {
+    const struct naming *naming = packer->places->naming;
+    if (!pack_use(packer, &packer->names, id))
         return;
-    pack_name(packer->data, labels->all.items[id].text);
-    pack(packer->data, label_colour(labels, id));
-    if (!pack_use(packer, &packer->functions, labels->all.items[id].function))
+    pack_name(packer->data, naming->all.items[id].text);
+    pack(packer->data, name_colour(naming, id));
+    if (!pack_use(packer, &packer->functions, naming->all.items[id].function))
         return;
-    pack_name(packer->data, function_of(labels, id)->name);
-    pack_name(packer->data, function_of(labels, id)->object);
-    pack(packer->data, kind_of_label(labels, id));
+    pack_name(packer->data, function_of(naming, id)->name);
+    pack_name(packer->data, function_of(naming, id)->object);
+    pack(packer->data, kind_of_name(naming, id));
 }
 
 /* Innermost first. Each line is raised by one, so that 0 can end them. */
 static void pack_sites(struct packer *packer, uint32_t list) {
     const struct prefix_node *lists = packer->places->lists.nodes.items;
     for (; list; list = lists[list].parent) {
-        const struct site *site = &packer->places->sites.items[lists[list].label];
+        const struct site *site = &packer->places->sites.items[lists[list].item];
         pack(packer->data, site->line + 1ULL);
         if (site->line)
             pack_use(packer, &packer->files, site->file);
-        pack_label(packer, site->label);
+        pack_frame_name(packer, site->name);
     }
     pack(packer->data, 0);
 }
@@ -59,26 +59,26 @@ struct pending_node {
 static int compare_backward(const void *left, const void *right, void *context) {
     const struct packer *packer = context;
     const struct pending_node *a = right, *b = left;
-    uint32_t x = packer->tree->nodes[a->node].label, y = packer->tree->nodes[b->node].label;
+    uint32_t x = packer->tree->nodes[a->node].name, y = packer->tree->nodes[b->node].name;
     return a->depth > 1
                ? compare_places(packer->places, x, y)
-               : compare_strings(&packer->places->labels->profile->locations.strings, x, y);
+               : compare_strings(&packer->places->naming->profile->locations.strings, x, y);
 }
 
 /* Its place or command, doubled; plus one, and then by how much, if it climbs from the last node.
  */
 static void pack_node(struct packer *packer, struct pending_node next, uint32_t last_depth) {
-    uint32_t label = packer->tree->nodes[next.node].label, climb = last_depth + 1 - next.depth;
+    uint32_t name = packer->tree->nodes[next.node].name, climb = last_depth + 1 - next.depth;
     size_t known = packer->used_places.ids.count;
     uint64_t number = next.depth > 1
-                          ? number_by_use(&packer->used_places, label)
+                          ? number_by_use(&packer->used_places, name)
                           : number_by_use(&packer->data->names,
-                                          label ? command_label(packer->places->labels, label) : 0);
+                                          name ? command_name(packer->places->naming, name) : 0);
     pack(packer->data, 2 * number + (climb > 0));
     if (climb)
         pack(packer->data, climb);
     if (packer->used_places.ids.count > known)
-        define_place(packer, &packer->places->all.items[label]);
+        define_place(packer, &packer->places->all.items[name]);
 }
 
 static void pack_nodes(struct packer *packer, uint32_t *numbers) {
@@ -109,7 +109,7 @@ static void write_owned(struct json *json, char *text) {
 
 /* Folders are left out, since pages get published. */
 static void write_files(const struct packer *packer, bool with_source) {
-    const struct profile *profile = packer->places->labels->profile;
+    const struct profile *profile = packer->places->naming->profile;
     const struct first_uses *files = &packer->files;
     struct json *json = &packer->data->json;
     json_open_array(json, "files");
@@ -140,7 +140,7 @@ uint32_t *page_data_tree(struct page_data *data, const struct places *places,
     page_data_packed(data, "tree");
     write_files(&packer, with_source);
     first_uses_deinit(&packer.used_places);
-    first_uses_deinit(&packer.labels);
+    first_uses_deinit(&packer.names);
     first_uses_deinit(&packer.functions);
     first_uses_deinit(&packer.files);
     return numbers;

@@ -6,7 +6,7 @@
 #include "formats/reports/web/places.h"
 
 /*
- * The members "tree" and "sources". The tree is labelled with places, under commands. Returns the
+ * The members "tree" and "sources". The tree is named with places, under commands. Returns the
  * page's number for each node; release that with free().
  */
 uint32_t *page_data_tree(struct page_data *data, const struct places *places,

@@ -4,7 +4,7 @@
 #include "aggregate/call_tree.h"
 
 struct site {
-    label_id label;
+    name_id name;
     string_id file; /* in the profile's strings */
     uint32_t line;
 };
@@ -16,22 +16,22 @@ struct place {
 
 /* It must not move. */
 struct places {
-    const struct labels *labels;
+    const struct naming *naming;
     TABLE(struct site) sites;
     struct prefix_tree lists; /* of sites, outermost first */
     TABLE(struct place) all;
 
     /* Only for places_of_locations. */
     struct profile profile; /* shares all but its frames and locations with the original */
-    struct labels own_labels;
-    struct call_tree tree; /* labelled with places, under commands */
+    struct naming own_naming;
+    struct call_tree tree; /* named with places, under commands */
 };
 
-/* A place for each label, with the label's id. */
-void places_of_labels(struct places *places, const struct labels *labels);
+/* A place for each name, with the name's id. */
+void places_of_names(struct places *places, const struct naming *naming);
 /* The classifier's roots must be commands. */
 void places_of_locations(struct places *places, const struct profile *profile,
-                         const struct label_options *options, struct classifier classifier);
+                         const struct naming_options *options, struct classifier classifier);
 void places_deinit(struct places *places);
 
 /* Orders by content. */

@@ -34,15 +34,15 @@ static char *program_of(const struct profile *profile) {
     return printable_copy(best ? text_of(strings, best) : "Profile");
 }
 
-void begin_page(struct page_data *data, struct output *output, const struct labels *labels,
+void begin_page(struct page_data *data, struct output *output, const struct naming *naming,
                 const char *filters, enum script script) {
-    char *program = program_of(labels->profile);
+    char *program = program_of(naming->profile);
     output_text(output, "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<title>");
     write_markup_text(output, program, strlen(program));
     output_format(output, " \u2013 profconv</title>\n<style>\n%s%s</style>\n%s", flame_css,
                   page_css, page_head);
     output_text(output, script == TREND_SCRIPT ? trend_html : page_html);
-    page_data_begin(data, "data", output, &labels->strings);
+    page_data_begin(data, "data", output, &naming->strings);
     write_said(&data->json, "program", program);
     write_said(&data->json, "filters", copy_text(filters ? filters : ""));
 }

@@ -6,7 +6,7 @@
 #include "formats/reports/web/page_data.h"
 
 /* Leaves the data open, with the members "program" and "filters". The latter may be NULL. */
-void begin_page(struct page_data *data, struct output *output, const struct labels *labels,
+void begin_page(struct page_data *data, struct output *output, const struct naming *naming,
                 const char *filters, enum script script);
 void end_page(struct output *output, enum script script);
 

@@ -19,13 +19,13 @@ static uint32_t colour_of(const struct flame_graph *graph, uint32_t node) {
         return change_colour(flame_share(graph, graph->weights[node]) -
                              2 * flame_share(graph, graph->before[node]));
     return graph->tree->nodes[node].parent
-               ? label_colour(graph->labels, graph->tree->nodes[node].label)
+               ? name_colour(graph->naming, graph->tree->nodes[node].name)
                : kind_legend[FRAME_COMMAND].colour;
 }
 
 static void draw_frame(const struct flame_graph *graph, const struct flame_frame *frame, double x,
                        double width, struct output *output) {
-    const char *name = frame->node ? labels_text(graph->labels, frame->name) : "all";
+    const char *name = frame->node ? naming_text(graph->naming, frame->name) : "all";
     uint64_t weight = graph->weights[frame->node];
     size_t y = (size_t)frame->depth * ROW_HEIGHT,
            letters = width > 4 * LETTER_WIDTH ? (size_t)(width / LETTER_WIDTH) - 1 : 0;
@@ -85,7 +85,7 @@ static void write_flame_graph(const struct flame_graph *graph, const char *title
     size_t rows = 1;
     flame_frames frames = {0};
     if (graph->weights[0])
-        frames = list_flame_frames(graph->tree, graph->labels, graph->weights,
+        frames = list_flame_frames(graph->tree, graph->naming, graph->weights,
                                    (uint64_t)ceil(NARROWEST / scale_of(graph)));
     vector_each (frame, &frames)
         rows = frame->depth >= rows ? frame->depth + 1 : rows;
@@ -100,7 +100,7 @@ static void write_flame_graph(const struct flame_graph *graph, const char *title
     draw_frames(graph, &frames, output);
     vector_deinit(&frames);
     struct page_data data;
-    page_data_begin(&data, "data", output, &graph->labels->strings);
+    page_data_begin(&data, "data", output, &graph->naming->strings);
     page_data_flame_graph(&data, graph);
     page_data_end(&data);
     output_text(output, "<script><![CDATA[\n");
@@ -128,14 +128,14 @@ static bool write_svg(const struct profile *profile, const struct format_job *jo
     struct selection selection;
     if (!select_for_format(&selection, profile, job))
         return false;
-    struct label_options options = job->options->labels;
+    struct naming_options options = job->options->naming;
     options.grouping = GROUP_BY_NAME_AND_OBJECT;
-    struct labels labels;
+    struct naming naming;
     struct call_tree tree;
     struct flame_graph graph;
-    labels_init(&labels, profile, &options);
-    call_tree_init(&tree, &labels, by_command(&selection));
-    flame_graph_of_event(&graph, &tree, &labels, &selection, job->options);
+    naming_init(&naming, profile, &options);
+    call_tree_init(&tree, &naming, by_command(&selection));
+    flame_graph_of_event(&graph, &tree, &naming, &selection, job->options);
     char *title = selection.has_counts ? format_text("%s, %" PRIu64 " samples", selection.name,
                                                      selection.total.samples)
                                        : copy_text(selection.name);
@@ -152,7 +152,7 @@ static bool write_svg(const struct profile *profile, const struct format_job *jo
     free(title);
     flame_graph_deinit(&graph);
     call_tree_deinit(&tree);
-    labels_deinit(&labels);
+    naming_deinit(&naming);
     selection_deinit(&selection);
     return true;
 }

@@ -11,7 +11,7 @@ static void write_step(const struct finding *finding, struct output *output) {
     char *id = format_text("step-%zu", (size_t)finding->at);
     struct page_data data;
     struct flame_graph graph;
-    page_data_begin(&data, id, output, &comparison->ledger.labels.strings);
+    page_data_begin(&data, id, output, &comparison->ledger.naming.strings);
     write_findings_member(&data.json, comparison);
     flame_graph_of_comparison(&graph, comparison);
     page_data_flame_graph(&data, &graph);
@@ -24,7 +24,7 @@ void write_trend_html(const struct trend_job *job) {
     const struct trend *trend = job->trend;
     struct output scope = {0};
     struct page_data data;
-    begin_page(&data, job->output, &trend->history->ledger.labels, job->filter_words, TREND_SCRIPT);
+    begin_page(&data, job->output, &trend->history->ledger.naming, job->filter_words, TREND_SCRIPT);
     write_trend_members(&data.json, trend, 0);
     say_trend_scope(trend, &(struct wording){NULL, &scope, output_text});
     output_char(&scope, 0);
