@@ -167,15 +167,15 @@ static void print_plan(const struct plan *plan) {
 static void print_summary(const struct recorder *recorder) {
     const struct repack_result *written = &recorder->totals.written;
     uint64_t cut = written->cut[CUT_COPY_TOO_SMALL];
-    if (recorder->lost_samples)
+    if (recorder->losses.samples)
         complain("%" PRIu64
                  " samples (%.2f%%) were lost; try larger buffers (-m) or a lower rate (-F)",
-                 recorder->lost_samples,
-                 percent_of(recorder->lost_samples, recorder->lost_samples + written->samples));
-    if (recorder->lost_tracking)
+                 recorder->losses.samples,
+                 percent_of(recorder->losses.samples, recorder->losses.samples + written->samples));
+    if (recorder->losses.tracking)
         complain("%" PRIu64 " records of maps and threads were lost, so names may be missing; try "
                  "larger buffers (-m)",
-                 recorder->lost_tracking);
+                 recorder->losses.tracking);
     if (percent_of(cut, written->samples) >= 1)
         complain("%.2f%% of the stacks went on past their copy; try --call-graph unwind,65528",
                  percent_of(cut, written->samples));

@@ -7,14 +7,17 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum language { LANGUAGE_PYTHON, LANGUAGE_JAVA, LANGUAGES };
+/* Captures store these numbers, so a new one comes last. */
+enum language { LANGUAGE_PYTHON, LANGUAGE_JAVA, LANGUAGES, NO_LANGUAGE = UINT8_MAX };
 
 enum { LINE_BITS = 21, FUNCTION_SHIFT = LINE_BITS + 1, LANGUAGE_SHIFT = 48 };
 
 #define FIRST_LISTED_ADDRESS (1ULL << 56)
 
+/* A capture of a later version may have a language that this one lacks. */
 static inline const char *object_of_language(enum language language) {
-    return language == LANGUAGE_PYTHON ? "[python]" : "[java]";
+    static const char *const objects[LANGUAGES] = {"[python]", "[java]"};
+    return language < LANGUAGES ? objects[language] : "[runtime]";
 }
 
 static inline uint64_t listed_address(enum language language, uint32_t function) {
@@ -32,5 +35,5 @@ static inline bool is_listed_address(uint64_t address) {
 }
 
 static inline enum language language_at(uint64_t address) {
-    return address >> LANGUAGE_SHIFT & 1;
+    return address >> LANGUAGE_SHIFT & UINT8_MAX;
 }

@@ -31,7 +31,7 @@ struct capture_writer {
     bool *keeps_stack_copy;
     struct repacker *repacker;
     struct sorter *sorter;
-    struct record_followers followers;
+    struct record_observers observers;
     struct estimator estimator;
     dump_buffers dumps;
     file_versions versions;
@@ -61,9 +61,9 @@ static bool is_fault_in_file(struct capture_writer *writer, const struct record 
 static void take_in_order(struct capture_writer *writer) {
     for (struct record record; sorter_next(writer->sorter, &record);) {
         if (follows_workload(writer->options))
-            run_clock_take(writer->followers.clock, &record);
-        if (writer->followers.runtimes)
-            runtimes_take(writer->followers.runtimes, &record);
+            run_clock_take(writer->observers.clock, &record);
+        if (writer->observers.runtimes)
+            runtimes_take(writer->observers.runtimes, &record);
         if (record.type == RECORD_TYPE_READING ||
             (record.type == PERF_RECORD_SWITCH && !writer->options->with_wall))
             continue;
@@ -95,13 +95,13 @@ static void open_mapped(struct capture_writer *writer, struct record *record) {
         add_build_id(record->raw, map->build_id = writer->vdso_id);
     mark_file_version(&writer->versions, record);
     registry_map(symbolizer_registry(repacker_symbolizer(writer->repacker)), record);
-    environment_see(writer->followers.environment, record);
+    environment_see(writer->observers.environment, record);
 }
 
 static void open_early(void *context, uint32_t type, struct bytes raw) {
     struct capture_writer *writer = context;
     struct record record;
-    struct runtimes *runtimes = writer->followers.runtimes;
+    struct runtimes *runtimes = writer->observers.runtimes;
     if ((type != PERF_RECORD_MMAP2 && type != PERF_RECORD_FORK && type != PERF_RECORD_COMM) ||
         !decode_record(writer->info, raw, &record))
         return;
@@ -119,7 +119,7 @@ static void take_batch(struct capture_writer *writer, struct batch batch) {
     take_in_order(writer);
     dump_buffers_read(&writer->dumps, repacker_symbolizer(writer->repacker));
     if (batch.ends_round && follows_workload(writer->options))
-        run_clock_poll(writer->followers.clock);
+        run_clock_poll(writer->observers.clock);
     if (batch.ends_round && ++writer->rounds % ROUNDS_IN_A_FLUSH == 0 &&
         !repacker_flush(writer->repacker))
         writer->has_failed = true;
@@ -167,7 +167,7 @@ static void write_all(void *context) {
 struct capture_writer *capture_writer_start(const struct capture_info *info,
                                             const struct plan *plan,
                                             const struct record_options *options, int descriptor,
-                                            bool pipe_mode, struct record_followers followers,
+                                            bool pipe_mode, struct record_observers observers,
                                             struct notes *notes) {
     struct capture_writer *writer = allocate(1, sizeof *writer);
     *writer =
@@ -175,7 +175,7 @@ struct capture_writer *capture_writer_start(const struct capture_info *info,
                                 .plan = plan,
                                 .options = options,
                                 .notes = notes,
-                                .followers = followers,
+                                .observers = observers,
                                 .vdso_id = own_vdso_build_id(),
                                 .sorter = sorter_create(info, 0, false),
                                 .keeps_stack_copy = allocate(info->events.count, sizeof(bool))};
@@ -186,8 +186,8 @@ struct capture_writer *capture_writer_start(const struct capture_info *info,
                                     (int)options->level,
                                     writer->keeps_stack_copy,
                                     {.threads = MOST_THREADS, .live = true},
-                                    followers.runtimes ? runtimes_rewrite : NULL,
-                                    followers.runtimes};
+                                    observers.runtimes ? runtimes_rewrite : NULL,
+                                    observers.runtimes};
     writer->repacker = repacker_create(info, &repack, notes);
     writer->estimator.symbolizer = repacker_symbolizer(writer->repacker);
     queue_init(&writer->batches, MOST_BATCHES, sizeof(struct batch));
@@ -205,7 +205,7 @@ void capture_writer_give(struct capture_writer *writer, byte_list *records, bool
     *records = (byte_list){0};
 }
 
-bool capture_writer_is_swamped(const struct capture_writer *writer) {
+bool capture_writer_is_backlogged(const struct capture_writer *writer) {
     return writer->bytes_waiting > MOST_BYTES_WAITING;
 }
 

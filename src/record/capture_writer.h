@@ -16,7 +16,7 @@ struct capture_totals {
 };
 
 /* Those that the writer shows its records to. It alone uses them until it has caught up. */
-struct record_followers {
+struct record_observers {
     struct run_clock *clock;
     struct environment *environment;
     struct runtimes *runtimes; /* may be NULL */
@@ -26,12 +26,12 @@ struct record_followers {
 struct capture_writer *capture_writer_start(const struct capture_info *info,
                                             const struct plan *plan,
                                             const struct record_options *options, int descriptor,
-                                            bool pipe_mode, struct record_followers followers,
+                                            bool pipe_mode, struct record_observers observers,
                                             struct notes *notes);
 /* Takes over the records. A round ends when every buffer has been drained since the last. */
 void capture_writer_give(struct capture_writer *writer, byte_list *records, bool ends_round);
 /* True if so much is waiting that the kernel had better drop samples, and count them. */
-bool capture_writer_is_swamped(const struct capture_writer *writer);
+bool capture_writer_is_backlogged(const struct capture_writer *writer);
 bool capture_writer_has_failed(const struct capture_writer *writer);
 /* Waits until all that was given has been taken. */
 void capture_writer_catch_up(struct capture_writer *writer);

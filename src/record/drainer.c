@@ -24,7 +24,7 @@ struct scheduling {
 
 /* Real-time priority needs a privilege. A short time slice also goes first on waking, and does not.
  */
-void go_before_others(void) {
+void raise_priority(void) {
     struct scheduling urgent = {sizeof urgent, SCHED_FIFO, ONLY_THIS_THREAD, .priority = 1};
     struct scheduling brief = {sizeof brief, SCHED_OTHER, ONLY_THIS_THREAD, .nice = nice(0),
                                .runtime = SHORT_SLICE};
@@ -32,7 +32,7 @@ void go_before_others(void) {
         syscall(SYS_sched_setattr, 0, &brief, 0);
 }
 
-void go_with_others(void) {
+void restore_priority(void) {
     struct scheduling usual = {sizeof usual, SCHED_OTHER, ONLY_THIS_THREAD, .nice = nice(0)};
     syscall(SYS_sched_setattr, 0, &usual, 0);
 }
@@ -58,7 +58,7 @@ static void touch_memory(struct drainer *drainer) {
 static void drain_to(struct drainer *drainer, byte_list *records) {
     size_t start = records->count;
     ring_drain(drainer->ring, drainer->info, &drainer->filler, records);
-    runtimes_look(drainer->runtimes, records, start);
+    runtimes_read(drainer->runtimes, records, start);
 }
 
 /* False once it is told to stop; true if the descriptor's thread has ended. */
@@ -68,19 +68,19 @@ static bool drain_through(struct drainer *drainer, int descriptor, int signals) 
     while (poll(files, COUNT_OF(files), -1) < 0 ||
            !(files[0].revents || files[1].revents & ~POLLIN)) {
         struct signalfd_siginfo signal;
-        bool is_hastened = files[2].revents && read(signals, &signal, sizeof signal) > 0;
+        bool is_signalled = files[2].revents && read(signals, &signal, sizeof signal) > 0;
         pthread_mutex_lock(&drainer->lock);
         if (drainer->saved.count < MOST_SAVED)
             drain_to(drainer, &drainer->saved);
         pthread_mutex_unlock(&drainer->lock);
-        if (!is_hastened || files[1].revents)
+        if (!is_signalled || files[1].revents)
             eventfd_write(drainer->events.saved, 1);
     }
     return !files[0].revents;
 }
 
 /* A buffer's readers are woken at a mark that is fixed, but a signal can be had for each sample. */
-void drainer_hasten(const struct drainer *drainer) {
+void drainer_wake_per_sample(const struct drainer *drainer) {
     vector_each (file, &drainer->counters->files)
         if (drainer->tid && &drainer->counters->rings.items[file->ring] == drainer->ring &&
             !fcntl(file->descriptor, F_SETOWN_EX,
@@ -94,7 +94,7 @@ static void drain_when_woken(void *context) {
     struct drainer *drainer = context;
     const struct counters *counters = drainer->counters;
     stay_on(drainer->ring->cpu);
-    go_before_others();
+    raise_priority();
     sigset_t wanted;
     sigemptyset(&wanted);
     sigaddset(&wanted, SAMPLE_SIGNAL);

@@ -34,7 +34,7 @@ struct drainer {
 /* The fields up to `runtimes` and the filler are set, and the rest zeroed. It must not move. */
 void drainer_start(struct drainer *drainer);
 /* From now on it empties its buffer after each sample, while the sampled thread is off the CPU. */
-void drainer_hasten(const struct drainer *drainer);
+void drainer_wake_per_sample(const struct drainer *drainer);
 /* Appends what the drainer has saved, and if `wholly`, what is in the ring. For one other thread.
  */
 void drainer_collect(struct drainer *drainer, bool wholly, byte_list *records);
@@ -42,5 +42,5 @@ void drainer_collect(struct drainer *drainer, bool wholly, byte_list *records);
 void drainer_finish(struct drainer *drainer);
 
 /* Has the calling thread run as soon as it wakes. */
-void go_before_others(void);
-void go_with_others(void);
+void raise_priority(void);
+void restore_priority(void);

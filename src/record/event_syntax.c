@@ -187,6 +187,7 @@ static bool parse_event(struct event_parser *parser, char *text, struct event_re
     const char *pmu = NULL;
     if (terms && !after_colon && pmu_describe(parser->sysfs, name, &event->attr, &event->cpus)) {
         pmu = name;
+        event->is_ibs = starts_with(pmu, "ibs_");
         struct perf_event_attr filtered = {0};
         char *format = pmu_file(parser->sysfs, pmu, "format", "swfilt");
         event->software_filter =

@@ -22,7 +22,7 @@ struct event_request {
     struct perf_event_attr attr; /* as far as the text says */
     char *name;
     bool has_own_name, has_own_privileges, wants_best_precision;
-    bool is_grouped;
+    bool is_grouped, is_ibs;
     uint64_t software_filter; /* the bit of config2 without which its PMU cannot leave out a mode */
     uint32_t place, leader;   /* in the list; the same if it leads or is ungrouped */
     struct stack_request stacks;

@@ -198,8 +198,8 @@ void explain_refusal(const struct event_request *event, struct event_place place
         error_set(
             error,
             "this kernel has no events at all, as in a sandbox such as gVisor; record outside it");
-    else if (cause == EINVAL && starts_with(event->name, "ibs_") &&
-             leaves_out_a_mode(&event->attr) && !event->software_filter)
+    else if (cause == EINVAL && event->is_ibs && leaves_out_a_mode(&event->attr) &&
+             !event->software_filter)
         error_set(error,
                   "before Linux 6.14, IBS cannot be kept to one mode, so %s needs the right to "
                   "sample the kernel",

@@ -4,6 +4,7 @@
 #include "record/capture_file.h"
 #include "record/capture_writer.h"
 #include "record/counters.h"
+#include "record/sources.h"
 #include "record/workload.h"
 
 struct recorder {
@@ -20,8 +21,7 @@ struct recorder {
     /* What came of it. */
     int exec_failure; /* an errno */
     struct capture_totals totals;
-    uint64_t lost_samples, lost_tracking;
-    bool was_multiplexed;
+    struct losses losses;
 };
 
 /* The plan must be made, and the workload, if any, forked. Close the recorder even on failure. */

@@ -45,9 +45,9 @@ static void advance(struct run_clock *clock, uint64_t time) {
 
 static void set_state(struct run_clock *clock, struct clocked_thread *thread,
                       enum thread_state state) {
-    clock->in_state[thread->state]--;
-    clock->in_state[thread->state = state]++;
-    thread->since = clock->now;
+    clock->in_state[thread->status.state]--;
+    clock->in_state[state]++;
+    thread_enter(&thread->status, state, clock->now);
 }
 
 static void apply_total(struct run_clock *clock, struct clocked_thread *thread) {
@@ -63,11 +63,11 @@ static void apply_total(struct run_clock *clock, struct clocked_thread *thread) 
 static void switch_in(struct run_clock *clock, struct clocked_thread *thread) {
     if (thread->total_read && clock->now > thread->read_at)
         apply_total(clock, thread);
-    if (thread->state == THREAD_WAITING) {
-        thread->waited += clock->now - thread->since;
+    if (thread->status.state == THREAD_WAITING) {
+        thread->waited += clock->now - thread->status.since;
         clock->recent[(uint32_t)thread->tid % COUNT_OF(clock->recent)] = thread->tid;
     }
-    if (thread->state == THREAD_BLOCKED) {
+    if (thread->status.state == THREAD_BLOCKED) {
         double others = wanted_cpus(clock);
         thread->wakings++;
         thread->waking_weights += others < clock->cores ? 1 / (others + 1) : 0;
@@ -75,14 +75,6 @@ static void switch_in(struct run_clock *clock, struct clocked_thread *thread) {
             vector_push(&clock->woken, (uint32_t)(thread - clock->threads.items));
         thread->is_listed = true;
     }
-    set_state(clock, thread, THREAD_RUNNING);
-}
-
-/* A thread that execs takes over the id of its process, and its own id ends without a record. */
-static void end_other_threads(struct run_clock *clock, int32_t pid) {
-    vector_each (thread, &clock->threads)
-        if (thread->pid == pid)
-            set_state(clock, thread, THREAD_GONE);
 }
 
 void run_clock_take(struct run_clock *clock, const struct record *record) {
@@ -93,27 +85,25 @@ void run_clock_take(struct run_clock *clock, const struct record *record) {
     struct clocked_thread *thread =
         table_get(&clock->threads, &(struct clocked_thread){record->tid}, sizeof record->tid);
     thread->pid = record->pid;
-    if (record->type == PERF_RECORD_COMM) {
-        if (thread->state == THREAD_GONE)
-            end_other_threads(clock, record->pid);
-        set_state(clock, thread, THREAD_RUNNING);
+    if (!thread_accepts(&thread->status, record))
+        return;
+    if (ends_other_threads(&thread->status, record)) {
+        vector_each (other, &clock->threads)
+            if (other->pid == record->pid)
+                set_state(clock, other, THREAD_GONE);
     } else if (record->type == PERF_RECORD_FORK) {
         thread->waited = 0;
-        if (thread->state == THREAD_GONE)
-            set_state(clock, thread, THREAD_WAITING);
     } else if (record->type == PERF_RECORD_EXIT) {
         if (record->tid != clock->pid)
             apply_total(clock, thread);
-        set_state(clock, thread, THREAD_GONE);
         if (record->pid == clock->pid) {
             clock->exited = clock->now;
             clock->at_exit = clock->sums;
         }
-    } else if (state != THREAD_RUNNING) {
-        set_state(clock, thread, state);
-    } else {
+    } else if (state == THREAD_RUNNING && record->type != PERF_RECORD_COMM) {
         switch_in(clock, thread);
     }
+    set_state(clock, thread, state);
 }
 
 /* Threads that queue for the cores to which they have tied themselves are no fault of the machine.
@@ -134,12 +124,13 @@ void run_clock_poll(struct run_clock *clock) {
     size_t kept = 0, read = 0;
     vector_each (place, &clock->woken) {
         struct clocked_thread *thread = &clock->threads.items[*place];
-        if (thread->state != THREAD_GONE && (thread->total_read || read++ >= MOST_READ_AT_ONCE)) {
+        if (thread->status.state != THREAD_GONE &&
+            (thread->total_read || read++ >= MOST_READ_AT_ONCE)) {
             clock->woken.items[kept++] = *place;
             continue;
         }
         thread->is_listed = false;
-        if (thread->state == THREAD_GONE)
+        if (thread->status.state == THREAD_GONE)
             continue;
         thread->total_read = read_cpu_wait(thread->pid, thread->tid);
         thread->read_at = time_on(clock->clock);
@@ -153,7 +144,7 @@ void run_clock_finish(struct run_clock *clock, uint64_t last_total, struct run_u
         if (thread->tid == clock->pid && last_total)
             thread->total_read = last_total;
         apply_total(clock, thread);
-        has_left_threads |= thread->state != THREAD_GONE;
+        has_left_threads |= thread->status.state != THREAD_GONE;
     }
     struct clock_sums sums = clock->exited ? clock->at_exit : clock->sums;
     /* Time on a CPU that the kernel did not charge to the command was taken by a hypervisor. */
@@ -168,7 +159,7 @@ void run_clock_finish(struct run_clock *clock, uint64_t last_total, struct run_u
 
 bool run_clock_has_survivors(const struct run_clock *clock) {
     vector_each (thread, &clock->threads)
-        if (thread->state != THREAD_GONE && thread->pid != clock->pid && thread->pid > 0 &&
+        if (thread->status.state != THREAD_GONE && thread->pid != clock->pid && thread->pid > 0 &&
             !kill(thread->pid, 0))
             return true;
     return false;

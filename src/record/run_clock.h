@@ -6,7 +6,7 @@
 
 #include "base/table.h"
 #include "model/run.h"
-#include "perfdata/switches.h"
+#include "perfdata/thread_state.h"
 
 /*
  * Switch records show a preemption, but not when a blocked thread is woken. The kernel's total of
@@ -14,9 +14,8 @@
  */
 struct clocked_thread {
     int32_t tid, pid;
-    enum thread_state state;
+    struct thread_status status;
     bool is_listed;                 /* in run_clock.woken */
-    uint64_t since;                 /* when it began to wait */
     uint64_t waited;                /* in all, as far as is known */
     uint64_t total_read, read_at;   /* the kernel's total, not yet applied; or 0 */
     double wakings, waking_weights; /* since the last total: what each delay costs the command */

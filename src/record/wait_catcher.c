@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "perfdata/container.h"
 #include "perfdata/decode.h"
+#include "record/negotiation.h"
 
 /* Nanoseconds. Looks start out frequent, so that a short run gets enough of them. */
 enum { LEAST_PAUSE = 400 * 1000, MOST_PAUSE = 2000 * 1000, LOOKS_BEFORE_NOW = 1000 };
@@ -23,7 +24,7 @@ void wait_catcher_deinit(struct wait_catcher *catcher) {
 }
 
 static void want_if_blocked(struct wait_catcher *catcher, struct watched_thread *thread) {
-    thread->is_wanted = thread->is_blocked;
+    thread->is_wanted = thread->status.state == THREAD_BLOCKED;
     if (thread->is_wanted && !thread->is_listed)
         vector_push(&catcher->wanted, (uint32_t)(thread - catcher->threads.items));
     thread->is_listed |= thread->is_wanted;
@@ -33,17 +34,17 @@ static void follow_switch(struct wait_catcher *catcher, const struct record *rec
     uint32_t place =
         table_intern(&catcher->threads, &(struct watched_thread){record->tid}, sizeof record->tid);
     struct watched_thread *thread = &catcher->threads.items[place];
-    if (record->time < thread->since)
+    if (record->time < thread->status.since)
         return;
     thread->pid = record->pid;
     thread->cpu = record->cpu;
-    thread->since = record->time;
-    thread->is_blocked = state_after(record) == THREAD_BLOCKED;
+    thread_enter(&thread->status, state_after(record), record->time);
     want_if_blocked(catcher, thread);
     catcher->last_blocking = thread->is_wanted ? record->time : catcher->last_blocking;
 }
 
-void wait_catcher_follow(struct wait_catcher *catcher, struct bytes records) {
+static void follow_switches(void *self, struct bytes records) {
+    struct wait_catcher *catcher = self;
     struct record record;
     for (struct cursor rest = cursor_over(records, false); rest.left;) {
         struct bytes raw = take_record(&rest, &record.type);
@@ -106,7 +107,7 @@ static void put_wait(struct wait_catcher *catcher, const struct watched_thread *
 }
 
 /* A thread's switch is in the buffer before it can touch its stack. */
-static void catch_thread(struct wait_catcher *catcher, uint32_t place) {
+static void catch_thread(struct wait_catcher *catcher, struct sources *all, uint32_t place) {
     struct watched_thread thread = catcher->threads.items[place];
     struct snapshot snapshot;
     uint64_t time = time_on(catcher->clock);
@@ -118,41 +119,42 @@ static void catch_thread(struct wait_catcher *catcher, uint32_t place) {
         return;
     catcher->caught.count = 0;
     put_wait(catcher, &thread, time, &snapshot);
-    runtimes_look(catcher->runtimes, &catcher->caught, 0);
-    catcher->source.collect(catcher->source.context);
-    if (catcher->threads.items[place].since == thread.since)
-        put_bytes(catcher->source.records, catcher->caught.items, catcher->caught.count);
+    runtimes_read(catcher->runtimes, &catcher->caught, 0);
+    sources_collect(all, COLLECT_ALL);
+    if (catcher->threads.items[place].status.since == thread.status.since)
+        put_bytes(&all->records, catcher->caught.items, catcher->caught.count);
 }
 
 /* Threads that were caught before their runtime was known lack its frames. */
 static void catch_up_with_runtimes(struct wait_catcher *catcher) {
-    unsigned met = runtimes_met(catcher->runtimes);
-    if (met == catcher->runtimes_met)
+    unsigned found = runtimes_found(catcher->runtimes);
+    if (found == catcher->runtimes_found)
         return;
-    catcher->runtimes_met = met;
+    catcher->runtimes_found = found;
     vector_each (thread, &catcher->threads)
-        if (thread->is_blocked && runtimes_have(catcher->runtimes, thread->pid))
+        if (thread->status.state == THREAD_BLOCKED && runtimes_have(catcher->runtimes, thread->pid))
             want_if_blocked(catcher, thread);
 }
 
-static void look(struct wait_catcher *catcher) {
+static void look(struct wait_catcher *catcher, struct sources *all) {
     catch_up_with_runtimes(catcher);
-    catcher->source.collect(catcher->source.context);
+    sources_collect(all, COLLECT_ALL);
     catcher->spent -= catcher->spent < CATCHES_IN_A_LOOK ? catcher->spent : CATCHES_IN_A_LOOK;
     unsigned allowed = CATCHES_IN_A_LOOK + (MOST_SAVED - catcher->spent) / LOOKS_TO_SPEND;
     for (uint32_t place; allowed-- && (place = choose_thread(catcher)) != NOT_FOUND;) {
-        catch_thread(catcher, place);
+        catch_thread(catcher, all, place);
         catcher->spent += catcher->spent < MOST_SAVED;
     }
 }
 
-uint64_t wait_catcher_work(struct wait_catcher *catcher) {
+static uint64_t look_if_due(void *self, struct sources *all) {
+    struct wait_catcher *catcher = self;
     uint64_t now = time_on(catcher->clock);
     if (!catcher->began)
         catcher->began = catcher->last_blocking = now;
     if (now < catcher->due && catcher->due - now < 2 * QUIET_PAUSE) /* a clock can be set back */
         return catcher->due - now;
-    look(catcher);
+    look(catcher, all);
     now = time_on(catcher->clock);
     uint64_t mean = (now - catcher->began) / LOOKS_BEFORE_NOW;
     mean = now - catcher->last_blocking > QUIET_AFTER && !catcher->wanted.count ? QUIET_PAUSE
@@ -161,4 +163,16 @@ uint64_t wait_catcher_work(struct wait_catcher *catcher) {
                                                                                 : mean;
     catcher->due = now + mean / 2 + (uint64_t)nrand48(catcher->random) % mean;
     return catcher->due - now;
+}
+
+static void explain_denials(void *self, struct sources *all) {
+    const struct wait_catcher *catcher = self;
+    if (catcher->denials)
+        explain_denied_snapshots(&all->notes);
+}
+
+void add_wait_catcher(struct sources *all, struct wait_catcher *catcher) {
+    vector_push(&all->all,
+                (struct record_source){catcher, .sample = look_if_due, .follow = follow_switches,
+                                       .finish = explain_denials});
 }

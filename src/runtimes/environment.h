@@ -1,25 +1,25 @@
-/* What a workload's environment switches on in runtimes, and the files that this leaves behind. */
+/* The variables that runtimes need in a workload's environment, and the files that they leave. */
 #pragma once
 
-#include "base/error.h"
-#include "perfdata/record.h"
+#include "runtimes/runtime.h"
 
-enum switched_runtime { SWITCHED_NODE, SWITCHED_JVM, SWITCHED_DOTNET, SWITCHED_RUNTIMES };
+struct variable_use {
+    const struct runtime *runtime;
+    bool may_set, is_set, was_used;
+    leftover_list leftovers;
+};
 
 /* Zeroed has switched nothing on. */
 struct environment {
-    bool is_on[SWITCHED_RUNTIMES], was_used[SWITCHED_RUNTIMES];
-    bool is_folder_closed;
-    VECTOR(char *) leftovers; /* patterns of paths */
+    VECTOR(struct variable_use) variables;
 };
 
-/* Adds to this process's variables, which the workload inherits. Names that come in files
- * are of use only if the capture stores them. */
+/* Adds to this process's variables, which the workload inherits. */
 void environment_switch_on(struct environment *environment, bool stores_names);
 /* Takes each mapping, once the files that it names have been opened. */
 void environment_see(struct environment *environment, const struct record *mapping);
 /* Says what took effect, and adds a label for each. */
 void environment_describe(const struct environment *environment, struct notes *notes,
                           text_list *labels);
-/* Call once names have been read. */
+/* Removes the files, so call it once names have been read. It leaves the environment zeroed. */
 void environment_clean_up(struct environment *environment);

@@ -1,6 +1,7 @@
-#include "runtimes/python.h"
-
+/* The frames of CPython's threads, read from outside and joined to their native stacks. */
 #include "base/remote.h"
+#include "runtimes/python_code.h"
+#include "runtimes/runtime.h"
 
 /* Reading takes the workload's CPU, so it has bounds. */
 enum { MOST_FRAMES = 1024, MOST_THREADS = 4096, PAGE = 4096 };
@@ -10,9 +11,51 @@ enum { LOOP_FRAME_IN_11 = 8, LOOP_CALLER_IN_11 = 16 };
 /* Ends a reading that leaves out outer frames. */
 enum { READING_GOES_ON = 1 };
 
-void python_deinit(struct python *python) {
+struct python_thread {
+    int32_t tid, own_id;
+    uint64_t state;   /* its address; 0 if none was found */
+    uint32_t backoff; /* for this many more samples, none is sought */
+};
+
+struct python {
+    struct python_codes codes;
+    TABLE(struct python_thread) threads;
+    struct function_bounds running; /* the instructions of the last reading's innermost frame */
+};
+
+static bool may_be_python(const char *name) {
+    return strstr(name, "python") && !strstr(name, "cpython-");
+}
+
+static struct python *create_python(struct python_codes codes) {
+    struct python *python = allocate(1, sizeof *python);
+    python->codes = codes;
+    return python;
+}
+
+static void *recognise_python(struct runtime_file *file, struct notes *notes) {
+    struct python_layout layout;
+    enum python_search search = find_python_layout(&layout, file->binary, file->bias);
+    if (search == PYTHON_UNKNOWN)
+        note(notes, "%s is not a release of CPython 3.11 to 3.15, so it has only native stacks",
+             file->name);
+    if (search != PYTHON_KNOWN)
+        return NULL;
+    layout.text = file->text;
+    return create_python((struct python_codes){file->pid, layout, file->catalog});
+}
+
+static void *fork_python(const void *state, int32_t pid) {
+    const struct python *parent = state;
+    return create_python((struct python_codes){pid, parent->codes.layout, parent->codes.catalog});
+}
+
+static void release_python(void *state, struct notes *notes) {
+    (void)notes;
+    struct python *python = state;
     python_codes_deinit(&python->codes);
     table_deinit(&python->threads);
+    free(python);
 }
 
 static bool read_state(const struct python_codes *codes, uint64_t address, uint8_t *state) {
@@ -27,8 +70,8 @@ static bool find_state(const struct python_codes *codes, struct python_thread *t
         (int32_t)python_field(layout, state, THREAD_ID) == thread->own_id &&
         python_field(layout, state, THREAD_FRAME))
         return true;
-    if (thread->sulks) {
-        thread->sulks--;
+    if (thread->backoff) {
+        thread->backoff--;
         return false;
     }
     unsigned tried = 0;
@@ -42,7 +85,7 @@ static bool find_state(const struct python_codes *codes, struct python_thread *t
             if ((int32_t)python_field(layout, state, THREAD_ID) == thread->own_id)
                 return true;
     thread->state = 0;
-    thread->sulks = tried / 4;
+    thread->backoff = tried / 4;
     return false;
 }
 
@@ -87,9 +130,13 @@ static void end_loop(runtime_reading *reading, uint64_t place) {
         vector_push(reading, place);
 }
 
-/* In 3.11 a flag marks a loop's first frame. Later a frame on the native stack comes before it. */
-bool read_python_stack(struct python *python, int32_t tid, uint64_t time,
-                       runtime_reading *reading) {
+/*
+ * A reading has, innermost first, the listed addresses of some frames, then the place on the native
+ * stack of the call of the evaluation loop that runs them, and so on. False if it was torn.
+ * In 3.11 a flag marks a loop's first frame. Later a frame on the native stack comes before it.
+ */
+static bool read_frames(struct python *python, int32_t tid, uint64_t time,
+                        runtime_reading *reading) {
     struct python_codes *codes = &python->codes;
     const struct python_layout *layout = &codes->layout;
     struct python_thread *thread =
@@ -134,13 +181,24 @@ static bool points_into(struct function_bounds bounds, struct cursor words) {
     return false;
 }
 
-/* The loop keeps its next instruction in a register, which a callee may have saved. */
-bool ran_same_code(const struct python *python, const runtime_reading *reading,
-                   struct cursor registers, struct bytes stack) {
+/*
+ * Whether a sample points into the innermost function of a late reading. The loop keeps its next
+ * instruction in a register, which a callee may have saved.
+ */
+static bool ran_same_code(const struct python *python, const struct sample_record *sample) {
     enum { NEAREST_BYTES = 2048 };
+    struct bytes stack = sample->stack;
     stack.size = stack.size < NEAREST_BYTES ? stack.size : NEAREST_BYTES;
-    return !reading->count || points_into(python->running, registers) ||
+    return points_into(python->running, sample->registers) ||
            points_into(python->running, cursor_over(stack, false));
+}
+
+static enum read_result read_python(void *python, const struct record *sample,
+                                    struct read_time time, runtime_reading *reading) {
+    return read_frames(python, sample->tid, time.now, reading) &&
+                   (time.is_prompt || !reading->count || ran_same_code(python, &sample->sample))
+               ? READ_DONE
+               : READ_MISSED;
 }
 
 static bool is_within(struct function_bounds bounds, struct frame_address frame) {
@@ -163,25 +221,28 @@ static uint64_t place_of_loop(const runtime_reading *reading, size_t next) {
 }
 
 /* Each call of the loop must have its frames, but the innermost may be starting or ending. */
-static enum splice_result fit(const struct python_layout *layout, const runtime_reading *reading,
-                              struct native_stack native, frame_list *joined) {
+static enum join_result fit(const struct python_layout *layout, const struct stack_join *join) {
+    const runtime_reading *reading = join->reading;
+    frame_list *joined = join->joined;
+    uint64_t sp = join->sample->sp;
     size_t next = 0;
     unsigned loops = 0;
     uint64_t place = place_of_loop(reading, next);
-    for (uint32_t i = 0; i < native.depth; i++) {
-        struct frame_address frame = native.frames[i];
+    for (uint32_t i = 0; i < join->depth; i++) {
+        struct frame_address frame = join->native[i];
         /* Past the copy, and for the last frame, only the order is known. */
-        uint64_t start = native.sp + frame.height,
-                 end = i + 1 < native.depth ? native.sp + native.frames[i + 1].height : start;
+        uint64_t start = sp + frame.height,
+                 end = i + 1 < join->depth ? sp + join->native[i + 1].height : start;
         bool is_loop = is_within(layout->loop, frame),
              has_place =
                  place >= start && place != UINT64_MAX && (end > start ? place < end : is_loop);
         if (place == READING_GOES_ON && is_loop) {
             add_loop(reading, &next, joined);
-            return SPLICED_PART;
+            join->sample->cut = CUT_DEPTH_LIMIT;
+            return JOIN_DONE;
         }
         if (has_place ? !is_within(layout->text, frame) : is_loop && loops)
-            return SPLICE_MISFIT;
+            return JOIN_MISSED;
         loops += is_loop || has_place;
         if (has_place) {
             add_loop(reading, &next, joined);
@@ -190,29 +251,56 @@ static enum splice_result fit(const struct python_layout *layout, const runtime_
         vector_push(joined, frame);
     }
     if (next < reading->count &&
-        !(native.is_cut && place > native.sp + native.frames[native.depth - 1].height))
-        return SPLICE_MISFIT;
+        !(join->sample->cut && place > sp + join->native[join->depth - 1].height))
+        return JOIN_MISSED;
     while (next < reading->count)
         add_loop(reading, &next, joined);
-    return next ? SPLICED : SPLICED_NOTHING;
+    return next ? JOIN_DONE : JOIN_NEEDLESS;
 }
 
-enum splice_result splice_python(struct python *python, const runtime_reading *reading,
-                                 struct native_stack native, frame_list *joined) {
-    const struct python_layout *layout = &python->codes.layout;
-    joined->count = 0;
-    enum splice_result result = reading ? fit(layout, reading, native, joined) : SPLICE_MISFIT;
-    if (result != SPLICE_MISFIT)
-        return result;
-    joined->count = 0;
-    result = SPLICED_NOTHING;
-    for (uint32_t i = 0; i < native.depth; i++) {
-        if (result == SPLICED_NOTHING && is_within(layout->loop, native.frames[i])) {
-            uint64_t unread = catalog_add(python->codes.catalog, LANGUAGE_PYTHON, "[not read]", "");
-            vector_push(joined, (struct frame_address){address_of_line(unread, 0), i > 0});
-            result = SPLICE_MISFIT;
+/* Puts `[not read]` where the innermost call of the loop has its frames, if there is one. */
+static enum join_result mark_unread(const struct python_codes *codes,
+                                    const struct stack_join *join) {
+    enum join_result result = JOIN_NEEDLESS;
+    join->joined->count = 0;
+    for (uint32_t i = 0; i < join->depth; i++) {
+        if (result == JOIN_NEEDLESS && is_within(codes->layout.loop, join->native[i])) {
+            uint64_t unread = catalog_add(codes->catalog, LANGUAGE_PYTHON, "[not read]", "");
+            vector_push(join->joined, (struct frame_address){address_of_line(unread, 0), i > 0});
+            result = JOIN_MISSED;
         }
-        vector_push(joined, native.frames[i]);
+        vector_push(join->joined, join->native[i]);
     }
     return result;
 }
+
+/* The trampolines of Python's own support for perf would name each function twice. */
+static void drop_trampolines(const struct python_layout *layout, const struct address_space *space,
+                             frame_list *frames) {
+    size_t kept = 0;
+    uint64_t callee = 0;
+    vector_each (frame, frames) {
+        bool is_trampoline = callee - layout->loop.start < layout->loop.end - layout->loop.start &&
+                             is_generated_code(space, frame->address);
+        callee = frame->address;
+        if (!is_trampoline)
+            frames->items[kept++] = *frame;
+    }
+    frames->count = kept;
+}
+
+static enum join_result join_python(void *state, const struct stack_join *join) {
+    const struct python_codes *codes = &((const struct python *)state)->codes;
+    enum join_result result = join->reading ? fit(&codes->layout, join) : JOIN_MISSED;
+    if (result == JOIN_MISSED)
+        result = mark_unread(codes, join);
+    if (result != JOIN_MISSED)
+        drop_trampolines(&codes->layout, join->sample->space, join->joined);
+    return result;
+}
+
+const struct runtime python_runtime = {"Python",
+                                       {LANGUAGE_PYTHON, .reads_every_sample = true,
+                                        .may_be_in = may_be_python, .recognise = recognise_python,
+                                        .fork = fork_python, .read = read_python,
+                                        .join = join_python, .release = release_python}};

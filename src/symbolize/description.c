@@ -14,7 +14,7 @@ void description_init(struct description *description, bool has_wall) {
     const struct capture_info *info = description->info;
     description->wall = has_wall ? 0 : NOT_FOUND;
     while (description->wall < info->events.count &&
-           role_of_event(&info->events.items[description->wall]) != ROLE_CAUGHT)
+           wall_input_of(&info->events.items[description->wall]) != WALL_CAUGHT)
         description->wall++;
     description->adds_wall = description->wall == info->events.count;
     describe_new_events(description);

@@ -148,7 +148,7 @@ struct symbolizer *symbolizer_create(const struct capture_info *info,
     ordered_work_init(&symbolizer->work);
     /* Borrowed stacks are joined by their functions, and others' waits are told by theirs. */
     if (options->naming == NAME_LAST &&
-        (any_event_borrows(info, options->borrow_for_all) || source_of_waits(info) > ROLE_CAUGHT))
+        (any_event_borrows(info, options->borrow_for_all) || source_of_waits(info) > WALL_CAUGHT))
         symbolizer->options.naming = NAME_AT_ONCE;
     registry_init(&symbolizer->registry, info, &symbolizer->options, &profile->locations, notes);
     sample_maker_init(&symbolizer->maker, profile, &symbolizer->registry, &symbolizer->threads,

@@ -5,11 +5,11 @@
  */
 #pragma once
 
-#include "symbolize/timesheet.h"
+#include "symbolize/wall_emitter.h"
 
-/* One thread's waits that are yet to be given. Zeroed is empty. */
+/* One thread's waits that are yet to be emitted. Zeroed is empty. */
 struct wait_log {
-    struct timed_stack caught;
+    struct wall_stack caught;
     bool is_caught;    /* that is the stack of the present wait */
     uint64_t cpu_wait; /* in all, as far as is known */
     bool has_total;    /* that started where the kernel's total did */
@@ -21,11 +21,11 @@ struct wait_log {
 
 void wait_log_deinit(struct wait_log *log);
 /* A wait has ended. `work` is how long the thread had run since the one before. */
-void wait_log_add(struct wait_log *log, struct timesheet *sheet, const struct early_context *where,
-                  struct stretch wait, uint64_t work);
-/* Gives those that have ended. `cpu_wait` is the kernel's total for the thread, or 0. */
-void wait_log_settle(struct wait_log *log, struct timesheet *sheet,
+void wait_log_add(struct wait_log *log, struct wall_emitter *emitter,
+                  const struct early_context *where, struct time_interval wait, uint64_t work);
+/* Emits those that have ended. `cpu_wait` is the kernel's total for the thread, or 0. */
+void wait_log_settle(struct wait_log *log, struct wall_emitter *emitter,
                      const struct early_context *where, uint64_t cpu_wait);
-/* Gives all that is left, and empties the log. */
-void wait_log_close(struct wait_log *log, struct timesheet *sheet,
+/* Emits all that is left, and empties the log. */
+void wait_log_close(struct wait_log *log, struct wall_emitter *emitter,
                     const struct early_context *where);

@@ -4,43 +4,42 @@
 
 /* A thread that runs for less than one part in this many of its life is idle. */
 enum { IDLE_PARTS = 200 };
-/* Kernel time is given once it is this many periods, less what may belong to the next sample. */
+/* Kernel time is emitted once it is this many periods, less what may belong to the next sample. */
 enum { PERIODS_HELD = 2, USUAL_PERIOD = 1000 * 1000 };
 enum { LIBRARY_FRAMES_TRIED = 4 };
 
-struct life {
-    enum thread_state state;
+struct wall_thread {
+    struct thread_status status;
     bool is_unborn; /* it was forked and has not run, so it may not be followed at all */
-    bool has_exited;
     struct early_context where;
-    uint64_t since, ran, ran_at_wait, lived;
-    uint64_t unsampled; /* time on a CPU that has not been given */
+    uint64_t ran, ran_at_wait, lived;
+    uint64_t unsampled; /* time on a CPU that has not been emitted */
     uint64_t owed;      /* what samples stood for beyond that */
-    struct timed_stack running;
+    struct wall_stack running;
     struct wait_log waits;
 };
 
 struct wall {
     const struct capture_info *info;
-    enum wall_role source;
-    VECTOR(uint8_t) roles; /* by event */
-    uint64_t period;       /* of the clock, if it leaves out the kernel; else 0 */
+    enum wall_input source;
+    VECTOR(uint8_t) inputs; /* by event */
+    uint64_t period;        /* of the clock, if it leaves out the kernel; else 0 */
     uint64_t now;
-    struct timesheet sheet;
-    VECTOR(struct life) lives;     /* by thread */
-    VECTOR(uint8_t) wait_of_frame; /* one more than its kind, once known */
+    struct wall_emitter emitter;
+    VECTOR(struct wall_thread) threads; /* by their places */
+    VECTOR(uint8_t) wait_of_frame;      /* one more than its kind, once known */
 };
 
-enum wall_role source_of_waits(const struct capture_info *info) {
-    bool has_switches = false, has[ROLE_OFF_CPU + 1] = {false};
+enum wall_input source_of_waits(const struct capture_info *info) {
+    bool has_switches = false, has[WALL_OFF_CPU + 1] = {false};
     vector_each (event, &info->events) {
         has_switches |= event->attr.context_switch;
-        has[role_of_event(event)] = true;
+        has[wall_input_of(event)] = true;
     }
-    return has[ROLE_CAUGHT]                      ? ROLE_CAUGHT
-           : has[ROLE_OFF_CPU]                   ? ROLE_OFF_CPU
-           : has[ROLE_SWITCHING] && has_switches ? ROLE_SWITCHING
-                                                 : ROLE_NONE;
+    return has[WALL_CAUGHT]                      ? WALL_CAUGHT
+           : has[WALL_OFF_CPU]                   ? WALL_OFF_CPU
+           : has[WALL_SWITCHING] && has_switches ? WALL_SWITCHING
+                                                 : WALL_NONE;
 }
 
 static uint64_t time_between_samples(const struct perf_event_attr *attr) {
@@ -51,14 +50,14 @@ static uint64_t time_between_samples(const struct perf_event_attr *attr) {
 }
 
 /* Running time comes from the first clock, or else from cycles, which may be several events. */
-static void choose_roles(struct wall *wall) {
+static void choose_inputs(struct wall *wall) {
     const struct capture_event *clock = NULL;
     vector_each (event, &wall->info->events)
-        clock = !clock && role_of_event(event) == ROLE_CLOCK ? event : clock;
+        clock = !clock && wall_input_of(event) == WALL_CLOCK ? event : clock;
     vector_each (event, &wall->info->events) {
-        enum wall_role role = role_of_event(event);
-        bool is_used = role >= ROLE_CAUGHT ? role == wall->source : !clock || event == clock;
-        vector_push(&wall->roles, is_used ? role : ROLE_NONE);
+        enum wall_input input = wall_input_of(event);
+        bool is_used = input >= WALL_CAUGHT ? input == wall->source : !clock || event == clock;
+        vector_push(&wall->inputs, is_used ? input : WALL_NONE);
     }
     if (clock && clock->attr.exclude_kernel)
         wall->period = time_between_samples(&clock->attr);
@@ -69,130 +68,132 @@ struct wall *wall_create(const struct capture_info *info, struct profile *profil
     if (!source_of_waits(info))
         return NULL;
     struct wall *wall = allocate(1, sizeof *wall);
-    *wall = (struct wall){info, source_of_waits(info), .sheet = {profile, times, sink}};
-    choose_roles(wall);
+    *wall = (struct wall){info, source_of_waits(info), .emitter = {profile, times, sink}};
+    choose_inputs(wall);
     return wall;
 }
 
 void wall_destroy(struct wall *wall) {
     if (!wall)
         return;
-    vector_each (life, &wall->lives) {
-        held_stack_deinit(&life->running.frames);
-        wait_log_deinit(&life->waits);
+    vector_each (thread, &wall->threads) {
+        held_stack_deinit(&thread->running.frames);
+        wait_log_deinit(&thread->waits);
     }
-    vector_deinit(&wall->lives);
-    vector_deinit(&wall->roles);
+    vector_deinit(&wall->threads);
+    vector_deinit(&wall->inputs);
     vector_deinit(&wall->wait_of_frame);
     free(wall);
 }
 
-static struct life *life_of(struct wall *wall, const struct early_context *where) {
-    vector_extend(&wall->lives, where->thread + 1);
-    struct life *life = &wall->lives.items[where->thread];
-    life->where = *where;
-    life->where.context.values[ATTRIBUTE_CUT] = 0;
-    return life;
+static struct wall_thread *thread_of(struct wall *wall, const struct early_context *where) {
+    vector_extend(&wall->threads, where->thread + 1);
+    struct wall_thread *thread = &wall->threads.items[where->thread];
+    thread->where = *where;
+    thread->where.context.values[ATTRIBUTE_CUT] = 0;
+    return thread;
 }
 
-static void give_unsampled(struct wall *wall, struct life *life, uint64_t kept, bool is_in_kernel) {
-    if (life->unsampled <= kept)
+static void emit_unsampled(struct wall *wall, struct wall_thread *thread, uint64_t kept,
+                           bool is_in_kernel) {
+    if (thread->unsampled <= kept)
         return;
-    timesheet_give_bare(&wall->sheet, &life->where, NO_WAIT, is_in_kernel,
-                        stretch_before(life->since, life->unsampled - kept));
-    life->unsampled = kept;
+    emit_last_frame(&wall->emitter, &thread->where, NO_WAIT, is_in_kernel,
+                    interval_before(thread->status.since, thread->unsampled - kept));
+    thread->unsampled = kept;
 }
 
 /* A clock that leaves out the kernel drops the samples that fall there. */
-static void give_kernel_time(struct wall *wall, struct life *life, uint64_t periods_held) {
-    if (wall->period && life->unsampled > life->owed + periods_held * wall->period)
-        give_unsampled(wall, life, life->owed + wall->period, true);
+static void emit_kernel_time(struct wall *wall, struct wall_thread *thread, uint64_t periods_held) {
+    if (wall->period && thread->unsampled > thread->owed + periods_held * wall->period)
+        emit_unsampled(wall, thread, thread->owed + wall->period, true);
 }
 
-static void advance(struct wall *wall, struct life *life, uint64_t time) {
-    struct stretch passed = {life->since, time > life->since ? time : life->since};
-    life->since = passed.end;
-    if (life->state == THREAD_GONE)
+/* Accounts for the state that it leaves. */
+static void enter_state(struct wall *wall, struct wall_thread *thread, enum thread_state next,
+                        uint64_t time) {
+    enum thread_state left =
+        thread->is_unborn && next == THREAD_GONE ? THREAD_GONE : thread->status.state;
+    struct time_interval passed = thread_enter(&thread->status, next, time);
+    if (left == THREAD_GONE)
         return;
-    life->lived += length_of(passed);
-    if (life->state == THREAD_RUNNING) {
-        life->ran += length_of(passed);
-        life->unsampled += length_of(passed);
-        give_kernel_time(wall, life, PERIODS_HELD);
-    } else if (life->state == THREAD_BLOCKED) {
-        wait_log_add(&life->waits, &wall->sheet, &life->where, passed,
-                     life->ran - life->ran_at_wait);
-        life->ran_at_wait = life->ran;
+    thread->lived += length_of(passed);
+    if (left == THREAD_RUNNING) {
+        thread->ran += length_of(passed);
+        thread->unsampled += length_of(passed);
+        emit_kernel_time(wall, thread, PERIODS_HELD);
+    } else if (left == THREAD_BLOCKED) {
+        wait_log_add(&thread->waits, &wall->emitter, &thread->where, passed,
+                     thread->ran - thread->ran_at_wait);
+        thread->ran_at_wait = thread->ran;
     } else {
         /* It was preempted at a random point of its work, which its last sample stands for. */
-        struct timed_stack *stack = life->waits.is_caught ? &life->waits.caught : &life->running;
-        life->waits.cpu_wait += length_of(passed);
-        life->waits.is_caught = false;
-        timesheet_give(&wall->sheet, &life->where, stack, WAIT_CPU, passed);
+        struct wall_stack *stack =
+            thread->waits.is_caught ? &thread->waits.caught : &thread->running;
+        thread->waits.cpu_wait += length_of(passed);
+        thread->waits.is_caught = false;
+        emit_stack(&wall->emitter, &thread->where, stack, WAIT_CPU, passed);
     }
 }
 
-static void end_life(struct wall *wall, struct life *life, uint64_t time) {
-    if (life->is_unborn)
-        life->state = THREAD_GONE;
-    advance(wall, life, time);
-    give_kernel_time(wall, life, 1);
-    give_unsampled(wall, life, 0, false);
-    wait_log_close(&life->waits, &wall->sheet, &life->where);
-    held_stack_deinit(&life->running.frames);
-    *life = (struct life){.has_exited = true, .ran = life->ran, .lived = life->lived};
+static void end_thread(struct wall *wall, struct wall_thread *thread, uint64_t time) {
+    enter_state(wall, thread, THREAD_GONE, time);
+    emit_kernel_time(wall, thread, 1);
+    emit_unsampled(wall, thread, 0, false);
+    wait_log_close(&thread->waits, &wall->emitter, &thread->where);
+    held_stack_deinit(&thread->running.frames);
+    *thread =
+        (struct wall_thread){.status.has_exited = true, .ran = thread->ran, .lived = thread->lived};
 }
 
-/* A thread that execs takes over the id of its process, and its own id ends without a record. */
-static void end_other_threads(struct wall *wall, const struct record *exec) {
-    vector_each (life, &wall->lives)
-        if (life->state && context_number(&life->where.context, ATTRIBUTE_PID) == exec->pid)
-            end_life(wall, life, exec->time);
+static void end_process(struct wall *wall, const struct record *exec) {
+    vector_each (thread, &wall->threads)
+        if (thread->status.state &&
+            context_number(&thread->where.context, ATTRIBUTE_PID) == exec->pid)
+            end_thread(wall, thread, exec->time);
 }
 
 void wall_take_state(struct wall *wall, const struct early_context *where,
                      const struct record *record) {
     wall->now = record->time > wall->now ? record->time : wall->now;
-    if (record->tid <= 0 || !record->time || wall->source == ROLE_OFF_CPU)
+    if (record->tid <= 0 || !record->time || wall->source == WALL_OFF_CPU)
         return;
-    struct life *life = life_of(wall, where);
-    if (life->has_exited && record->type != PERF_RECORD_COMM)
+    struct wall_thread *thread = thread_of(wall, where);
+    if (!thread_accepts(&thread->status, record))
         return;
-    if (life->has_exited)
-        end_other_threads(wall, record);
+    if (ends_other_threads(&thread->status, record))
+        end_process(wall, record);
     if (record->type == PERF_RECORD_EXIT) {
-        end_life(wall, life, record->time);
+        end_thread(wall, thread, record->time);
         return;
     }
-    advance(wall, life, record->time);
-    life->state = state_after(record);
-    life->is_unborn = record->type == PERF_RECORD_FORK;
-    life->waits.has_total |= life->is_unborn;
-    life->has_exited = false;
+    enter_state(wall, thread, state_after(record), record->time);
+    thread->is_unborn = record->type == PERF_RECORD_FORK;
+    thread->waits.has_total |= thread->is_unborn;
 }
 
-static void take_running(struct wall *wall, struct life *life, const struct early_context *where,
-                         const struct sample *sample) {
-    if (wall->source == ROLE_OFF_CPU) { /* there are no switches */
+static void take_running(struct wall *wall, struct wall_thread *thread,
+                         const struct early_context *where, const struct sample *sample) {
+    if (wall->source == WALL_OFF_CPU) { /* there are no switches */
         const struct perf_event_attr *attr = &wall->info->events.items[sample->event].attr;
-        life->unsampled = is_clock_event(attr) ? sample->period : time_between_samples(attr);
-        life->ran += life->unsampled;
-        life->lived += life->unsampled;
-    } else if (life->state == THREAD_RUNNING || !(life->state || life->has_exited)) {
-        advance(wall, life, sample->time);
-        life->state = THREAD_RUNNING;
+        thread->unsampled = is_clock_event(attr) ? sample->period : time_between_samples(attr);
+        thread->ran += thread->unsampled;
+        thread->lived += thread->unsampled;
+    } else if (thread->status.state == THREAD_RUNNING ||
+               !(thread->status.state || thread->status.has_exited)) {
+        enter_state(wall, thread, THREAD_RUNNING, sample->time);
     }
-    life->owed = wall->period ? life->owed + sample->period : life->unsampled;
-    uint64_t weight = life->owed < life->unsampled ? life->owed : life->unsampled;
-    life->owed -= weight;
-    life->unsampled -= weight;
-    timesheet_give_sample(&wall->sheet, where, *sample, stretch_before(sample->time, weight));
-    timed_stack_set(&life->running, &wall->sheet, where, sample);
+    thread->owed = wall->period ? thread->owed + sample->period : thread->unsampled;
+    uint64_t weight = thread->owed < thread->unsampled ? thread->owed : thread->unsampled;
+    thread->owed -= weight;
+    thread->unsampled -= weight;
+    emit_sample(&wall->emitter, where, *sample, interval_before(sample->time, weight));
+    wall_stack_set(&thread->running, &wall->emitter, where, sample);
 }
 
 /* Others' captures do not say what a thread waits for, but the names in its stack do. */
 static enum wait_kind wait_by_names(struct wall *wall, const struct sample *sample) {
-    const struct locations *locations = &wall->sheet.profile->locations;
+    const struct locations *locations = &wall->emitter.profile->locations;
     for (uint32_t i = 0, tried = 0; i < sample->depth && tried < LIBRARY_FRAMES_TRIED; i++) {
         const struct location *location = &locations->all.items[sample->stack[i]];
         vector_extend(&wall->wait_of_frame, location->frame + 1);
@@ -210,36 +211,36 @@ static enum wait_kind wait_by_names(struct wall *wall, const struct sample *samp
 
 void wall_take_sample(struct wall *wall, const struct early_context *where,
                       const struct sample *sample, struct caught_wait caught) {
-    enum wall_role role =
-        sample->event < wall->roles.count ? wall->roles.items[sample->event] : ROLE_NONE;
-    if (!role || context_number(&where->context, ATTRIBUTE_TID) <= 0)
+    enum wall_input input =
+        sample->event < wall->inputs.count ? wall->inputs.items[sample->event] : WALL_NONE;
+    if (!input || context_number(&where->context, ATTRIBUTE_TID) <= 0)
         return;
-    struct life *life = life_of(wall, where);
+    struct wall_thread *thread = thread_of(wall, where);
     wall->now = sample->time > wall->now ? sample->time : wall->now;
-    if (role < ROLE_CAUGHT) {
-        take_running(wall, life, where, sample);
-    } else if (role == ROLE_OFF_CPU) {
-        timed_stack_set(&life->waits.caught, &wall->sheet, where, sample);
-        timesheet_give(&wall->sheet, where, &life->waits.caught, wait_by_names(wall, sample),
-                       stretch_before(sample->time, sample->period));
-        life->lived += sample->period;
-    } else if (role == ROLE_SWITCHING || life->state == THREAD_BLOCKED) {
-        wait_log_settle(&life->waits, &wall->sheet, &life->where, caught.cpu_wait);
-        timed_stack_set(&life->waits.caught, &wall->sheet, where, sample);
-        life->waits.caught.kind = role == ROLE_SWITCHING     ? wait_by_names(wall, sample)
-                                  : caught.kind < WAIT_KINDS ? caught.kind
-                                                             : WAIT_OTHER;
-        life->waits.is_caught = true;
+    if (input < WALL_CAUGHT) {
+        take_running(wall, thread, where, sample);
+    } else if (input == WALL_OFF_CPU) {
+        wall_stack_set(&thread->waits.caught, &wall->emitter, where, sample);
+        emit_stack(&wall->emitter, where, &thread->waits.caught, wait_by_names(wall, sample),
+                   interval_before(sample->time, sample->period));
+        thread->lived += sample->period;
+    } else if (input == WALL_SWITCHING || thread->status.state == THREAD_BLOCKED) {
+        wait_log_settle(&thread->waits, &wall->emitter, &thread->where, caught.cpu_wait);
+        wall_stack_set(&thread->waits.caught, &wall->emitter, where, sample);
+        thread->waits.caught.kind = input == WALL_SWITCHING    ? wait_by_names(wall, sample)
+                                    : caught.kind < WAIT_KINDS ? caught.kind
+                                                               : WAIT_OTHER;
+        thread->waits.is_caught = true;
     }
 }
 
 void wall_flush(struct wall *wall) {
-    vector_each (life, &wall->lives)
-        if (life->state)
-            end_life(wall, life, wall->now);
+    vector_each (thread, &wall->threads)
+        if (thread->status.state)
+            end_thread(wall, thread, wall->now);
 }
 
 bool wall_is_idle(const struct wall *wall, uint32_t thread) {
-    return thread < wall->lives.count &&
-           wall->lives.items[thread].ran < wall->lives.items[thread].lived / IDLE_PARTS;
+    return thread < wall->threads.count &&
+           wall->threads.items[thread].ran < wall->threads.items[thread].lived / IDLE_PARTS;
 }

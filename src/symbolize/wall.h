@@ -20,10 +20,10 @@ struct wall_sink {
     void *context;
 };
 
-/* How a capture tells of waits: ROLE_CAUGHT or a later one, or ROLE_NONE if it does not. */
-enum wall_role source_of_waits(const struct capture_info *info);
+/* How a capture tells of waits: WALL_CAUGHT or a later one, or WALL_NONE if it does not. */
+enum wall_input source_of_waits(const struct capture_info *info);
 
-/* NULL if it does not. Only time within `times` is given. The arguments must outlive it. */
+/* NULL if it does not. Only time within `times` is emitted. The arguments must outlive it. */
 struct wall *wall_create(const struct capture_info *info, struct profile *profile,
                          const range_list *times, struct wall_sink sink);
 void wall_destroy(struct wall *wall);
@@ -31,7 +31,7 @@ void wall_destroy(struct wall *wall);
 /* For a record that has a state_after. */
 void wall_take_state(struct wall *wall, const struct early_context *where,
                      const struct record *record);
-/* The sample's event is its place in the capture. `caught` is zero but for ROLE_CAUGHT. */
+/* The sample's event is its place in the capture. `caught` is zero but for WALL_CAUGHT. */
 void wall_take_sample(struct wall *wall, const struct early_context *where,
                       const struct sample *sample, struct caught_wait caught);
 /* Ends the threads that are left. */
