@@ -60,6 +60,23 @@ TEST(threads_wait_for_the_machine_only_while_it_has_cores) {
     assert_int_equal(usage_of(in_turn, 1, 200, 0).cpu_wait, 0);
 }
 
+TEST(a_thread_that_execs_is_not_counted_twice) {
+    /* Thread 8 takes over the first's id, under which it may switch before its exec is recorded. */
+    const struct step steps[] = {{EXECS, PID, 0},    {FORKS, 8, 0},
+                                 {RUNS, 8, 0},       {EXITS, PID, 100},
+                                 {RUNS, PID, 100},   {EXECS, PID, 100},
+                                 {BLOCKS, PID, 200}, {RUNS, PID, 500},
+                                 {EXITS, PID, 600},  {END}};
+    assert_int_equal(usage_of(steps, 2, 400, 0).asleep, 300);
+}
+
+TEST(a_fork_gives_an_id_a_new_life_but_stops_no_thread) {
+    const struct step steps[] = {{EXECS, PID, 0}, {RUNS, 8, 0},      {FORKS, 8, 0},
+                                 {EXITS, 8, 100}, {FORKS, 8, 200},   {RUNS, 8, 240},
+                                 {EXITS, 8, 300}, {EXITS, PID, 300}, {END}};
+    assert_int_equal(usage_of(steps, 2, 460, 0).cpu_wait, 40 / 2);
+}
+
 TEST(quantiles_are_those_of_the_tables) {
     struct trial three_a_side = {.count = {3, 3}, .apart = {3, 3}}; /* 8 degrees of freedom */
     struct trial single = {.count = {1, 1}, .apart = {1, 1}};       /* 4 */
@@ -74,6 +91,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(preemption_and_waking_count_but_sleep_does_not),
         cmocka_unit_test(threads_wait_for_the_machine_only_while_it_has_cores),
+        cmocka_unit_test(a_thread_that_execs_is_not_counted_twice),
+        cmocka_unit_test(a_fork_gives_an_id_a_new_life_but_stops_no_thread),
         cmocka_unit_test(quantiles_are_those_of_the_tables)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
