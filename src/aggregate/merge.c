@@ -129,6 +129,7 @@ static uint32_t import_value(struct import *import, const struct context *contex
     case HOLDS_NUMBER:
         return import->rewrite->stable ? 0 : value;
     case HOLDS_MARK:
+    case HOLDS_WAIT:
         return value;
     case HOLDS_RUN:
         return import->runs[value];

@@ -34,12 +34,7 @@ static char *without_build_marks(const char *raw) {
         if (suffix && (!isalpha((unsigned char)after[-1]) || !*after || *after == '.'))
             *suffix = 0;
     }
-    if (!starts_with(name, "JS:") && !starts_with(name, "LazyCompile:"))
-        return name;
-    char *tier = strchr(name, ':') + 1;
-    memmove(tier, tier + strspn(tier, "*~^+"), strlen(tier + strspn(tier, "*~^+")) + 1);
-    for (char *colon; (colon = strrchr(tier, ':')) && !colon[1 + strspn(colon + 1, "0123456789")];)
-        *colon = 0;
+    drop_tier_and_place(name);
     return name;
 }
 

@@ -7,8 +7,6 @@
 #include "base/demangle.h"
 #include "model/profile.h"
 
-#define CUT_NAME "[cut]"
-
 /* What makes two frames the same function. */
 enum grouping {
     GROUP_BY_SYMBOL,

@@ -2,31 +2,15 @@
 
 #include "base/text.h"
 
-/* The length of a leading "cpu_core/" or its like; else 0. */
-static size_t hybrid_prefix(const char *name) {
-    bool is_hybrid = starts_with(name, "cpu_core/") || starts_with(name, "cpu_atom/") ||
-                     starts_with(name, "cpu_lowpower/");
-    return is_hybrid ? strcspn(name, "/") + 1 : 0;
-}
-
-char *event_base_name(const char *name) {
-    name += starts_with(name, "cpu/") ? strlen("cpu/") : hybrid_prefix(name);
-    size_t length = strcspn(name, "/,");
-    const char *colon = memrchr(name, ':', length);
-    if (colon && colon + 1 + strspn(colon + 1, "ukhpPGHSDIWeb") == name + length)
-        length = (size_t)(colon - name);
-    return format_text("%.*s", (int)length, name);
-}
-
 static bool are_halves(const char *a, const char *b) {
-    return hybrid_prefix(a) && hybrid_prefix(b) &&
-           !strcmp(a + hybrid_prefix(a), b + hybrid_prefix(b));
+    return after_hybrid_pmu(a) && after_hybrid_pmu(b) &&
+           !strcmp(after_hybrid_pmu(a), after_hybrid_pmu(b));
 }
 
 /* Inputs of unlike kinds define one event differently, so a merge keeps it apart. */
 static bool are_namesakes(const struct profile *profile, event_id a, event_id b) {
     return profile->events.items[a].name == profile->events.items[b].name &&
-           unit_of(profile, a) == unit_of(profile, b);
+           unit_of(&profile->events.items[a]) == unit_of(&profile->events.items[b]);
 }
 
 static struct selection select_with_halves(const struct profile *profile,
@@ -36,8 +20,9 @@ static struct selection select_with_halves(const struct profile *profile,
     struct selection selection = {.profile = profile,
                                   .chosen = allocate(profile->events.count, sizeof(bool)),
                                   .has_counts = true,
-                                  .unit = unit_of(profile, first)};
-    bool has_halves = false, is_hybrid = is_whole && hybrid_prefix(name);
+                                  .unit = unit_of(&profile->events.items[first]),
+                                  .kind = profile->events.items[first].kind};
+    bool has_halves = false, is_hybrid = is_whole && after_hybrid_pmu(name);
     for (event_id id = 0; id < profile->events.count; id++) {
         const struct event *event = &profile->events.items[id];
         bool is_namesake = are_namesakes(profile, first, id);
@@ -49,7 +34,7 @@ static struct selection select_with_halves(const struct profile *profile,
         weight_add(&selection.total, totals[id]);
         selection.has_counts &= !(event->flags & EVENT_NO_COUNTS);
     }
-    char *shown = has_halves ? format_text("cpu/%s", name + hybrid_prefix(name)) : copy_text(name);
+    char *shown = has_halves ? format_text("cpu/%s", after_hybrid_pmu(name)) : copy_text(name);
     selection.name = printable_copy(shown);
     free(shown);
     return selection;
@@ -126,10 +111,9 @@ static bool select_named(struct selection *selection, const struct profile *prof
 /* The first that had samples before any filter. Waits never take the place of CPU time. */
 static event_id default_event(const struct profile *profile, const event_id *order,
                               const struct weight *totals) {
-    event_id wall = find_wall(profile);
     for (size_t i = 0; i < profile->events.count; i++)
         if ((totals[order[i]].samples || profile->events.items[order[i]].excluded.samples) &&
-            (order[i] != wall || !i))
+            (profile->events.items[order[i]].kind != EVENT_WALL || !i))
             return order[i];
     return *order;
 }
@@ -182,46 +166,6 @@ static uint32_t command_of(void *context, const struct entry *entry) {
 
 struct classifier by_command(struct selection *selection) {
     return (struct classifier){command_of, selection, true};
-}
-
-bool is_cpu_clock(const char *event_name) {
-    char *base = event_base_name(event_name);
-    bool is_clock = !strcmp(base, "cpu-clock") || !strcmp(base, "task-clock");
-    free(base);
-    return is_clock;
-}
-
-bool samples_kernel(const struct profile *profile, const struct event *event) {
-    return ends_with(profile_text(profile, event->definition), "k");
-}
-
-enum unit unit_of(const struct profile *profile, event_id id) {
-    const struct event *event = &profile->events.items[id];
-    const char *name = profile_text(profile, event->name);
-    if (event->unit || event->flags & EVENT_NO_COUNTS)
-        return event->unit;
-    return is_cpu_clock(name) || !strcmp(name, WALL_EVENT) || !strcmp(name, "offcpu-time")
-               ? UNIT_NANOSECONDS
-               : UNIT_COUNT;
-}
-
-event_id find_wall(const struct profile *profile) {
-    vector_each (event, &profile->events)
-        if (!strcmp(profile_text(profile, event->definition), WALL_EVENT))
-            return (event_id)(event - profile->events.items);
-    return NOT_FOUND;
-}
-
-enum wait_kind wait_of_entry(const struct profile *profile, const struct entry *entry) {
-    return wait_at(&profile->locations, profile->stacks.nodes.items[entry->stack].item);
-}
-
-bool follows_cpu_time(const char *event_name) {
-    char *base = event_base_name(event_name);
-    bool is_cycles =
-        !strcmp(base, "cycles") || !strcmp(base, "cpu-cycles") || !strcmp(base, "ref-cycles");
-    free(base);
-    return is_cycles || is_cpu_clock(event_name);
 }
 
 uint32_t *selection_of_events(const struct profile *profile, const struct selection *selections,

@@ -3,7 +3,6 @@
 
 #include "aggregate/call_tree.h"
 #include "base/error.h"
-#include "model/waits.h"
 
 struct selection {
     const struct profile *profile;
@@ -12,6 +11,7 @@ struct selection {
     struct weight total;
     bool has_counts; /* false if an input gave weights but no numbers of samples */
     enum unit unit;
+    enum event_kind kind;
 };
 
 /*
@@ -33,16 +33,3 @@ void selections_destroy(struct selection *selections, size_t count);
 
 /* The selected entries, under roots that are the string ids of their commands. */
 struct classifier by_command(struct selection *selection);
-
-/* "cycles" for "cpu_core/cycles,period=9/u" or "cycles:ppp". Release with free(). */
-char *event_base_name(const char *name);
-/* UNIT_NONE only for folded stacks. */
-enum unit unit_of(const struct profile *profile, event_id id);
-bool is_cpu_clock(const char *event_name);
-bool samples_kernel(const struct profile *profile, const struct event *event);
-/* True for the clocks and for cycles. */
-bool follows_cpu_time(const char *event_name);
-
-/* NOT_FOUND if it has none. */
-event_id find_wall(const struct profile *profile);
-enum wait_kind wait_of_entry(const struct profile *profile, const struct entry *entry);

@@ -1,8 +1,5 @@
 #include "aggregate/time_spent.h"
 
-#include "aggregate/selection.h"
-#include "model/waits.h"
-
 /* The kernel tells user from system time only by its ticks. */
 #define LEAST_HIDDEN_PERCENT 1.0
 enum { LEAST_HIDDEN_TIME = 10 * 1000 * 1000 };
@@ -15,11 +12,12 @@ struct thread_times {
 static struct thread_times sum_threads(const struct profile *profile, bool of_idle) {
     struct thread_times times = {0};
     TABLE(uint64_t) threads = {0};
-    event_id wall = find_wall(profile);
-    for (size_t i = 0; wall != NOT_FOUND && i < profile->entries.count; i++) {
+    bool has_wall = find_wall(profile) != NOT_FOUND;
+    for (size_t i = 0; has_wall && i < profile->entries.count; i++) {
         const struct entry *entry = &profile->entries.items[i];
         const uint32_t *values = profile->contexts.items[entry->context].values;
-        if (entry->event != wall || !values[ATTRIBUTE_IDLE] == of_idle)
+        if (profile->events.items[entry->event].kind != EVENT_WALL ||
+            !values[ATTRIBUTE_IDLE] == of_idle)
             continue;
         enum wait_kind kind = wait_of_entry(profile, entry);
         times.all += entry->weight.period;
@@ -59,8 +57,8 @@ char *describe_idle_threads(const struct profile *profile) {
 static bool *find_runs_with_kernel(const struct profile *profile) {
     bool *covers = allocate(profile->events.count, sizeof *covers), any_hides = false;
     vector_each (event, &profile->events) {
-        bool is_of_time = follows_cpu_time(profile_text(profile, event->name)),
-             has_kernel = samples_kernel(profile, event);
+        bool is_of_time = follows_cpu_time(event->kind),
+             has_kernel = event->flags & EVENT_COVERS_KERNEL;
         covers[event - profile->events.items] = is_of_time && has_kernel;
         any_hides |= is_of_time && !has_kernel;
     }
@@ -100,9 +98,9 @@ char *describe_missed_time(const struct profile *profile) {
         return NULL;
     event_id id = wall == 0 ? 1 : 0; /* the only event besides that */
     const struct event *clock = &profile->events.items[id];
-    if (!is_cpu_clock(profile_text(profile, clock->name)) || clock->lost || clock->throttled)
+    if (clock->kind != EVENT_CPU_TIME || clock->lost || clock->throttled)
         return NULL;
-    bool has_kernel = samples_kernel(profile, clock);
+    bool has_kernel = clock->flags & EVENT_COVERS_KERNEL;
     uint64_t sampled = 0, covered = 0, all = 0, count = 0;
     vector_each (run, &profile->runs) {
         if ((run->flags & (RUN_MEASURED | RUN_PARTIAL | RUN_FILTERED)) != RUN_MEASURED)
@@ -118,6 +116,6 @@ char *describe_missed_time(const struct profile *profile) {
         return NULL;
     return format_text(
         "%.0f%% of the CPU time (%.2f s) has no samples, as when threads or processes end before "
-        "their first; record at a higher rate (-F)",
+        "their first",
         percent_of(missed, all), (double)missed / 1e9);
 }

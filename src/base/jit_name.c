@@ -104,6 +104,16 @@ struct jit_name jit_name_parse(const char *raw) {
     return (struct jit_name){JIT_PLAIN, .function = part(raw, raw + strlen(raw))};
 }
 
+void drop_tier_and_place(char *raw) {
+    const char *tagged = after_v8_tag(raw);
+    if (!tagged)
+        return;
+    char *tier = raw + (tagged - raw), *name = tier + strspn(tier, "*~^+");
+    memmove(tier, name, strlen(name) + 1);
+    for (char *colon; (colon = strrchr(tier, ':')) && !colon[1 + strspn(colon + 1, "0123456789")];)
+        *colon = 0;
+}
+
 /* The class of a lambda is named after its address: "Main$$Lambda/0x00007f30a4000a08". */
 static void tidy_jvm_name(char *name) {
     char *kept = name;

@@ -19,5 +19,7 @@ struct jit_name {
 };
 
 struct jit_name jit_name_parse(const char *raw);
+/* Takes what differs between builds out of a raw name of V8's. Others stay as they are. */
+void drop_tier_and_place(char *raw);
 /* As the language writes it, such as "pkg.Parser.parse". Release with free(). */
 char *jit_name_text(const struct jit_name *name);

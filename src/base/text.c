@@ -119,10 +119,17 @@ const char *base_name(const char *path) {
     return slash ? slash + 1 : path;
 }
 
-bool matches_any(const char *name, const char *const *patterns, size_t count) {
-    while (count--)
-        if (!fnmatch(patterns[count], name, 0))
+bool matches_one_of(const char *name, const char *patterns) {
+    for (const char *end; *patterns; patterns = end + (*end != 0)) {
+        end = strchrnul(patterns, '|');
+        if (*patterns != *name && !strchr("*?[\\", *patterns))
+            continue;
+        char *pattern = require_memory(strndup(patterns, (size_t)(end - patterns)));
+        bool matches = !fnmatch(pattern, name, 0);
+        free(pattern);
+        if (matches)
             return true;
+    }
     return false;
 }
 

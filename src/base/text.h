@@ -45,8 +45,8 @@ bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
 /* What follows the last slash. */
 const char *base_name(const char *path);
-/* By the patterns of a shell, in which a star takes slashes too. */
-bool matches_any(const char *name, const char *const *patterns, size_t count);
+/* By the patterns of a shell, in which a star takes slashes too. Bars part them. */
+bool matches_one_of(const char *name, const char *patterns);
 
 /* Frees the letters, which are little-endian. What is no character ends the text. `size` may be
  * NULL. */

@@ -13,6 +13,7 @@
 #include "cli/outputs.h"
 #include "cli/runner.h"
 #include "formats/xml/archive.h"
+#include "model/inference.h"
 #include "record/workload.h"
 
 enum { DEFAULT_SECONDS = 60, PAIRS_BEFORE_A_LOOK = 4 };
@@ -74,7 +75,7 @@ static void pass_on(text_list *words, const char *option, const char *value) {
 
 static const char *wall_if_wanted(const struct compare_settings *settings) {
     const char *event = settings->gate.common.format.event;
-    return event && !strcmp(event, WALL_EVENT) ? event : NULL;
+    return event && kind_of_event_called(event, UNIT_NONE) == EVENT_WALL ? event : NULL;
 }
 
 static bool open_archives(struct contest *contest) {
@@ -156,7 +157,7 @@ static void count_pair(struct contest *contest) {
         const char *path = contest->captures[side];
         if (access(path, F_OK))
             continue;
-        struct conversion conversion = {&quietly, quietly.format.threads, .wants_profile = true};
+        struct conversion conversion = {&quietly, quietly.format.threads, quietly.needs};
         struct profile run;
         if (load_inputs(&conversion, &path, 1, &run) == STATUS_UNUSABLE)
             contest->ending = RUN_NOT_RECORDED;
@@ -233,14 +234,15 @@ static enum exit_status report_contest(struct contest *contest) {
     enum exit_status status = write_archives(contest) ? STATUS_DONE : STATUS_UNUSABLE;
     for (enum side side = 0; side < SIDES && !contest->ending; side++)
         status = worse_status(
-            status, judge_profile(&gate->common, side_names[side], &contest->profiles[side]));
+            status, judge_profile(&gate->common, side_names[side], &contest->profiles[side], true));
     struct sides sides;
     struct comparison comparison;
     if (compare_so_far(contest, &sides, &comparison)) {
         if (contest->ending > RUN_FAILED)
-            comparison_doubt(&comparison,
-                             contest->ending == RUN_TIMED_OUT ? DOUBT_TOO_LONG : DOUBT_INTERRUPTED,
-                             contest->ending_side);
+            comparison_obstruct(&comparison,
+                                contest->ending == RUN_TIMED_OUT ? OBSTACLE_TOO_LONG
+                                                                 : OBSTACLE_INTERRUPTED,
+                                contest->ending_side);
         status = worse_status(status, gate_report(gate, &comparison));
     } else {
         status = STATUS_UNUSABLE;
@@ -256,7 +258,8 @@ static enum exit_status hold_contest(struct contest *contest) {
     text_list *options = &contest->runner.options;
     const char *event = settings->gate.common.format.event;
     pass_on(options, "--event", wall_if_wanted(settings) ? NULL : event);
-    if (!event || wall_if_wanted(settings) || follows_cpu_time(event))
+    if (!event || wall_if_wanted(settings) ||
+        follows_cpu_time(kind_of_event_called(event, UNIT_NONE)))
         vector_push(options, "--wall");
     if (settings->no_runtimes)
         vector_push(options, "--no-runtimes");

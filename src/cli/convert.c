@@ -2,52 +2,71 @@
 
 #include <math.h>
 
+#include "aggregate/cautions.h"
 #include "aggregate/merge.h"
 #include "aggregate/runtime_frames.h"
 #include "aggregate/time_spent.h"
-#include "aggregate/trust.h"
 #include "cli/load.h"
 #include "cli/outputs.h"
-#include "model/waits.h"
 
-enum exit_status judge_profile(const struct settings *settings, const char *subject,
-                               const struct profile *profile) {
-    struct trust trust;
-    trust_init(&trust, profile);
-    if (!profile->entries.count && !settings->format.header_only)
-        note(&trust.remarks, filter_is_set(&settings->format.filter) || settings->times.count
-                                 ? "no samples pass the filters"
-                                 : "there are no samples");
-    char *idle = settings->format.event && !strcmp(settings->format.event, WALL_EVENT)
-                     ? describe_idle_threads(profile)
-                     : NULL;
-    if (idle)
-        note(&trust.remarks, "%s", idle);
-    free(idle);
-    bool is_trifling = settings->hides_trifles && profile->entries.count && !trust.has_gaps &&
-                       trust.lost_percent + trust.unresolved_percent + trust.cut_percent < 1;
-    if (!settings->quiet && !is_trifling)
-        print_notes(subject, &trust.remarks);
-    bool too_many_lost = trust.lost_percent > settings->max_lost;
-    bool too_many_unresolved = trust.unresolved_percent > settings->max_unresolved;
+static bool passes_gates(const struct settings *settings, const struct profile *profile) {
+    if (isinf(settings->max_lost) && isinf(settings->max_unresolved))
+        return true;
+    struct cautions all;
+    cautions_init(&all, profile, NULL, 0);
+    bool too_many_lost = all.lost_percent > settings->max_lost;
+    bool too_many_unresolved = all.unresolved_percent > settings->max_unresolved;
     if (too_many_lost)
-        complain("%.2f%% of the samples were lost, above --max-lost %g", trust.lost_percent,
+        complain("%.2f%% of the samples were lost, above --max-lost %g", all.lost_percent,
                  settings->max_lost);
     if (too_many_unresolved)
         complain("%.2f%% of the samples have no name, above --max-unresolved %g",
-                 trust.unresolved_percent, settings->max_unresolved);
-    trust_deinit(&trust);
-    return too_many_lost || too_many_unresolved ? STATUS_GATE_FAILED : STATUS_DONE;
+                 all.unresolved_percent, settings->max_unresolved);
+    cautions_deinit(&all);
+    return !too_many_lost && !too_many_unresolved;
 }
 
-static bool takes_times(const struct conversion *conversion, const struct format *format,
-                        size_t inputs) {
-    return format->wants_times ||
-           (format->is_interactive && inputs == 1 && !conversion->settings->format.stable);
+static void print_cautions(const struct settings *settings, const char *subject,
+                           const struct profile *profile, bool of_one_event) {
+    struct selection shown;
+    struct notes unheeded = {0};
+    bool is_of_one =
+        (of_one_event || settings->format.event) &&
+        select_event(&shown, profile, settings->format.event, &unheeded, &(struct error){""});
+    struct cautions cautions;
+    /* Loading has said what is damaged, and how. */
+    cautions_init(&cautions, profile, is_of_one ? shown.chosen : NULL, DOUBTED(DOUBT_DAMAGED));
+    if (!profile->entries.count && !settings->format.header_only)
+        note(&cautions.sentences, filter_is_set(&settings->format.filter) || settings->times.count
+                                      ? "no samples pass the filters"
+                                      : "there are no samples");
+    char *idle = is_of_one && shown.kind == EVENT_WALL ? describe_idle_threads(profile) : NULL;
+    if (idle)
+        note(&cautions.sentences, "%s", idle);
+    if (!settings->hides_trifles || !profile->entries.count || !are_trifling(&cautions))
+        print_notes(subject, &cautions.sentences);
+    free(idle);
+    cautions_deinit(&cautions);
+    notes_deinit(&unheeded);
+    if (is_of_one)
+        selection_deinit(&shown);
 }
 
-static bool takes_lines(const struct format *format) {
-    return format->wants_lines || format->reads_lines || format->is_interactive;
+enum exit_status judge_profile(const struct settings *settings, const char *subject,
+                               const struct profile *profile, bool of_one_event) {
+    if (!settings->quiet)
+        print_cautions(settings, subject, profile, of_one_event);
+    return passes_gates(settings, profile) ? STATUS_DONE : STATUS_GATE_FAILED;
+}
+
+static need_set needs_of(const struct settings *settings, const struct format *format,
+                         size_t inputs) {
+    /* Cautions and gates go by the profile, so a stream of samples builds one too. */
+    bool is_judged = !isinf(settings->max_lost) || !isinf(settings->max_unresolved) ||
+                     (format->write_samples && !settings->quiet),
+         has_times = format->needs & NEEDS_TIMES_OF_ONE && inputs == 1 && !settings->format.stable;
+    return settings->needs | format->needs | (format->write || is_judged ? NEEDS_PROFILE : 0) |
+           (has_times ? NEEDS_TIMES : 0) | (inputs > 1 ? NEEDS_RUNS : 0);
 }
 
 static bool prepare(struct conversion *conversion, struct requested_output *requested,
@@ -61,33 +80,27 @@ static bool prepare(struct conversion *conversion, struct requested_output *requ
     if (!open_output(&requested->output, requested->path, format->is_capture ? 0600 : 0666, paths,
                      count))
         return false;
-    if (format->is_binary && output_is_terminal(&requested->output)) {
+    if (format->traits & FORMAT_IS_BINARY && output_is_terminal(&requested->output)) {
         complain("format %s is not text; give -o FILE", format->name);
         return false;
     }
     requested->options = conversion->settings->format;
-    requested->options.naming.lines |= format->wants_lines;
-    conversion->wants_lines |= takes_lines(format);
+    requested->options.naming.lines |= (format->traits & FORMAT_NAMES_LINES) != 0;
+    requested->needs = needs_of(conversion->settings, format, count);
+    conversion->needs |= requested->needs;
     requested->options.threads = conversion->threads;
     requested->options.color = wants_color(conversion->settings, &requested->output);
     page_if_long(conversion->settings, &requested->output);
-    /* Trust is judged on the profile, so a stream of samples builds one too. */
-    bool has_gates =
-        !isinf(conversion->settings->max_lost) || !isinf(conversion->settings->max_unresolved);
-    conversion->wants_profile |= !needs_a_capture(format) || has_gates ||
-                                 (format->write_samples && !conversion->settings->quiet);
-    conversion->writes_archive |= format->is_archive;
-    conversion->ignores_runs &= !format->is_archive;
-    conversion->wants_times |= takes_times(conversion, format, count);
-    conversion->wants_accesses |= format->wants_memory;
     return true;
 }
 
-static enum folding folding_for(const struct requested_output *requested) {
+static enum hiding hiding_for(const struct requested_output *requested) {
     const struct format *format = requested->format;
-    if (requested->options.runtime_frames || format->is_archive || needs_a_capture(format))
-        return FOLD_NOTHING;
-    return format->has_rows && !format->wants_memory ? FOLD_LOOSELY : FOLD_EXACTLY;
+    if (requested->options.runtime_frames || format->needs & NEEDS_ALL_STORED ||
+        needs_a_capture(format))
+        return HIDE_NOTHING;
+    return format->traits & FORMAT_HAS_ROWS && !(format->needs & NEEDS_ACCESSES) ? HIDE_LOOSELY
+                                                                                 : HIDE_EXACTLY;
 }
 
 static bool write_requested(struct conversion *conversion, struct requested_output *requested,
@@ -98,7 +111,7 @@ static bool write_requested(struct conversion *conversion, struct requested_outp
     requested->options.listing.recorded_by = conversion->newest_input;
     requested->options.first_time = conversion->span.first;
     struct shown_profile shown;
-    shown_profile_init(&shown, profile, folding_for(requested));
+    shown_profile_init(&shown, profile, hiding_for(requested));
     bool written = needs_a_capture(format) || format->write(&shown.profile, &job);
     shown_profile_deinit(&shown);
     if (!written)
@@ -108,19 +121,12 @@ static bool write_requested(struct conversion *conversion, struct requested_outp
 
 /* Among several outputs, each comes out as it does alone, without the others' times and lines. */
 static bool write_as_alone(struct conversion *conversion, struct requested_output *requested,
-                           const struct profile *profile, size_t inputs, const char *subject) {
-    const struct format *format = requested->format;
-    bool drops_times = conversion->wants_times && !conversion->settings->time_quantum &&
-                       !takes_times(conversion, format, inputs) &&
-                       (profile->time_quantum == EXACT_TIMES || !format->is_archive);
-    enum detail detail = conversion->wants_lines && !takes_lines(format) &&
-                                 conversion->plain_detail < profile->detail
-                             ? conversion->plain_detail
-                             : profile->detail;
-    if (!drops_times && detail == profile->detail)
+                           const struct profile *profile, const char *subject) {
+    struct resolution kept = kept_resolution(conversion, requested->needs, profile);
+    if (kept.detail == profile->detail && kept.time_quantum == profile->time_quantum)
         return write_requested(conversion, requested, profile, subject);
     struct profile plain;
-    profile_init(&plain, detail, drops_times ? 0 : profile->time_quantum);
+    profile_init(&plain, kept.detail, kept.time_quantum);
     profile_import(&plain, profile, &(struct rewrite){0});
     bool written = write_requested(conversion, requested, &plain, subject);
     profile_deinit(&plain);
@@ -130,7 +136,7 @@ static bool write_as_alone(struct conversion *conversion, struct requested_outpu
 enum exit_status convert(struct conversion *conversion, const char *const *paths, size_t count,
                          const char *subject) {
     bool is_ready = true;
-    conversion->ignores_runs = count == 1;
+    bool of_one_event = true;
     for (size_t i = 0; i < conversion->output_count && is_ready; i++)
         is_ready = prepare(conversion, &conversion->outputs[i], paths, count);
     enum exit_status status = STATUS_UNUSABLE;
@@ -140,17 +146,19 @@ enum exit_status convert(struct conversion *conversion, const char *const *paths
         bool is_loaded = status != STATUS_UNUSABLE, any_written = false;
         for (size_t i = 0; i < conversion->output_count && is_loaded; i++) {
             bool is_written =
-                write_as_alone(conversion, &conversion->outputs[i], &profile, count, subject);
+                write_as_alone(conversion, &conversion->outputs[i], &profile, subject);
             any_written |= is_written;
+            of_one_event &= (conversion->outputs[i].format->traits & FORMAT_HAS_ONE_EVENT) != 0;
             status = is_written ? status : STATUS_UNUSABLE;
         }
         if (!conversion->settings->quiet)
             print_notes(subject, &conversion->notes);
         struct settings judging = *conversion->settings;
         judging.quiet |= conversion->output_count == 1 &&
-                         conversion->outputs->format->tells_trust && profile.entries.count;
-        if (any_written && conversion->wants_profile)
-            status = worse_status(status, judge_profile(&judging, subject, &profile));
+                         conversion->outputs->format->traits & FORMAT_HAS_CAUTIONS &&
+                         profile.entries.count;
+        if (any_written && conversion->needs & NEEDS_PROFILE)
+            status = worse_status(status, judge_profile(&judging, subject, &profile, of_one_event));
         notes_deinit(&conversion->notes);
         profile_deinit(&profile);
     }

@@ -57,7 +57,7 @@ static bool add_input(void *context, size_t input, enum exit_status status,
     if (!common->quiet)
         print_notes(path, &notes);
     if (status != STATUS_UNUSABLE)
-        status = worse_status(status, judge_profile(common, path, profile));
+        status = worse_status(status, judge_profile(common, path, profile, true));
     notes_deinit(&notes);
     gathering->status = worse_status(gathering->status, status);
     return status != STATUS_UNUSABLE;
@@ -75,6 +75,11 @@ static enum exit_status diff(struct diff_settings *settings) {
     sides.keeps_runtime_frames = settings->gate.common.format.runtime_frames;
     load_each(&gate->common, *inputs, add_input, &gathering);
     enum exit_status status = gathering.status;
+    struct error error;
+    if (status != STATUS_UNUSABLE && !sides_have_event(&sides, gate->common.format.event, &error)) {
+        complain("%s", error.message);
+        status = STATUS_UNUSABLE;
+    }
     const struct trial_run *runs = sides.trial.runs.items;
     if (status != STATUS_UNUSABLE && (!runs || runs->side == vector_last(&sides.trial.runs).side)) {
         complain("a side has no run with the labels of --where");

@@ -74,7 +74,8 @@ bool gate_open(struct gate *gate, const text_list *inputs) {
         complain("%s", error.message);
         return false;
     }
-    gate->common.takes_lines = gate->common.hides_trifles = true;
+    gate->common.needs |= NEEDS_PROFILE | NEEDS_LINES | NEEDS_RUNS;
+    gate->common.hides_trifles = true;
     gate->common.format.stable = false; /* a comparison shows no ids, and needs the runs' times */
     gate->comparison.naming = gate->common.format.naming;
     gate->comparison.threshold = isinf(gate->fail_above) ? 0 : gate->fail_above;
@@ -86,7 +87,9 @@ bool gate_open(struct gate *gate, const text_list *inputs) {
             !open_output(&opened.output, *path, 0666, inputs->items, inputs->count))
             return false;
         page_if_long(&gate->common, &opened.output);
-        gate->common.takes_source |= opened.format->reads_lines;
+        /* A listing shows the text that each side had. */
+        if (opened.format->traits & FORMAT_IS_SCREEN && opened.format->needs & NEEDS_LINES)
+            gate->common.needs |= NEEDS_SOURCE;
         vector_push(&gate->outputs, opened);
     }
     return true;
@@ -104,7 +107,7 @@ static enum exit_status commit_outputs(struct gate *gate, enum exit_status statu
     bool is_seen = false, is_printed = false, is_written = true;
     for (size_t i = 0; i < gate->outputs.count; i++) {
         struct gate_output *output = &gate->outputs.items[i];
-        bool is_text = output->format == *formats || output->format->reads_lines;
+        bool is_text = output->format->traits & FORMAT_IS_SCREEN;
         is_seen |= is_text && output_is_terminal(&output->output);
         is_printed |= is_text && !strcmp(gate->paths.items[i], "-");
         is_written &= commit_output(&output->output);

@@ -9,23 +9,41 @@
 #include "formats/xml/archive.h"
 #include "reader/capture.h"
 
-static bool needs_lines(const struct settings *settings) {
-    return layout_needs_lines(&settings->layout, &settings->format.view);
+static struct resolution wanted_resolution(const struct settings *settings, need_set needs,
+                                           bool is_of_capture) {
+    bool no_inline = settings->format.naming.no_inline,
+         keeps_lines = needs & NEEDS_ALL_STORED && !is_of_capture && !no_inline;
+    uint64_t given = settings->time_quantum;
+    return (struct resolution){needs & NEEDS_LINES || keeps_lines ? DETAIL_LINES
+                               : no_inline                        ? DETAIL_SYMBOLS
+                                                                  : DETAIL_INLINES,
+                               given                 ? given
+                               : needs & NEEDS_TIMES ? EXACT_TIMES
+                                                     : 0};
 }
 
-static enum detail detail_of_options(const struct settings *settings) {
-    if (settings->takes_lines || settings->takes_source || needs_lines(settings))
-        return DETAIL_LINES;
-    return settings->format.naming.no_inline ? DETAIL_SYMBOLS : DETAIL_INLINES;
+/* Filters may need more than what is kept: files tell standard libraries apart best. */
+static struct resolution read_resolution(const struct conversion *conversion, bool is_of_capture) {
+    const struct settings *settings = conversion->settings;
+    struct resolution wanted = wanted_resolution(settings, conversion->needs, is_of_capture);
+    return (struct resolution){settings->own_code ? DETAIL_LINES : wanted.detail,
+                               settings->times.count && !is_of_capture ? EXACT_TIMES
+                                                                       : wanted.time_quantum};
 }
 
-static enum detail wanted_detail(const struct conversion *conversion) {
-    return conversion->wants_lines ? DETAIL_LINES : detail_of_options(conversion->settings);
-}
-
-static uint64_t wanted_quantum(const struct conversion *conversion) {
-    uint64_t given = conversion->settings->time_quantum;
-    return given ? given : conversion->wants_times ? EXACT_TIMES : 0;
+struct resolution kept_resolution(const struct conversion *conversion, need_set needs,
+                                  const struct profile *profile) {
+    const struct settings *settings = conversion->settings;
+    struct resolution kept = wanted_resolution(settings, needs, conversion->has_capture);
+    /* Exact times that were read only for another output, or for --time, were not stored. */
+    bool keeps_stored = needs & NEEDS_ALL_STORED && !settings->times.count &&
+                        (needs == conversion->needs || !(conversion->needs & NEEDS_TIMES) ||
+                         profile->time_quantum != EXACT_TIMES);
+    kept.detail = profile->detail < kept.detail ? profile->detail : kept.detail;
+    if (!profile->time_quantum || kept.time_quantum == EXACT_TIMES ||
+        (!kept.time_quantum && keeps_stored))
+        kept.time_quantum = profile->time_quantum;
+    return kept;
 }
 
 static bool has_what_options_need(const struct conversion *conversion, const struct profile *stored,
@@ -43,7 +61,8 @@ static bool has_what_options_need(const struct conversion *conversion, const str
         return fail(
             error,
             "it has no sample times in steps that fit; write the archive with this --time-quantum");
-    if (needs_lines(settings) && stored->detail != DETAIL_LINES)
+    if (layout_needs_lines(&settings->layout, &settings->format.view) &&
+        stored->detail != DETAIL_LINES)
         return fail(error, "it has no source lines; write the archive with --lines");
     if (settings->inline_frames == CHOICE_YES && stored->detail == DETAIL_SYMBOLS)
         return fail(error, "it has no inline frames, since it was written with --no-inline");
@@ -72,7 +91,7 @@ static void say_why_unreadable(const struct input *input, struct error *error) {
 
 static void note_negative_values(const struct profile *profile, struct notes *notes) {
     vector_each (event, &profile->events)
-        if (ends_with(profile_text(profile, event->name), NEGATIVE_ENDING))
+        if (event->flags & EVENT_IS_NEGATIVE)
             note(notes, "it has negative values, which are not subtracted: each event's are in "
                         "another, whose name ends in " NEGATIVE_ENDING);
 }
@@ -95,10 +114,6 @@ static enum exit_status read_stored(struct conversion *conversion, const struct 
             return STATUS_UNUSABLE;
         }
     }
-    const struct settings *settings = conversion->settings;
-    if (conversion->writes_archive && !settings->format.naming.no_inline)
-        profile->detail = DETAIL_LINES;
-    profile->time_quantum = settings->times.count ? EXACT_TIMES : profile->time_quantum;
     bool is_whole = read(input, profile, &conversion->error);
     if (*input->damage.message)
         conversion->error = input->damage;
@@ -115,13 +130,7 @@ static enum exit_status read_stored(struct conversion *conversion, const struct 
 static void apply_options(struct conversion *conversion, struct profile *profile,
                           const range_list *times) {
     const struct settings *settings = conversion->settings;
-    bool keeps_all = conversion->writes_archive;
-    enum detail wanted =
-        keeps_all && !settings->format.naming.no_inline ? DETAIL_LINES : wanted_detail(conversion);
-    uint64_t quantum = wanted_quantum(conversion);
-    if (!profile->time_quantum || quantum == EXACT_TIMES ||
-        (!quantum && keeps_all && !times->count))
-        quantum = profile->time_quantum;
+    struct resolution kept = kept_resolution(conversion, conversion->needs, profile);
     struct rewrite rewrite = {
         .filter = filter_is_set(&settings->format.filter) ? &settings->format.filter : NULL,
         .naming = settings->format.naming,
@@ -129,22 +138,24 @@ static void apply_options(struct conversion *conversion, struct profile *profile
         .max_stack = settings->max_stack,
         .stable = settings->format.stable,
         .weigh_by_latency = settings->by_latency,
-        .drop_facts = !keeps_all && !settings->format.header && profile->facts.count,
-        .drop_accesses = !conversion->wants_accesses && profile->accesses.count};
-    enum detail detail = wanted < profile->detail ? wanted : profile->detail;
+        .drop_facts = !(conversion->needs & NEEDS_ALL_STORED) && !settings->format.header &&
+                      profile->facts.count,
+        .drop_accesses = !(conversion->needs & NEEDS_ACCESSES) && profile->accesses.count};
     if (!rewrite.filter && !times->count && !rewrite.max_stack && !rewrite.stable &&
         !settings->own_code && !settings->by_latency && !rewrite.drop_facts &&
-        !rewrite.drop_accesses && detail == profile->detail && quantum == profile->time_quantum)
+        !rewrite.drop_accesses && kept.detail == profile->detail &&
+        kept.time_quantum == profile->time_quantum)
         return;
     struct profile old = *profile;
-    struct own_code own = {&old.locations};
+    struct own_code own;
+    own_code_init(&own, &old.locations);
     if (settings->own_code)
         own_code_catch_up(&own);
     rewrite.own_locations = own.of_location.items;
-    profile_init(profile, detail, quantum);
+    profile_init(profile, kept.detail, kept.time_quantum);
     profile_import(profile, &old, &rewrite);
     if (rewrite.filter && old.entries.count && !profile->entries.count &&
-        (profile->runs.count || conversion->ignores_runs))
+        (profile->runs.count || !(conversion->needs & NEEDS_RUNS)))
         explain_filters(&old, rewrite.filter, &rewrite.naming, &conversion->notes);
     own_code_deinit(&own);
     profile_deinit(&old);
@@ -212,9 +223,7 @@ static bool finish_input(struct conversion *conversion, bool was_capture, uint64
         !settle_times(settings, conversion->span = span_of(profile), &times, &conversion->error))
         return false;
     listing.recorded_by = date;
-    if (was_capture || settings->format.naming.no_inline)
-        conversion->plain_detail = detail_of_options(settings);
-    if (settings->takes_source)
+    if (conversion->needs & NEEDS_SOURCE)
         store_sources(profile, &listing, &conversion->notes);
     apply_options(conversion, profile, &times);
     vector_deinit(&times);
@@ -229,16 +238,16 @@ static enum exit_status load_input(struct conversion *conversion, const char *pa
                                    struct profile *profile) {
     struct input input;
     enum exit_status status = STATUS_UNUSABLE;
-    conversion->wants_accesses |= conversion->settings->by_latency;
-    /* Files tell standard libraries apart best. */
-    profile_init(profile, conversion->settings->own_code ? DETAIL_LINES : wanted_detail(conversion),
-                 wanted_quantum(conversion));
-    if (input_open(&input, path, &conversion->error))
-        status = is_capture(input.bytes) ? run_pipeline(conversion, &input, profile)
-                                         : read_decoded(conversion, input, profile);
+    bool is_open = input_open(&input, path, &conversion->error),
+         was_capture = is_open && is_capture(input.bytes);
+    struct resolution resolution = read_resolution(conversion, was_capture);
+    profile_init(profile, resolution.detail, resolution.time_quantum);
+    conversion->has_capture |= was_capture;
+    if (is_open)
+        status = was_capture ? run_pipeline(conversion, &input, profile)
+                             : read_decoded(conversion, input, profile);
     if (!input_is_intact(&input, &conversion->error) || !profile_fits(profile, &conversion->error))
         status = STATUS_UNUSABLE;
-    bool was_capture = is_capture(input.bytes);
     uint64_t date = input.modified;
     conversion->newest_input = date > conversion->newest_input ? date : conversion->newest_input;
     input_close(&input);
@@ -268,12 +277,11 @@ static void note_what_differs(const struct profile *a, const struct profile *b,
 
 enum exit_status load_inputs(struct conversion *conversion, const char *const *paths, size_t count,
                              struct profile *profile) {
-    conversion->plain_detail = DETAIL_LINES;
     enum exit_status status = load_input(conversion, paths[0], profile);
     for (size_t i = 1; i < count && status != STATUS_UNUSABLE; i++) {
         struct profile added;
         status = worse_status(status, load_input(conversion, paths[i], &added));
-        if (conversion->writes_archive && status != STATUS_UNUSABLE)
+        if (conversion->needs & NEEDS_ALL_STORED && status != STATUS_UNUSABLE)
             note_what_differs(profile, &added, &conversion->notes);
         profile_merge(profile, &added);
         if (status != STATUS_UNUSABLE && !profile_fits(profile, &conversion->error)) {

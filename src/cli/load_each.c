@@ -28,7 +28,7 @@ static void load_one(void *context, size_t slot, unsigned worker) {
     struct loaded *loaded = &loading->slots[slot];
     struct conversion conversion = {.settings = loading->settings,
                                     .threads = loading->threads_for_one,
-                                    .wants_profile = true,
+                                    .needs = loading->settings->needs,
                                     .shows_progress = !worker && !loading->settings->quiet};
     loaded->status =
         load_inputs(&conversion, &loading->paths.items[loaded->input], 1, &loaded->profile);

@@ -130,7 +130,7 @@ static bool check_options(struct pipeline *pipeline) {
     if (settings->by_branch && !(recorded & PERF_SAMPLE_BRANCH_STACK))
         return fail(&pipeline->conversion->error,
                     "it has no branch stacks; record with perf record -b");
-    if (settings->times.count || pipeline->conversion->wants_times)
+    if (settings->times.count || pipeline->conversion->needs & NEEDS_TIMES)
         pipeline->conversion->span = span_of_samples(pipeline);
     return has_script_fields(settings, recorded, &pipeline->conversion->error) &&
            settle_times(settings, pipeline->conversion->span, &pipeline->times,
@@ -172,13 +172,13 @@ static bool start_stages(struct pipeline *pipeline, struct profile *profile) {
         pipeline->streams_samples |= requested->format->write_samples != NULL;
     }
     pipeline->profile = profile;
-    if (conversion->wants_profile)
+    if (conversion->needs & NEEDS_PROFILE)
         pipeline->collector = collector_create(profile, conversion->threads > 1);
     pipeline->is_filtered = filter_is_set(&settings->format.filter);
     filter_init(&pipeline->filter, &settings->format.filter, profile, &settings->format.naming);
     if (!check_options(pipeline))
         return false;
-    pipeline->own.locations = &profile->locations;
+    own_code_init(&pipeline->own, &profile->locations);
     list_fields(pipeline);
     struct symbolizer_options options = {.search = settings->search,
                                          .detail = profile->detail,
@@ -191,10 +191,10 @@ static bool start_stages(struct pipeline *pipeline, struct profile *profile) {
                                          .kept_fields = pipeline->kept_fields,
                                          .printed_fields = pipeline->printed_fields,
                                          .with_addresses = pipeline->streams_samples,
-                                         .with_accesses = conversion->wants_accesses,
-                                         .with_run_id = !conversion->ignores_runs,
+                                         .with_accesses = conversion->needs & NEEDS_ACCESSES,
+                                         .with_run_id = conversion->needs & NEEDS_RUNS,
                                          .with_facts = settings->format.header};
-    if (conversion->wants_profile || pipeline->streams_samples)
+    if (conversion->needs & NEEDS_PROFILE || pipeline->streams_samples)
         pipeline->symbolizer = symbolizer_create(capture_info(pipeline->capture), &options, profile,
                                                  (struct symbolizer_sinks){{take_sample, pipeline}},
                                                  &conversion->notes);

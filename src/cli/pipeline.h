@@ -10,19 +10,19 @@ struct requested_output {
     const char *path; /* NULL for standard output */
     struct output output;
     struct format_options options;
+    need_set needs; /* of its format and of the settings */
 };
 
 /* What to make of one input. */
 struct conversion {
     const struct settings *settings;
     unsigned threads;
-    bool wants_profile, wants_accesses, wants_times, wants_lines, shows_progress;
-    bool writes_archive;
-    bool ignores_runs;                /* it is neither merged, compared nor archived */
+    need_set needs; /* of the settings and of all outputs */
+    bool shows_progress;
     struct requested_output *outputs; /* those of stream formats are fed */
     size_t output_count;
     struct number_range span; /* of the last input's times, if they are needed */
-    enum detail plain_detail; /* that the inputs would have, if no output wanted lines */
+    bool has_capture;         /* among the inputs */
     uint64_t newest_input;    /* its date */
     struct notes notes;
     struct error error; /* why the input is unusable, or how it is damaged */

@@ -58,8 +58,8 @@ static const struct format *choose_format(const struct report_settings *settings
                        view->percent_limit || view->graph.show_object || view->graph.order ||
                        view->graph.mode || view->graph.was_asked;
     /* An archive keeps the fields that keys name, and a listing has a limit. */
-    if (chosen && !chosen->has_rows && !chosen->is_archive && !chosen->reads_lines && shapes_rows &&
-        !settings->common.quiet)
+    if (chosen && !(chosen->traits & (FORMAT_HAS_ROWS | FORMAT_IS_SCREEN)) &&
+        !(chosen->needs & NEEDS_ALL_STORED) && shapes_rows && !settings->common.quiet)
         complain("the options for rows and call graphs do not change format %s", chosen->name);
     return chosen ? chosen : *formats;
 }
@@ -135,7 +135,8 @@ static bool take_script_fields(struct report_settings *settings, struct error *e
 }
 
 static enum exit_status report(struct report_settings *settings) {
-    static const struct format browser = {.name = "tui", .write = browse, .reads_lines = true};
+    static const struct format browser = {
+        .name = "tui", .write = browse, .needs = NEEDS_LINES, .traits = FORMAT_IS_SCREEN};
     text_list *inputs = &settings->common.inputs;
     if ((settings->as_perf || settings->stats) && !settings->format && !settings->browse)
         settings->format = *formats;

@@ -50,7 +50,10 @@ bool settings_settle(struct settings *settings, struct error *error) {
     if (layout->level_of[FIELD_TIME] && !settings->time_quantum)
         settings->time_quantum = DEFAULT_TIME_QUANTUM;
     format->listing.search = &settings->search;
-    settings->takes_source = format->with_source;
+    settings->needs |=
+        (format->with_source ? NEEDS_SOURCE | NEEDS_LINES : 0) |
+        (layout_needs_lines(layout, &format->view) || format->naming.lines ? NEEDS_LINES : 0) |
+        (settings->by_latency ? NEEDS_ACCESSES : 0);
     if (format->threads > MOST_THREADS)
         format->threads = MOST_THREADS;
     format->naming.no_inline = settings->inline_frames == CHOICE_NO;

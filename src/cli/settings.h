@@ -25,8 +25,7 @@ struct settings {
     bool borrow_stacks, exclude_other, quiet;
     bool own_code, by_branch, by_latency, no_pager;
     struct layout layout; /* of rows, if there were stacks */
-    bool takes_source;    /* into the profile, as if asked for */
-    bool takes_lines;     /* from the inputs that have them */
+    need_set needs;       /* of the options and the command, whatever the formats */
     bool hides_trifles;   /* says nothing of what is wrong with under 1% of the samples */
     double max_lost, max_unresolved;
     char *build_id_cache;

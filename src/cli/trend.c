@@ -38,9 +38,7 @@ struct loader {
 
 /* A job may keep its reports beside its archives. */
 static int is_run(const struct dirent *entry) {
-    static const char *const others[] = {".*",    "*.html", "*.svg",     "*.md",
-                                         "*.old", "*~",     "junit.xml", "trend.*"};
-    return !matches_any(entry->d_name, others, COUNT_OF(others));
+    return !matches_one_of(entry->d_name, ".*|*.html|*.svg|*.md|*.old|*~|junit.xml|trend.*");
 }
 
 /* A folder stands for its files, in the order of their names. One that is perf's own capture does
@@ -110,7 +108,7 @@ static bool add_input(void *context, size_t input, enum exit_status status,
         complain("%s: %s", path, error.message);
         loader->status = STATUS_UNUSABLE;
     } else if (is_last && is_read && profile->runs.count) {
-        loader->status = worse_status(status, judge_profile(loader->settings, path, profile));
+        loader->status = worse_status(status, judge_profile(loader->settings, path, profile, true));
     } else if (is_last && !is_read &&
                (loader->has_gate || loader->unreadable == loader->paths.count)) {
         loader->status = STATUS_UNUSABLE;

@@ -78,9 +78,28 @@ typedef void trend_writer(const struct trend_job *job);
 typedef bool profile_reader(const struct input *input, struct profile *profile,
                             struct error *error);
 
-/* Weights have no sign. The event named so, after another's name, holds that one's negative values.
- */
-#define NEGATIVE_ENDING "-negative"
+/* What an output needs of its inputs, beyond what the options ask. Several outputs' are joined. */
+enum need {
+    NEEDS_PROFILE = 1, /* any format with `write` does, unasked */
+    NEEDS_LINES = 2,   /* where the input has them */
+    NEEDS_SOURCE = 4,  /* the text of those lines, in the profile */
+    NEEDS_TIMES = 8,   /* entries have EXACT_TIMES, or the user's quantum, if the input has times */
+    NEEDS_TIMES_OF_ONE = 16, /* the same, for a single input whose output need not be stable */
+    NEEDS_ACCESSES = 32,
+    NEEDS_RUNS = 64,       /* told apart by their ids, as in a merge or a comparison */
+    NEEDS_ALL_STORED = 128 /* every frame, and whatever else an archive has that is read again */
+};
+
+typedef unsigned need_set;
+
+enum format_trait {
+    FORMAT_IS_BINARY = 1,
+    FORMAT_HAS_ROWS = 2,      /* the options for rows change it */
+    FORMAT_NAMES_LINES = 4,   /* as if with --lines */
+    FORMAT_HAS_ONE_EVENT = 8, /* others have all, unless --event picks one */
+    FORMAT_HAS_CAUTIONS = 16, /* so standard error need not */
+    FORMAT_IS_SCREEN = 32     /* text that is made to be read on a terminal */
+};
 
 /* What a format cannot do is NULL. */
 struct format {
@@ -94,17 +113,10 @@ struct format {
     bool is_capture;                           /* or instead of both: the records are repacked */
     diff_writer *write_diff;
     trend_writer *write_trend;
-    bool is_binary;
-    bool is_archive; /* it keeps runs apart, and whatever detail its inputs have */
     const char *other_endings[2];
     const char *name_start; /* picks it too, if no ending picks another */
-    bool wants_times; /* entries have EXACT_TIMES, or the user's quantum, if the input has times */
-    bool wants_lines; /* where the input has them, with or without --lines */
-    bool reads_lines; /* likewise, but its names have them only with --lines */
-    bool is_interactive; /* it reads lines, and the times of a single input */
-    bool tells_trust;    /* so standard error need not */
-    bool wants_memory;   /* memory accesses are collected for it */
-    bool has_rows;       /* the options for rows change it */
+    need_set needs;
+    unsigned traits; /* enum format_trait bits */
 };
 
 /* Ends with NULL. The first is the default. An input is of the first that recognises it. */

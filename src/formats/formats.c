@@ -36,7 +36,7 @@ const struct format *const formats[] = {FORMATS(ADDRESS) NULL};
 
 const struct format perf_format = {"perf", ".data",
                                    "the capture again: unwound, compressed, with its names",
-                                   .is_capture = true, .is_binary = true};
+                                   .is_capture = true, .traits = FORMAT_IS_BINARY};
 
 const struct format *format_named(const char *name, size_t length, enum subject subject,
                                   struct error *error) {

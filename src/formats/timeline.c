@@ -118,11 +118,10 @@ static int compare_threads(const void *left, const void *right, void *strings) {
 }
 
 static enum period_kind kind_of_periods(const struct selection *selection) {
-    event_id wall = find_wall(selection->profile);
-    return selection->unit != UNIT_NANOSECONDS            ? PERIODS_NOT_TIMES
-           : is_cpu_clock(selection->name)                ? PERIODS_OF_CPU
-           : wall != NOT_FOUND && selection->chosen[wall] ? PERIODS_OF_WALL
-                                                          : PERIODS_IMPORTED;
+    return selection->unit != UNIT_NANOSECONDS ? PERIODS_NOT_TIMES
+           : selection->kind == EVENT_CPU_TIME ? PERIODS_OF_CPU
+           : selection->kind == EVENT_WALL     ? PERIODS_OF_WALL
+                                               : PERIODS_IMPORTED;
 }
 
 static char *title_of(const struct timeline *timeline, bool weighs_by_samples) {

@@ -1,6 +1,6 @@
 /* Folded stacks beside other inputs: what their bare names hide is found from the others. */
-#include "base/text.h"
 #include "gate/sides.h"
+#include "model/roles.h"
 
 enum use { IN_FOLDED = 1, IN_OTHERS = 2, AS_INLINED = 4 /* in the others */ };
 
@@ -24,21 +24,6 @@ static uint8_t *find_uses(const struct sides *sides, const struct naming *naming
     }
     free(of_stacks);
     return uses;
-}
-
-/* "libc.so.6+0x1f2e", "[libc.so.6]", "0x1f2e" and "[unknown]" stand for code without a name. */
-static location_id without_false_name(struct locations *locations, location_id id) {
-    const struct frame *frame = &locations->frames.items[locations->all.items[id].frame];
-    const char *name = text_of(&locations->strings, frame->name), *plus = strrchr(name, '+'),
-               *address = plus ? plus + 1 : name;
-    struct object object = {.kind = starts_with(name, "[JIT]") ? OBJECT_JIT : OBJECT_USER};
-    if (starts_with(address, "0x") && !address[strspn(address, "x0123456789abcdef")])
-        object.name = plus ? intern_bytes(&locations->strings, name, (size_t)(plus - name)) : 0;
-    else if (*name == '[' && ends_with(name, "]") && strstr(name, ".so"))
-        object.name = intern_bytes(&locations->strings, name + 1, strlen(name) - 2);
-    else if (strcmp(name, "[unknown]") != 0)
-        return id;
-    return locations_add(locations, (struct location){0, locations_add_object(locations, object)});
 }
 
 static void drop_false_names(struct profile *profile) {
@@ -71,7 +56,7 @@ static void drop_commands(struct sides *sides, const struct naming *naming, cons
         string_id name = locations->frames.items[locations->all.items[node.item].frame].name;
         function_id function = naming->all.items[*names_of(naming, node.item).items].function;
         bool is_known =
-            uses[function] & IN_OTHERS || !strcmp(profile_text(profile, name), CUT_NAME);
+            uses[function] & IN_OTHERS || role_of_mark(profile_text(profile, name)) != ROLE_USER;
         if (node.parent || (is_known && !is_command[name]))
             shortened[stack] =
                 prefix_tree_child(&profile->stacks, shortened[node.parent], node.item);

@@ -274,7 +274,7 @@ static double growth_to_explain(const struct comparison *comparison) {
 }
 
 void find_causes(struct comparison *comparison) {
-    if (comparison->doubt > DOUBT_NOISE)
+    if (comparison->obstacle > OBSTACLE_NOISE)
         return;
     double growth = growth_to_explain(comparison),
            delay = comparison->has_usage ? growth_in(comparison, &comparison->elapsed) : 0;

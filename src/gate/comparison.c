@@ -18,8 +18,15 @@ static double nanoseconds_in_a_cycle(const struct trial *trial) {
 }
 
 bool counts_usage(const struct sides *sides, const struct side_faults *faults) {
-    return !sides->trial.by_shares && sides->event && follows_cpu_time(sides->event) &&
-           !faults->lacks_usage && !(faults->flags & (RUN_PARTIAL | RUN_FILTERED));
+    return !sides->trial.by_shares && follows_cpu_time(sides->kind) && !faults->lacks_usage &&
+           !(faults->doubts & (DOUBTED(DOUBT_PARTIAL) | DOUBTED(DOUBT_FILTERED)));
+}
+
+/* The time of a clock's missing samples is still in the run's usage. */
+enum evidence evidence_of(const struct sides *sides, const struct side_faults *faults) {
+    return sides->trial.by_shares                                         ? ON_SHARES
+           : counts_usage(sides, faults) && sides->kind == EVENT_CPU_TIME ? ON_USAGE
+                                                                          : ON_WEIGHTS;
 }
 
 bool settle_scale(struct sides *sides, bool has_usage) {

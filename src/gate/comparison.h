@@ -14,19 +14,15 @@ struct comparison_options {
 enum verdict { VERDICT_SAME, VERDICT_FASTER, VERDICT_SLOWER, VERDICT_UNKNOWN };
 
 /* Why a verdict is unknown. */
-enum doubt {
-    DOUBT_NONE,
-    DOUBT_NOISE,
-    DOUBT_FAILED_RUN,
-    DOUBT_DAMAGE,
-    DOUBT_FILTERED,
-    DOUBT_NOTHING_KEPT,
-    DOUBT_PARTIAL_RUN,
-    DOUBT_UNCOUNTED_RUNS,
-    DOUBT_MACHINES,
-    DOUBT_LOST_SAMPLES,
-    DOUBT_TOO_LONG,
-    DOUBT_INTERRUPTED
+enum obstacle {
+    OBSTACLE_NONE,
+    OBSTACLE_NOISE,
+    OBSTACLE_DOUBT, /* about a run */
+    OBSTACLE_FILTERED,
+    OBSTACLE_NOTHING_KEPT,
+    OBSTACLE_MACHINES,
+    OBSTACLE_TOO_LONG,
+    OBSTACLE_INTERRUPTED
 };
 
 /* In percent of the base's cost, or in points of share. */
@@ -130,6 +126,7 @@ struct comparison {
     struct estimate waiting;
     struct comparison *of_waits; /* NULL unless waiting grew and was recorded */
     enum verdict verdict;
+    enum obstacle obstacle;
     enum doubt doubt;
     enum side doubted_side;
     bool is_of_elapsed; /* `growth` is */
@@ -148,12 +145,14 @@ void comparison_deinit(struct comparison *comparison);
 
 /* Whether CPU time that was not sampled, and elapsed time, count for runs with these faults. */
 bool counts_usage(const struct sides *sides, const struct side_faults *faults);
+/* What its verdict would rest on. */
+enum evidence evidence_of(const struct sides *sides, const struct side_faults *faults);
 /* Sets the trial's scale. True if costs are then nanoseconds. */
 bool settle_scale(struct sides *sides, bool has_usage);
 bool is_accepted(const struct comparison_options *options, const char *name);
 
 /* Makes the verdict unknown, for a reason that the runs do not show. */
-void comparison_doubt(struct comparison *comparison, enum doubt doubt, enum side side);
+void comparison_obstruct(struct comparison *comparison, enum obstacle obstacle, enum side side);
 
 /*
  * For one who adds runs and compares again: may the verdict of look number `look`, from 1, stand?

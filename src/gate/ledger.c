@@ -1,9 +1,8 @@
 #include "gate/ledger.h"
 
-#include "aggregate/own_code.h"
 #include "aggregate/runtime_frames.h"
 #include "base/sort.h"
-#include "base/text.h"
+#include "model/roles.h"
 
 struct commands {
     const struct profile *profile;
@@ -49,96 +48,42 @@ static void build_tree(struct ledger *ledger) {
     vector_sort_by_key(&ledger->postings);
 }
 
-static bool only_starts_threads(const char *name) {
-    static const char *const names[] = {CUT_NAME,   "_start",       "start_thread",
-                                        "clone",    "clone3",       "__clone",
-                                        "__clone3", "__GI___clone", "__GI___clone3"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (!strcmp(name, names[i]))
-            return true;
-    return starts_with(name, "__libc_start_");
-}
-
-/* A wait is blamed on the function that calls the library that waits. */
-static bool only_waits(const struct ledger *ledger, const struct object *object, const char *name) {
-    static const char *const libraries[] = {"libc.",   "libc-",     "libpthread",
-                                            "ld-musl", "libstdc++", "libc++"};
-    static const char *const prefixes[] = {"__", "pthread_", "runtime.", "sync.", "syscall."};
-    bool is_so =
-        is_wait_frame(name) || wait_of_function(name) != NO_WAIT || is_standard_library(name);
-    for (size_t i = 0; i < COUNT_OF(libraries); i++)
-        is_so |= starts_with(profile_text(&ledger->sides->profile, object->name), libraries[i]);
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        is_so |= starts_with(name, prefixes[i]);
-    return is_so;
+/* A wait is blamed on the user's function that calls what waits. */
+static void add_role(const struct ledger *ledger, struct function_place *place, enum role role,
+                     bool is_inlined) {
+    place->is_plumbing |= role == ROLE_STANDARD;
+    place->is_blameless |= role == ROLE_THREAD_START || role == ROLE_INTERPRETED ||
+                           (role == ROLE_STANDARD && is_inlined) ||
+                           (role != ROLE_USER && has_wall(ledger->sides));
 }
 
 static void find_kinds(struct ledger *ledger) {
     const struct locations *locations = &ledger->sides->profile.locations;
+    struct roles roles = {locations};
+    bool *serves = find_serving_runtime(&ledger->sides->profile);
     for (function_id id = 0; id < ledger->rest; id++)
         ledger->places[id] =
             (struct function_place){.caller = NOT_FOUND,
-                                    .is_plumbing = is_standard_library(ledger_name(ledger, id)),
                                     .is_blameless = !ledger->naming.functions.items[id].is_named ||
-                                                    only_starts_threads(ledger_name(ledger, id)),
+                                                    role_of_mark(ledger_name(ledger, id)),
                                     .depth = UINT32_MAX};
-    bool *is_own = allocate(locations->objects.count, sizeof *is_own);
-    for (object_id id = 0; id < locations->objects.count; id++)
-        is_own[id] = is_own_object(locations, &locations->objects.items[id]);
     for (location_id id = 0; id < locations->all.count; id++) {
         struct name_span span = names_of(&ledger->naming, id);
-        const struct object *object = &locations->objects.items[locations->all.items[id].object];
-        bool is_kernel = is_kernel_code(object->kind), is_of_wall = has_wall(ledger->sides);
-        for (uint32_t i = 0; i < span.count; i++) {
-            function_id function = ledger->naming.all.items[span.items[i]].function;
-            struct function_place *place = &ledger->places[function];
-            /* An inlined function may come without its namespace, but its name is a reserved one.
-             */
-            place->is_blameless |=
-                i && !is_kernel &&
-                (place->is_plumbing || starts_with(ledger_name(ledger, function), "__"));
-            place->is_blameless =
-                place->is_blameless ||
-                (is_of_wall && only_waits(ledger, object, ledger_name(ledger, function)));
-            place->is_plumbing |= is_kernel;
-            place->is_of_system |= !is_own[locations->all.items[id].object];
+        struct location location = locations->all.items[id];
+        frame_id frame = location.frame;
+        if (ledger->naming.options.no_inline)
+            frame = (frame_id)(outermost_frame(locations, frame) - locations->frames.items);
+        for (uint32_t i = span.count; i--; frame = locations->frames.items[frame].inlined_into) {
+            struct function_place *place =
+                &ledger->places[ledger->naming.all.items[span.items[i]].function];
+            add_role(ledger, place, role_of_frame(&roles, location.object, frame), i);
+            place->is_blameless |= serves && serves[id];
+            place->is_plumbing |= is_kernel_code(locations->objects.items[location.object].kind);
+            place->is_of_system |= role_of_object(&roles, location.object) == ROLE_SYSTEM;
         }
     }
-    free(is_own);
-}
-
-static void set_blameless(struct ledger *ledger, location_id location, bool is_blameless) {
-    struct name_span span = names_of(&ledger->naming, location);
-    for (uint32_t i = 0; i < span.count; i++)
-        ledger->places[ledger->naming.all.items[span.items[i]].function].is_blameless =
-            is_blameless;
-}
-
-static const char *name_at(const struct ledger *ledger, location_id location) {
-    return ledger_name(
-        ledger, ledger->naming.all.items[names_of(&ledger->naming, location).items[0]].function);
-}
-
-/* A runtime works for the user's function above it, which is to blame even if it is called `clone`.
- */
-static void excuse_runtimes(struct ledger *ledger) {
-    const struct profile *profile = &ledger->sides->profile;
-    uint8_t *roles = find_code_roles(&profile->locations);
-    if (!roles)
-        return;
-    bool *is_under = find_stacks_under_user(profile, roles);
-    for (stack_id stack = 1; stack < profile->stacks.nodes.count; stack++) {
-        location_id location = profile->stacks.nodes.items[stack].item;
-        if (is_under[stack] &&
-            (roles[location] == CODE_OF_RUNTIME || roles[location] == CODE_INTERPRETED))
-            set_blameless(ledger, location, true);
-    }
-    for (location_id location = 0; location < profile->locations.all.count; location++)
-        if (roles[location] == CODE_OF_USER)
-            set_blameless(ledger, location,
-                          has_wall(ledger->sides) && is_of_jdk(name_at(ledger, location)));
-    free(is_under);
-    free(roles);
+    free(serves);
+    roles_deinit(&roles);
 }
 
 struct call {
@@ -198,7 +143,6 @@ void ledger_init(struct ledger *ledger, const struct sides *sides, struct naming
     ledger->places = allocate(ledger->rest, sizeof *ledger->places);
     build_tree(ledger);
     find_kinds(ledger);
-    excuse_runtimes(ledger);
     find_main_callers(ledger);
 }
 

@@ -10,7 +10,7 @@
  */
 enum { LEAST_SAMPLES_OF_A_PART = 32 };
 
-/* As a pattern, "[kernel]" would match nearly every name. */
+/* As a pattern, "[kernel]" would match nearly every name, and "kernel" is not meant for it. */
 static bool is_bracketed_name(const char *text) {
     return *text == '[' && strchr(text, ']') == text + strlen(text) - 1;
 }
@@ -22,8 +22,9 @@ static void mark_matches(const struct comparison_options *options, const char *c
         if (regcomp(&compiled, *pattern, REG_EXTENDED | REG_NOSUB))
             out_of_memory(); /* the pattern has been checked */
         for (size_t i = 0; i < count; i++)
-            matches[i] |= is_bracketed_name(*pattern) ? !strcmp(*pattern, names[i])
-                                                      : !regexec(&compiled, names[i], 0, NULL, 0);
+            matches[i] |= is_bracketed_name(*pattern) || *names[i] == '['
+                              ? !strcmp(*pattern, names[i])
+                              : !regexec(&compiled, names[i], 0, NULL, 0);
         regfree(&compiled);
     }
 }

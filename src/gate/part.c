@@ -42,7 +42,7 @@ static void copy_part(struct sides *part, const struct sides *all, const struct 
     part->event = all->event ? copy_text(all->event) : NULL;
     part->unit = all->unit;
     part->is_of_waits = all->is_of_waits;
-    part->is_of_wall = all->is_of_wall;
+    part->kind = all->kind;
     part->has_folded = all->has_folded;
     part->lacks_inlines = all->lacks_inlines;
     part->lacks_waits = !all->waits || all->lacks_waits;

@@ -26,10 +26,11 @@ void sides_deinit(struct sides *sides) {
     for (enum side side = 0; side < SIDES; side++)
         table_deinit(&sides->sources[side]);
     free(sides->event);
+    free(sides->bare_event);
 }
 
 static bool is_from_folded(const struct profile *profile) {
-    return profile->events.count == 1 && unit_of(profile, 0) == UNIT_NONE;
+    return profile->events.count == 1 && unit_of(profile->events.items) == UNIT_NONE;
 }
 
 /*
@@ -68,26 +69,30 @@ static bool is_exact(const struct selection *selection) {
     return all_are;
 }
 
-/* Privileges change an event's name, and the two clocks count the same thing. */
-static bool are_alike(const char *a, const char *b) {
-    char *first = event_base_name(a), *second = event_base_name(b);
-    bool are_same = !strcmp(first, second) || (is_cpu_clock(a) && is_cpu_clock(b));
-    free(first);
-    free(second);
-    return are_same;
+/* Privileges change an event's name, and all clocks of CPU time count the same thing. */
+static bool is_alike(const struct profile *profile, const struct event *event, const char *name,
+                     enum event_kind kind) {
+    char *own = event_base_name(profile_text(profile, event->name)), *other = event_base_name(name);
+    bool is_same = !strcmp(own, other) || (kind == EVENT_CPU_TIME && event->kind == kind);
+    free(own);
+    free(other);
+    return is_same;
 }
 
 /* Later inputs are asked for the event that the first one gave. */
 static bool select_like_earlier(const struct sides *sides, struct selection *selection,
                                 const struct profile *profile, struct notes *notes,
                                 struct error *error) {
-    char *plain = event_base_name(sides->event);
-    bool found = select_event(selection, profile, sides->event, notes, error) ||
-                 select_event(selection, profile, plain, notes, error) ||
-                 (is_cpu_clock(plain) &&
-                  select_event(selection, profile, *plain == 'c' ? "task-clock" : "cpu-clock",
-                               notes, &(struct error){""}));
-    free(plain);
+    bool found = select_event(selection, profile, sides->event, notes, error);
+    event_id *order = profile_events_in_order(profile);
+    for (size_t i = 0; i < profile->events.count && !found; i++) {
+        const struct event *event = &profile->events.items[order[i]];
+        char *plain = event_base_name(profile_text(profile, event->name));
+        found = is_alike(profile, event, sides->event, sides->kind) &&
+                select_event(selection, profile, plain, notes, error);
+        free(plain);
+    }
+    free(order);
     if (!found)
         return fail(error, "it cannot be compared with the base: %s", error->message);
     if (selection->unit == sides->unit)
@@ -99,11 +104,26 @@ static bool select_like_earlier(const struct sides *sides, struct selection *sel
     return false;
 }
 
+/* Beside an input of another kind, `wanted` is that one's event. */
+static bool select_bare(struct sides *sides, struct selection *selection,
+                        const struct profile *profile, const char *wanted, struct notes *notes,
+                        struct error *error) {
+    const char *name = profile_text(profile, profile->events.items->name);
+    if (!(profile->events.items->flags & EVENT_IS_UNNAMED)) {
+        if (sides->bare_event && strcmp(sides->bare_event, name) != 0)
+            return fail(error, "it cannot be compared with the base: it has %s, and the base %s",
+                        name, sides->bare_event);
+        sides->bare_event = sides->bare_event ? sides->bare_event : copy_text(name);
+    }
+    sides->has_wanted |= wanted && !strcmp(wanted, name);
+    return select_event(selection, profile, NULL, notes, error);
+}
+
 static bool select_compared(struct sides *sides, struct selection *selection,
                             const struct profile *profile, const char *wanted, struct notes *notes,
                             struct error *error) {
     if (is_from_folded(profile))
-        return select_event(selection, profile, NULL, notes, error);
+        return select_bare(sides, selection, profile, wanted, notes, error);
     if (sides->event)
         return select_like_earlier(sides, selection, profile, notes, error);
     /* A run that only slept is still judged by its CPU event. */
@@ -116,7 +136,8 @@ static bool select_compared(struct sides *sides, struct selection *selection,
         return false;
     sides->event = copy_text(selection->name);
     sides->unit = selection->unit;
-    sides->is_of_wall = find_wall(profile) != NOT_FOUND && selection->chosen[find_wall(profile)];
+    sides->kind = selection->kind;
+    sides->has_wanted = true;
     return true;
 }
 
@@ -152,7 +173,7 @@ static struct seen_run *sum_runs(const struct profile *profile, const bool *chos
         if (!chosen[entry - profile->entries.items])
             continue;
         const struct event *event = &profile->events.items[entry->event];
-        run->samples_kernel |= !run->total.samples && samples_kernel(profile, event);
+        run->samples_kernel |= !run->total.samples && event->flags & EVENT_COVERS_KERNEL;
         weight_add(&run->total, entry->weight);
     }
     return runs;
@@ -172,8 +193,8 @@ static bool choose_counterparts(struct selection *selection) {
         if (events[id].position != first->position || selection->chosen[id])
             continue;
         selection->chosen[id] =
-            unit_of(profile, id) == selection->unit &&
-            are_alike(profile_text(profile, events[id].name), profile_text(profile, first->name));
+            unit_of(&events[id]) == selection->unit &&
+            is_alike(profile, &events[id], profile_text(profile, first->name), first->kind);
         is_uniform &= selection->chosen[id];
     }
     return is_uniform;
@@ -182,10 +203,9 @@ static bool choose_counterparts(struct selection *selection) {
 event_id sides_add_run(struct sides *sides, struct trial_run run, struct run_origin origin,
                        const struct profile *source) {
     struct side_faults *faults = &sides->faults[run.side];
-    faults->flags |= origin.faults.flags;
+    faults->doubts |= origin.faults.doubts;
     faults->status = origin.faults.status > faults->status ? origin.faults.status : faults->status;
     faults->lost += origin.faults.lost;
-    faults->is_damaged |= origin.faults.is_damaged;
     faults->lacks_usage |= origin.faults.lacks_usage;
     string_id *texts[] = {&origin.cpu_model, &origin.kernel, &origin.labels};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
@@ -207,13 +227,14 @@ event_id sides_add_run(struct sides *sides, struct trial_run run, struct run_ori
     return profile_add_event(&sides->profile, (struct event){.repeat = place});
 }
 
-static struct run_origin origin_of(const struct run *run) {
-    return (struct run_origin){
-        {run->flags, run->status, .lacks_usage = !(run->flags & RUN_MEASURED)},
-        run->cpu_model,
-        run->kernel,
-        run->labels,
-        run->cores};
+static struct run_origin origin_of(const struct profile *profile, const struct run *run,
+                                   const bool *events) {
+    return (struct run_origin){{doubts_of_run(profile, run, events), run->status,
+                                .lacks_usage = !(run->flags & RUN_MEASURED)},
+                               run->cpu_model,
+                               run->kernel,
+                               run->labels,
+                               run->cores};
 }
 
 static void note_work_of_threads(struct sides *sides, const struct profile *profile,
@@ -251,8 +272,7 @@ static void copy_runs(struct sides *sides, enum side side, const struct selectio
             has_wall(sides) ? samples_in_wall(seen[id].total.period)
                             : seen[id].total.samples / unit + (seen[id].total.samples % unit > 0);
         const struct run *run = &profile->runs.items[id];
-        struct run_origin origin = origin_of(run);
-        origin.faults.is_damaged = profile->damaged;
+        struct run_origin origin = origin_of(profile, run, selection->chosen);
         for (event_id event = 0; !id && event < profile->events.count; event++)
             origin.faults.lost += selection->chosen[event] ? profile->events.items[event].lost : 0;
         events[id] =
@@ -291,7 +311,8 @@ static bool add_runs(struct sides *sides, enum side side, const struct profile *
     if (!profile->events.count) { /* nothing of it was recorded to its end */
         const struct run nothing = {.flags = RUN_PARTIAL, .count = 1};
         const struct run *run = profile->runs.count ? profile->runs.items : &nothing;
-        sides_add_run(sides, (struct trial_run){side, run->id, *run}, origin_of(run), profile);
+        sides_add_run(sides, (struct trial_run){side, run->id, *run}, origin_of(profile, run, NULL),
+                      profile);
         return true;
     }
     if (!sides->trial.by_shares &&
@@ -323,8 +344,8 @@ static bool add_runs_and_waits(struct sides *sides, enum side side, const struct
                                const char *wanted, struct notes *notes, struct error *error) {
     if (!add_runs(sides, side, profile, wanted, notes, error))
         return false;
-    sides->lacks_waits |= sides->has_folded || !sides->event || !follows_cpu_time(sides->event) ||
-                          !profile->events.count;
+    sides->lacks_waits |=
+        sides->has_folded || !follows_cpu_time(sides->kind) || !profile->events.count;
     if (!sides->waits && !sides->lacks_waits) {
         sides_init(sides->waits = allocate(1, sizeof *sides->waits));
         sides->waits->is_of_waits = true;
@@ -341,8 +362,14 @@ bool sides_add(struct sides *sides, enum side side, const struct profile *profil
     if (profile->events.count && !profile->runs.count) /* a filter left none */
         return true;
     struct shown_profile shown;
-    shown_profile_init(&shown, profile, sides->keeps_runtime_frames ? FOLD_NOTHING : FOLD_EXACTLY);
+    shown_profile_init(&shown, profile, sides->keeps_runtime_frames ? HIDE_NOTHING : HIDE_EXACTLY);
     bool is_added = add_runs_and_waits(sides, side, &shown.profile, wanted, notes, error);
     shown_profile_deinit(&shown);
     return is_added;
+}
+
+bool sides_have_event(const struct sides *sides, const char *wanted, struct error *error) {
+    return !wanted || sides->has_wanted || !sides->has_folded ||
+           fail(error, "there is no event '%s'. The events are: %s", wanted,
+                sides->bare_event ? sides->bare_event : UNNAMED_EVENT);
 }

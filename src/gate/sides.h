@@ -5,14 +5,14 @@
 #include "base/error.h"
 #include "base/ranges.h"
 #include "gate/estimate.h"
-#include "model/waits.h"
+#include "model/doubts.h"
 
 /* What may keep a side from being judged. */
 struct side_faults {
-    uint32_t flags;  /* the enum run_flag bits of any run */
-    uint32_t status; /* the highest of any run */
+    doubt_set doubts; /* of any run */
+    uint32_t status;  /* the highest of any run */
     uint64_t lost;
-    bool is_damaged, lacks_usage;
+    bool lacks_usage;
 };
 
 struct machine {
@@ -44,6 +44,9 @@ struct sides {
     VECTOR(struct run_origin) origins; /* by trial run */
     char *event;                       /* printable; NULL for folded stacks */
     enum unit unit;
+    enum event_kind kind;
+    char *bare_event; /* of the inputs without a unit, if they name it */
+    bool has_wanted;  /* some input had the event that was asked for */
     struct side_faults faults[SIDES];
     TABLE(struct machine) machines;
     source_table sources[SIDES];    /* with the strings of the profile */
@@ -51,7 +54,7 @@ struct sides {
     /* The blocked time of the same runs, if they are compared by CPU time and all have `wall`. */
     struct sides *waits;
     bool is_of_waits, lacks_waits;
-    bool has_folded, has_sampled, is_of_wall;
+    bool has_folded, has_sampled;
     /* Set these two before adding runs. Else runs with the same content count as one that repeats.
      */
     bool keeps_runtime_frames, keeps_runs_apart;
@@ -62,7 +65,7 @@ void sides_init(struct sides *sides);
 void sides_deinit(struct sides *sides);
 
 static inline bool has_wall(const struct sides *sides) {
-    return sides->is_of_wall;
+    return sides->kind == EVENT_WALL;
 }
 
 /* Folded stacks beside other inputs. They cannot say what was inlined, nor what is a command. */
@@ -74,6 +77,8 @@ static inline bool is_mixed(const struct sides *sides) {
  */
 bool sides_add(struct sides *sides, enum side side, const struct profile *profile,
                const char *wanted, struct notes *notes, struct error *error);
+/* Call after the last. False if no input had `wanted`, which may be NULL. */
+bool sides_have_event(const struct sides *sides, const char *wanted, struct error *error);
 /* If the sides are mixed, makes their stacks alike. Nothing can be added after that. */
 void align_folded(struct sides *sides, struct naming_options options);
 

@@ -104,35 +104,29 @@ static bool ran_on_other_machines(const struct sides *sides) {
             return false;
         ran[machine->ran[SIDE_NEW]] = true;
     }
-    return ran[SIDE_BASE] && ran[SIDE_NEW] && follows_cpu_time(sides->event);
+    return ran[SIDE_BASE] && ran[SIDE_NEW] && follows_cpu_time(sides->kind);
 }
 
-static enum doubt doubt_about(const struct comparison *comparison, enum side side) {
+static enum obstacle obstacle_on(struct comparison *comparison, enum side side) {
     const struct sides *sides = comparison->ledger.sides;
     const struct side_faults *faults = &sides->faults[side];
     uint64_t samples = 0;
     vector_each (run, &comparison->trial->runs)
         samples += run->side == side ? run->total.samples : 0;
-    if (faults->status)
-        return DOUBT_FAILED_RUN;
-    if (faults->flags & ~sides->faults[!side].flags & RUN_FILTERED)
-        return DOUBT_FILTERED;
-    if (faults->flags & RUN_FILTERED && !samples)
-        return DOUBT_NOTHING_KEPT;
-    if (comparison->options.by_shares)
-        return DOUBT_NONE;
-    if (faults->is_damaged)
-        return DOUBT_DAMAGE;
-    if (faults->flags & (RUN_PARTIAL | RUN_UNCOUNTED))
-        return faults->flags & RUN_PARTIAL ? DOUBT_PARTIAL_RUN : DOUBT_UNCOUNTED_RUNS;
-    if (sides->event && ran_on_other_machines(sides))
-        return DOUBT_MACHINES;
-    /* The time of a clock's lost samples is still in the run's usage. */
-    bool is_made_up_for = comparison->has_usage && is_cpu_clock(sides->event);
-    return !is_made_up_for && percent_of(faults->lost, samples + faults->lost) >
-                                  fmax(0.5, comparison->options.threshold / 2)
-               ? DOUBT_LOST_SAMPLES
-               : DOUBT_NONE;
+    bool loses_little = percent_of(faults->lost, samples + faults->lost) <=
+                        fmax(0.5, comparison->options.threshold / 2);
+    enum evidence evidence = evidence_of(sides, faults);
+    evidence = evidence == ON_USAGE && !comparison->has_usage ? ON_WEIGHTS : evidence;
+    comparison->doubt = blocking_doubt(
+        faults->doubts & ~(loses_little ? DOUBTED(DOUBT_LOST_SAMPLES) : 0), evidence);
+    if (comparison->doubt != DOUBTS)
+        return OBSTACLE_DOUBT;
+    if (faults->doubts & ~sides->faults[!side].doubts & DOUBTED(DOUBT_FILTERED))
+        return OBSTACLE_FILTERED;
+    if (faults->doubts & DOUBTED(DOUBT_FILTERED) && !samples)
+        return OBSTACLE_NOTHING_KEPT;
+    return evidence != ON_SHARES && ran_on_other_machines(sides) ? OBSTACLE_MACHINES
+                                                                 : OBSTACLE_NONE;
 }
 
 void reach_verdict(struct comparison *comparison) {
@@ -141,17 +135,17 @@ void reach_verdict(struct comparison *comparison) {
     comparison->growth = ruling.growth;
     comparison->unseen = ruling.unseen;
     comparison->verdict = ruling.verdict;
-    comparison->doubt = ruling.verdict == VERDICT_UNKNOWN ? DOUBT_NOISE : DOUBT_NONE;
-    for (enum side side = 0; side < SIDES; side++) {
-        enum doubt doubt = doubt_about(comparison, side);
-        if (doubt && (comparison->doubt <= DOUBT_NOISE || doubt < comparison->doubt))
-            comparison_doubt(comparison, doubt, side);
+    comparison->obstacle = ruling.verdict == VERDICT_UNKNOWN ? OBSTACLE_NOISE : OBSTACLE_NONE;
+    for (enum side side = 0; side < SIDES && comparison->obstacle <= OBSTACLE_NOISE; side++) {
+        enum obstacle obstacle = obstacle_on(comparison, side);
+        if (obstacle)
+            comparison_obstruct(comparison, obstacle, side);
     }
 }
 
-void comparison_doubt(struct comparison *comparison, enum doubt doubt, enum side side) {
+void comparison_obstruct(struct comparison *comparison, enum obstacle obstacle, enum side side) {
     comparison->verdict = VERDICT_UNKNOWN;
-    comparison->doubt = doubt;
+    comparison->obstacle = obstacle;
     comparison->doubted_side = side;
 }
 
@@ -172,7 +166,7 @@ static bool is_surely_slower(const struct comparison *comparison, const struct m
 bool comparison_is_clear(const struct comparison *comparison, unsigned look, double resolution) {
     double tail = FALSE_ALARMS * EARLY_SHARE / (look * (look + 1.0));
     if (comparison->verdict == VERDICT_UNKNOWN)
-        return comparison->doubt != DOUBT_NOISE;
+        return comparison->obstacle != OBSTACLE_NOISE;
     if (comparison->verdict == VERDICT_FASTER)
         return comparison->growth.amount + 2 * comparison->growth.margin < 0;
     if (comparison->verdict == VERDICT_SAME)

@@ -54,7 +54,7 @@ void find_wait(const struct ledger *ledger, const bool *claimed, struct cause *c
     for (enum wait_kind kind = 0; kind < WAIT_KINDS; kind++) {
         if (by_kind[kind] > most) {
             most = by_kind[kind];
-            cause->wait = wait_word(kind);
+            cause->wait = wait_words[kind];
         }
     }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/interner.h"
+#include "model/waits.h"
 
 /* A pid, tid or cpu that was not recorded. */
 enum { NO_ID = -1 };
@@ -14,6 +15,7 @@ enum attribute_kind {
     HOLDS_TASK_ID,     /* a pid or tid, plus one */
     HOLDS_NUMBER,      /* any other number that differs between runs, plus one */
     HOLDS_MARK,        /* MARKED or 0 */
+    HOLDS_WAIT,        /* an enum wait_kind, plus one */
     HOLDS_RUN          /* a run id */
 };
 
@@ -27,6 +29,7 @@ enum attribute_kind {
     ROW(CPU, "cpu", HOLDS_NUMBER)                                                                  \
     ROW(CUT, "cut", HOLDS_MARK)       /* its stack does not reach the start of the thread */       \
     ROW(IDLE, "idle", HOLDS_MARK)     /* its thread hardly did anything but wait */                \
+    ROW(WAIT, "wait", HOLDS_WAIT)     /* what its thread waited for, under `wall` */               \
     ROW(LABELS, "labels", HOLDS_TEXT) /* a line "KEY=VALUE" for each, in order */                  \
     ROW(RUN, "run", HOLDS_RUN)
 
@@ -56,6 +59,14 @@ static inline uint32_t value_of_number(int32_t number) {
 /* NO_ID if it is absent. */
 static inline int32_t context_number(const struct context *context, enum attribute attribute) {
     return (int32_t)(context->values[attribute] - 1);
+}
+
+static inline uint32_t value_of_wait(enum wait_kind kind) {
+    return kind == NO_WAIT ? 0 : kind + 1;
+}
+
+static inline enum wait_kind wait_of_context(const struct context *context) {
+    return context->values[ATTRIBUTE_WAIT] ? context->values[ATTRIBUTE_WAIT] - 1 : NO_WAIT;
 }
 
 /* The value of a key among lines "KEY=VALUE", up to the end of its line. Its text is NULL if

@@ -1,7 +1,5 @@
 #include "model/profile.h"
 
-const char *const unit_words[] = {"", "count", "nanoseconds", "bytes", NULL};
-
 void profile_init(struct profile *profile, enum detail detail, uint64_t time_quantum) {
     *profile = (struct profile){.detail = detail, .time_quantum = time_quantum};
     locations_init(&profile->locations);
@@ -37,6 +35,7 @@ event_id profile_add_event(struct profile *profile, struct event event) {
     merged->lender = least_string(profile, merged->lender, event.lender);
     if (event.position < merged->position)
         merged->position = event.position;
+    merged->kind = event.kind > merged->kind ? event.kind : merged->kind;
     merged->flags |= event.flags;
     merged->throttled += event.throttled;
     merged->lost += event.lost;
@@ -74,6 +73,15 @@ void profile_append_context(struct profile *profile, struct context context) {
     vector_push(&profile->contexts, context);
 }
 
+void profile_reindex_entries(struct profile *profile) {
+    __typeof__(profile->entries) entries = profile->entries;
+    profile->entries.untyped = (struct table){0};
+    profile->first_entry.count = profile->period_of_event.count = 0;
+    vector_each (entry, &entries)
+        profile_add_entry(profile, *entry);
+    table_deinit(&entries);
+}
+
 void profile_settle_contexts(struct profile *profile) {
     __typeof__(profile->contexts) appended = profile->contexts;
     context_id *ids = allocate(appended.count, sizeof *ids);
@@ -81,14 +89,9 @@ void profile_settle_contexts(struct profile *profile) {
     for (size_t i = 0; i < appended.count; i++)
         ids[i] = profile_add_context(profile, appended.items[i]);
     if (profile->contexts.count < appended.count) {
-        __typeof__(profile->entries) entries = profile->entries;
-        profile->entries.untyped = (struct table){0};
-        profile->first_entry.count = profile->period_of_event.count = 0;
-        vector_each (entry, &entries) {
+        vector_each (entry, &profile->entries)
             entry->context = ids[entry->context];
-            profile_add_entry(profile, *entry);
-        }
-        table_deinit(&entries);
+        profile_reindex_entries(profile);
     }
     table_deinit(&appended);
     free(ids);
@@ -144,6 +147,13 @@ event_id *profile_events_in_order(const struct profile *profile) {
         order[id] = id;
     qsort_r(order, profile->events.count, sizeof *order, compare_events, (void *)profile);
     return order;
+}
+
+event_id find_wall(const struct profile *profile) {
+    vector_each (event, &profile->events)
+        if (event->kind == EVENT_WALL)
+            return (event_id)(event - profile->events.items);
+    return NOT_FOUND;
 }
 
 struct weight *profile_event_totals(const struct profile *profile) {

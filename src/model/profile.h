@@ -8,67 +8,14 @@
 #include "base/error.h"
 #include "base/prefix_tree.h"
 #include "model/context.h"
+#include "model/event.h"
 #include "model/locations.h"
 #include "model/run.h"
 #include "model/source_frame.h"
-#include "model/stack_cut.h"
 
 typedef uint32_t event_id, run_id, context_id, stack_id;
 
-struct weight {
-    uint64_t samples, period;
-};
-
-static inline void weight_add(struct weight *sum, struct weight added) {
-    sum->samples += added.samples;
-    sum->period += added.period;
-}
-
-static inline double percent_of(uint64_t part, uint64_t whole) {
-    return whole ? 100.0 * (double)part / (double)whole : 0;
-}
-
-static inline struct weight weight_less(struct weight whole, struct weight part) {
-    return (struct weight){whole.samples - part.samples, whole.period - part.period};
-}
-
-enum event_flag {
-    EVENT_HAS_STACKS = 1, /* recorded with stacks, or given borrowed ones */
-    EVENT_NO_COUNTS = 2,  /* an input gave weights only, so `samples` repeats `period` */
-    EVENT_IS_READ = 4,    /* its samples come with those of its group's leader */
-    EVENT_IS_DERIVED = 8, /* from another tool's events, so it is shown only when asked for */
-    EVENT_IS_EXACT = 16   /* its weights were counted, not sampled */
-};
-
-enum { MAX_EVENTS = 4096 };
 enum { EXACT_TIMES = 1 }; /* as a time quantum: each sample is an entry of its own */
-
-/* Of an event's period. */
-enum unit { UNIT_NONE, UNIT_COUNT, UNIT_NANOSECONDS, UNIT_BYTES };
-
-/* By unit, ending with NULL. The first is empty. */
-extern const char *const unit_words[];
-
-/* What single samples of an event have. Archives, which have no samples, do not keep this. */
-enum event_trait { EVENT_HAS_TIMES = 1, EVENT_HAS_CPUS = 2, EVENT_IS_TRACEPOINT = 4 };
-
-struct event {
-    /* The key. Events that differ in it are never added together. */
-    string_id name;
-    string_id definition; /* what was counted, such as "1:0:ukh"; guards against like names */
-    uint32_t repeat;      /* 0, unless one input has the same event several times */
-    uint32_t unit;        /* enum unit, where the input says it; see unit_of */
-    /* The least non-empty string wins a merge. */
-    string_id group;    /* the same for all members of a group, such as "anon group { a, b }" */
-    string_id lender;   /* the event that its stacks were borrowed from */
-    uint32_t position;  /* in the list of events; the least wins */
-    uint32_t flags;     /* enum event_flag bits */
-    uint32_t traits;    /* enum event_trait bits */
-    uint64_t lost;      /* samples that the kernel dropped */
-    uint64_t throttled; /* how often it paused the sampling */
-    uint64_t cut[CUT_CAUSES]; /* samples whose stack is cut short; the first is unused */
-    struct weight excluded;   /* filtered out, but still in the total that percentages are of */
-};
 
 struct run {
     /* The key. */
@@ -170,6 +117,8 @@ void profile_add_fact(struct profile *profile, const char *name, const char *val
  */
 void profile_append_context(struct profile *profile, struct context context);
 void profile_settle_contexts(struct profile *profile);
+/* After entries were changed in place. It joins those that became equal. */
+void profile_reindex_entries(struct profile *profile);
 
 static inline void profile_prefetch_entry(const struct profile *profile, stack_id stack) {
     if (stack < profile->first_entry.count)
@@ -190,9 +139,17 @@ bool profile_fits(const struct profile *profile, struct error *error);
 bool profile_has_stacks(const struct profile *profile);
 /* All event ids, by position and then by content. Release with free(). */
 event_id *profile_events_in_order(const struct profile *profile);
+/* NOT_FOUND if it has none. */
+event_id find_wall(const struct profile *profile);
 /* The sum of each event's entries, by event id. Release with free(). */
 struct weight *profile_event_totals(const struct profile *profile);
 /* The facts by name and value. Release with free(). */
 struct fact *profile_facts_in_order(const struct profile *profile);
 /* By file, line and text. Release with free(). */
 struct source_text *profile_sources_in_order(const struct profile *profile);
+
+/* NO_WAIT for time on a CPU, and for other events than `wall`. */
+static inline enum wait_kind wait_of_entry(const struct profile *profile,
+                                           const struct entry *entry) {
+    return wait_of_context(&profile->contexts.items[entry->context]);
+}

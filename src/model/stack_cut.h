@@ -10,7 +10,11 @@ enum stack_cut {
     CUT_BAD_FRAME,      /* the rules led somewhere that cannot be a caller */
     CUT_OTHER_ARCH,     /* a stack copy of an architecture that has no descriptor */
     CUT_NOT_COPIED,     /* the stack went on after an untouched page, or was another one */
+    CUT_UNSTATED,       /* another tool's file marks it, and does not say why */
     CUT_CAUSES
 };
+
+/* The frame that views put before such a stack. */
+#define CUT_NAME "[cut]"
 
 enum { MAX_STACK_DEPTH = 8192 };

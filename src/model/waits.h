@@ -8,6 +8,8 @@
 /* The frames of time on a CPU that no sample covers. */
 #define KERNEL_FRAME "[kernel]"
 #define RUNNING_FRAME "[running]"
+/* The name of a wait's frame is this, its word and a bracket. */
+#define WAIT_PREFIX "[wait: "
 
 /* Captures store these numbers. */
 enum wait_kind {
@@ -53,12 +55,8 @@ enum wait_kind {
     ROW(open, FILE) ROW(rename, FILE) ROW(unlink, FILE)
 // clang-format on
 
-/* Such as "lock". */
-const char *wait_word(enum wait_kind kind);
-/* What a system call's entry in the kernel, or a function of the C library, waits for. */
-enum wait_kind wait_of_function(const char *name);
+/* By kind, such as "lock". It ends with NULL. */
+extern const char *const wait_words[];
 
 /* Adds the location of a wait's frame. With NO_WAIT, that of running in the kernel or anywhere. */
 location_id wall_location(struct locations *locations, enum wait_kind kind, bool is_in_kernel);
-enum wait_kind wait_at(const struct locations *locations, location_id location);
-bool is_wait_frame(const char *name);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <time.h>
 
+#include "model/inference.h"
 #include "model/runs.h"
 #include "model/waits.h"
 #include "perfdata/switches.h"
@@ -101,14 +102,17 @@ static struct event describe_event(const struct description *description, uint32
         event.unit = UNIT_COUNT;
         event.flags = event.lender = 0;
     }
+    infer_event(&profile->locations.strings, &event);
     return event;
 }
 
 static struct event describe_wall(const struct description *description) {
     struct interner *strings = &description->profile->locations.strings;
     bool is_recorded = !description->adds_wall || description->info->has_run;
-    return (struct event){intern(strings, WALL_EVENT), intern(strings, WALL_EVENT),
+    return (struct event){intern(strings, WALL_EVENT),
+                          intern(strings, WALL_EVENT),
                           .position = description->wall,
+                          .kind = EVENT_WALL,
                           .flags = EVENT_HAS_STACKS | (is_recorded ? 0 : EVENT_IS_DERIVED),
                           .traits = EVENT_HAS_TIMES};
 }

@@ -1,5 +1,6 @@
 #include "symbolize/wall.h"
 
+#include "model/roles.h"
 #include "symbolize/wait_log.h"
 
 /* A thread that runs for less than one part in this many of its life is idle. */
@@ -196,15 +197,17 @@ static enum wait_kind wait_by_names(struct wall *wall, const struct sample *samp
     const struct locations *locations = &wall->emitter.profile->locations;
     for (uint32_t i = 0, tried = 0; i < sample->depth && tried < LIBRARY_FRAMES_TRIED; i++) {
         const struct location *location = &locations->all.items[sample->stack[i]];
+        bool is_in_kernel = is_kernel_code(locations->objects.items[location->object].kind);
         vector_extend(&wall->wait_of_frame, location->frame + 1);
         uint8_t *known = &wall->wait_of_frame.items[location->frame];
         if (!*known)
             *known =
                 1 + wait_of_function(text_of(&locations->strings,
-                                             outermost_frame(locations, location->frame)->name));
+                                             outermost_frame(locations, location->frame)->name),
+                                     is_in_kernel);
         if (*known - 1 != NO_WAIT)
             return *known - 1;
-        tried += !is_kernel_code(locations->objects.items[location->object].kind);
+        tried += !is_in_kernel;
     }
     return WAIT_OTHER;
 }

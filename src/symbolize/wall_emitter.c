@@ -55,6 +55,12 @@ void emit_sample(struct wall_emitter *emitter, const struct early_context *where
     }
 }
 
+static void emit_as(struct wall_emitter *emitter, struct early_context where, enum wait_kind kind,
+                    struct sample sample, struct time_interval interval) {
+    where.context.values[ATTRIBUTE_WAIT] = value_of_wait(kind);
+    emit_sample(emitter, &where, sample, interval);
+}
+
 static location_id last_frame(struct wall_emitter *emitter, enum wait_kind kind,
                               bool is_in_kernel) {
     location_id *known = &emitter->last_frames[kind + is_in_kernel];
@@ -66,10 +72,9 @@ static location_id last_frame(struct wall_emitter *emitter, enum wait_kind kind,
 void emit_last_frame(struct wall_emitter *emitter, const struct early_context *where,
                      enum wait_kind kind, bool is_in_kernel, struct time_interval interval) {
     location_id frame = last_frame(emitter, kind, is_in_kernel);
-    emit_sample(
-        emitter, where,
-        (struct sample){.depth = 1, .stack = &frame, .addresses = &(struct frame_address){0}},
-        interval);
+    emit_as(emitter, *where, kind,
+            (struct sample){.depth = 1, .stack = &frame, .addresses = &(struct frame_address){0}},
+            interval);
 }
 
 void emit_stack(struct wall_emitter *emitter, const struct early_context *where,
@@ -83,5 +88,5 @@ void emit_stack(struct wall_emitter *emitter, const struct early_context *where,
     struct sample sample = {0};
     stack->frames.locations.items[0] = last_frame(emitter, kind, false);
     held_stack_lend(&stack->frames, &sample);
-    emit_sample(emitter, &stack->where, sample, interval);
+    emit_as(emitter, stack->where, kind, sample, interval);
 }

@@ -19,7 +19,7 @@ class Archives(Archived):
     @needs("xmllint")
     def test_schema_and_summary(self):
         self.profconv("--header", "--lines", "--time-quantum", "1ms", "-o", "full.xml")
-        self.command("xmllint", "--noout", "--schema", ROOT / "schemas/profconv-2.xsd", "a.xml", "full.xml",
+        self.command("xmllint", "--noout", "--schema", ROOT / "schemas/profconv-3.xsd", "a.xml", "full.xml",
                      GOLDEN / "version-1.xml")
         query = "string(//summary/function[@name='parse']/@total)"
         self.assertEqual(self.command("xmllint", "--xpath", query, "a.xml").stdout.strip(), "60.00")
@@ -55,7 +55,7 @@ class Archives(Archived):
         self.assertIn("DOCTYPE", message)
 
     def test_bad_archives_name_the_cause(self):
-        self.assertIn("format version 3", self.refusal(self.write("b.xml", self.archive.replace('version="2"', 'version="3"'))))
+        self.assertIn("format version 4", self.refusal(self.write("b.xml", self.archive.replace('version="3"', 'version="4"'))))
         self.assertRegex(self.refusal(self.write("b.xml", self.archive.replace('object="1"', 'object="9"'))), r"line \d+.*object")
         self.assertIn("no such element", self.refusal(self.write("b.xml", '<?xml version="1.0"?><html/>')))
 

@@ -101,7 +101,7 @@ class FourNodes(Case):
     @needs("xmllint")
     def test_it_survives_archives_and_merging(self):
         self.profconv("-o", "a.xml")
-        self.command("xmllint", "--noout", "--schema", ROOT / "schemas/profconv-2.xsd", "a.xml")
+        self.command("xmllint", "--noout", "--schema", ROOT / "schemas/profconv-3.xsd", "a.xml")
         for options in [], ["-g"], ["--raw"], ["--stable"]:
             self.assertEqual(self.profconv("a.xml", "--format=c2c", *options).stdout, self.profconv("--format=c2c", *options).stdout)
         self.assertEqual(figures(self.profconv("a.xml", "perf.data", "--format=c2c").stdout)["Total records"], "2380")

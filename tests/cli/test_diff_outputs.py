@@ -78,7 +78,7 @@ class ArchivedRuns(Gate):
 
     def test_a_version_1_archive_may_be_a_merge(self):
         def as_version_1(capture):
-            text = self.profconv(self.save(capture), "--format=xml").stdout.replace('version="2"', 'version="1"')
+            text = self.profconv(self.save(capture), "--format=xml").stdout.replace('version="3"', 'version="1"')
             return self.write("old.xml", re.sub(r'(?s)<runs>.*</runs>| run="1"', "", text))
 
         capture = capture_of(BASE)

@@ -198,7 +198,7 @@ class RoundTrips(Case):
                 self.assertEqual(self.folded("out"), truth, (seed, name))
 
     def test_nanoseconds_survive(self):
-        built = capture_of({"main;leaf": 2, "main": 1}, Event("cpu-clock", config=0))
+        built = capture_of({"main;leaf": 2, "main": 1}, Event("cpu-clock", type=1))
         built.sample("main;leaf", 1, 1234567)
         capture = self.save(built)
         for name in "speedscope", "firefox":

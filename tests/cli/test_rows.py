@@ -91,6 +91,6 @@ class Rows(Case):
     def test_a_unit_is_shown_if_the_input_named_it(self):
         source = archive_in(self, "bytes", {"main": 3}, 1 << 20)
         self.assertIn("(approx.): 3145728\n# Unit: bytes\n", self.profconv(source).stdout)
-        self.assertIn("3 samples, 3.00 MiB<", self.profconv(source, "--format=svg").stdout)
+        self.assertIn("3 samples, 3.15 MB<", self.profconv(source, "--format=svg").stdout)
         self.assertEqual(self.table(source)[0]["unit"], "bytes")
         self.assertNotIn("Unit", self.profconv("perf.data").stdout)

@@ -76,7 +76,7 @@ class Wall(Case):
         truth = self.simple()
         self.profconv("-o", "a.xml")
         self.profconv("-o", "b.data")
-        self.command("xmllint", "--noout", "--schema", ROOT / "schemas/profconv-2.xsd", "a.xml")
+        self.command("xmllint", "--noout", "--schema", ROOT / "schemas/profconv-3.xsd", "a.xml")
         self.assertEqual((self.wall("a.xml"), self.wall("b.data")), (truth, truth))
         self.assertEqual(self.wall("--focus", "wait: lock"), {"app;main;lock;[wait: lock]": 100})
         self.assertRegex(self.profconv("--format=script", "-e", "wall").stdout, r"100000000 +wall: *\n.*\[wait: lock\]")

@@ -27,7 +27,7 @@ class Corpus(Case):
         self.assertGreater(len(CAPTURES), 50)
         for capture in CAPTURES:
             self.profconv(capture, "-o", "a.xml", status=(0, 3))
-            self.command("xmllint", "--noout", "--schema", ROOT / "schemas/profconv-2.xsd", "a.xml")
+            self.command("xmllint", "--noout", "--schema", ROOT / "schemas/profconv-3.xsd", "a.xml")
             for name in "stdio", "folded", "xml", "c2c", "svg", "pprof":
                 direct = self.profconv(capture, "--format", name, status=(0, 2, 3), binary=True)
                 again = self.profconv("a.xml", "--format", name, status=direct.returncode, binary=True)

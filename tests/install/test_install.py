@@ -26,7 +26,7 @@ class Install(Case):
         self.make("install", *places, source="clone")
         self.assertEqual(self.files_under("a root/opt/p"), [
             "bin/profconv", "share/bash-completion/completions/profconv", "share/man/man1/profconv.1",
-            "share/profconv/profconv-2.xsd", "share/profconv/profconv-diff-1.schema.json",
+            "share/profconv/profconv-3.xsd", "share/profconv/profconv-diff-1.schema.json",
             "share/profconv/profconv-report-1.schema.json", "share/profconv/profconv-trend-1.schema.json",
             "share/zsh/site-functions/_profconv"])
         self.make("clean", source="clone")

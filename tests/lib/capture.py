@@ -132,9 +132,9 @@ class Capture:
         nodes = (self.pack("IQQ", node, 1 << 20, 1 << 19) + self.text(cpus) for node, cpus in enumerate(cpu_lists))
         self.features[14] = self.pack("I", len(cpu_lists)) + b"".join(nodes)
 
-    def run(self, elapsed, user, system=0, cpu_wait=0, asleep=None, status=0, labels=(), cpu="Test CPU"):
+    def run(self, elapsed, user, system=0, cpu_wait=0, asleep=None, status=0, labels=(), cpu="Test CPU", flags=1):
         """Store what profconv's recorder would. Times are milliseconds."""
-        numbers = [1, 1, status, *(round(time * 10**6) for time in (elapsed, user, system, cpu_wait, max(0, elapsed - user - system - cpu_wait) if asleep is None else asleep)),
+        numbers = [1, flags, status, *(round(time * 10**6) for time in (elapsed, user, system, cpu_wait, max(0, elapsed - user - system - cpu_wait) if asleep is None else asleep)),
                    1 << 20, len(labels)]
         self.features[8] = self.text(cpu)
         self.features[241] = b"".join(map(varint, numbers)) + b"".join(padded(label, 1) for label in labels)

@@ -118,7 +118,7 @@ class Annotate(Recording):
         for format in "xml", "html":
             self.assertNotIn("FAULT(", self.profconv("--lines", "--format", format).stdout)
         self.profconv("--with-source", "-o", "text.xml")
-        self.command("xmllint", "--noout", "--schema", ROOT / "schemas/profconv-2.xsd", "text.xml")
+        self.command("xmllint", "--noout", "--schema", ROOT / "schemas/profconv-3.xsd", "text.xml")
         shutil.rmtree(self.folder / "src")
         self.profconv("text.xml", "-o", "again.xml")
         self.assertEqual(self.annotate("again.xml", "work"), before)

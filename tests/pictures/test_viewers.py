@@ -64,4 +64,4 @@ class InBrowser(Case):
     def test_our_page_shows_bytes_as_sizes(self):
         self.profconv(archive_in(self, "bytes", {"main": 3}, 1 << 20), "-o", "out.html")
         self.browser.open(self.folder / "out.html")
-        self.assertEqual(self.browser.texts("#totals"), ["Total 3.00 MiB in 3 samples."])
+        self.assertEqual(self.browser.texts("#totals"), ["Total 3.15 MB in 3 samples."])

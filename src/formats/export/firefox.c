@@ -1,6 +1,7 @@
 /* The Firefox Profiler's processed format. A table there is an object of columns and a length. */
 #include "formats/import/firefox.h"
 #include "formats/timeline.h"
+#include "model/roles.h"
 #include "writer/json.h"
 
 /* The first version in which threads share their strings. The profiler upgrades it as it loads. */
@@ -54,9 +55,9 @@ static uint32_t place_of_string(struct firefox *file, string_id string) {
 
 static enum category category_of(const struct naming *naming, name_id id) {
     const struct function *function = function_of(naming, id);
-    const char *name = naming_text(naming, function->name);
-    return is_wait_frame(name)              ? CATEGORY_WAIT
-           : !strcmp(name, CUT_NAME)        ? CATEGORY_OTHER
+    enum role mark = role_of_mark(naming_text(naming, function->name));
+    return mark == ROLE_WAIT                ? CATEGORY_WAIT
+           : mark == ROLE_THREAD_START      ? CATEGORY_OTHER
            : is_kernel_code(function->kind) ? CATEGORY_KERNEL
            : function->kind == OBJECT_JIT   ? CATEGORY_JIT
                                             : CATEGORY_USER;
@@ -383,7 +384,11 @@ static bool write_firefox(const struct profile *profile, const struct format_job
     return true;
 }
 
-const struct format firefox_format = {
-    "firefox",           ".firefox.json",    "threads, times and waits, for the Firefox Profiler",
-    is_firefox,          read_firefox,       write_firefox,
-    .wants_times = true, .wants_lines = true};
+const struct format firefox_format = {"firefox",
+                                      ".firefox.json",
+                                      "threads, times and waits, for the Firefox Profiler",
+                                      is_firefox,
+                                      read_firefox,
+                                      write_firefox,
+                                      .needs = NEEDS_TIMES | NEEDS_LINES,
+                                      .traits = FORMAT_NAMES_LINES | FORMAT_HAS_ONE_EVENT};

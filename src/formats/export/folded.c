@@ -147,4 +147,5 @@ const struct format folded_format = {"folded",
                                      read_folded,
                                      write_folded,
                                      .write_diff = write_diff_folded,
-                                     .other_endings = {".collapsed"}};
+                                     .other_endings = {".collapsed"},
+                                     .traits = FORMAT_HAS_ONE_EVENT};

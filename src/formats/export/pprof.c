@@ -313,11 +313,6 @@ static bool write_pprof(const struct profile *profile, const struct format_job *
     return true;
 }
 
-const struct format pprof_format = {"pprof",
-                                    ".pprof",
-                                    "profile.proto, for go tool pprof",
-                                    is_pprof,
-                                    read_pprof,
-                                    write_pprof,
-                                    .is_binary = true,
-                                    .other_endings = {".pb"}};
+const struct format pprof_format = {
+    "pprof",    ".pprof",    "profile.proto, for go tool pprof", is_pprof,
+    read_pprof, write_pprof, .other_endings = {".pb"},           .traits = FORMAT_IS_BINARY};

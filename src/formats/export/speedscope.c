@@ -112,7 +112,11 @@ static bool write_speedscope(const struct profile *profile, const struct format_
     return true;
 }
 
-const struct format speedscope_format = {
-    "speedscope",       ".speedscope.json", "each thread's stacks in time order, for speedscope",
-    is_speedscope,      read_speedscope,    write_speedscope,
-    .wants_times = true};
+const struct format speedscope_format = {"speedscope",
+                                         ".speedscope.json",
+                                         "each thread's stacks in time order, for speedscope",
+                                         is_speedscope,
+                                         read_speedscope,
+                                         write_speedscope,
+                                         .needs = NEEDS_TIMES,
+                                         .traits = FORMAT_HAS_ONE_EVENT};

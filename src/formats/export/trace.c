@@ -260,6 +260,9 @@ static bool write_trace(const struct profile *profile, const struct format_job *
     return true;
 }
 
-const struct format trace_format = {"trace", ".trace.json",
+const struct format trace_format = {"trace",
+                                    ".trace.json",
                                     "nested slices of each thread's time, for Perfetto",
-                                    .write = write_trace, .wants_times = true};
+                                    .write = write_trace,
+                                    .needs = NEEDS_TIMES,
+                                    .traits = FORMAT_HAS_ONE_EVENT};

@@ -264,7 +264,8 @@ static event_id negative_of(struct callgrind_reader *reader, event_id id) {
     enum { LONGEST_NAME = 200 };
     struct profile *profile = reader->importer.profile;
     const struct event *event = &profile->events.items[id];
-    char *name = format_text("%.*s-negative", LONGEST_NAME, profile_text(profile, event->name));
+    char *name =
+        format_text("%.*s" NEGATIVE_ENDING, LONGEST_NAME, profile_text(profile, event->name));
     id = import_event(&reader->importer, intern(&profile->locations.strings, name), event->unit,
                       event->flags);
     free(name);

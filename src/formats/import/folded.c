@@ -1,7 +1,7 @@
 #include "formats/import/folded.h"
 
 #include "formats/import/importer.h"
-#include "formats/import/lines.h"
+#include "formats/import/words.h"
 
 struct folded_reader {
     struct profile *profile;
@@ -13,26 +13,18 @@ struct folded_reader {
 
 /* Takes the weight off the end of a line. A fraction is rounded. */
 static bool take_weight(struct bytes *line, uint64_t *weight) {
-    size_t start = line->size;
-    while (start && !is_blank(line->data[start - 1]))
-        start--;
-    struct cursor digits = cursor_at(cursor_over(*line, false), start, line->size - start);
-    bool valid = start && digits.left && *digits.next != '.';
-    for (*weight = 0; valid && digits.left && *digits.next != '.';) {
-        unsigned digit = cursor_u8(&digits) - (unsigned)'0';
-        valid = digit < 10 && !__builtin_mul_overflow(*weight, 10, weight) &&
-                !__builtin_add_overflow(*weight, digit, weight);
-    }
-    *weight += digits.left > 1 && digits.next[1] >= '5';
-    for (cursor_u8(&digits); valid && digits.left;)
-        valid = cursor_u8(&digits) - (unsigned)'0' < 10;
-    *line = trimmed((struct bytes){line->data, start});
-    return valid && !memchr(line->data, 0, line->size);
+    struct bytes fraction = take_last_word(line), whole = take_until(&fraction, '.');
+    bool valid = line->size && parse_number(whole, 10, weight);
+    for (size_t i = 0; i < fraction.size; i++)
+        valid &= is_digit(fraction.data[i]);
+    *weight += valid && fraction.size && *fraction.data >= '5';
+    *line = trimmed(*line);
+    return valid && !has_byte(*line, 0);
 }
 
 /* A comment has no weight, or is one frame after "# "; a stack may well start so. */
 static bool is_filler(struct bytes line) {
-    uint64_t weight;
+    uint64_t weight = 0;
     return !line.size || (*line.data == '#' &&
                           (!take_weight(&line, &weight) || (line.size > 1 && line.data[1] == ' ' &&
                                                             !memchr(line.data, ';', line.size))));
@@ -43,7 +35,7 @@ bool is_folded(struct bytes bytes) {
     bytes.size = bytes.size < MOST_LOOKED_AT ? bytes.size : MOST_LOOKED_AT;
     for (struct lines lines = lines_of(bytes); has_line(&lines);) {
         struct bytes line = trimmed(take_line(&lines));
-        uint64_t weight;
+        uint64_t weight = 0;
         if (!is_filler(line))
             return take_weight(&line, &weight);
     }
@@ -87,7 +79,7 @@ static bool read_line(struct folded_reader *reader, struct bytes line, struct er
 
 bool read_folded(const struct input *input, struct profile *profile, struct error *error) {
     struct interner *strings = &profile->locations.strings;
-    struct event event = {.name = intern(strings, "folded"),
+    struct event event = {.name = intern(strings, UNNAMED_EVENT),
                           .flags = EVENT_HAS_STACKS | EVENT_NO_COUNTS};
     struct folded_reader reader = {
         .profile = profile,

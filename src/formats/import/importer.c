@@ -1,5 +1,6 @@
 #include "formats/import/importer.h"
 
+#include "model/inference.h"
 #include "model/runs.h"
 
 void import_finish(struct importer *importer) {
@@ -8,6 +9,7 @@ void import_finish(struct importer *importer) {
         profile->time_quantum = 0;
     if (!importer->has_lines && profile->detail == DETAIL_LINES)
         profile->detail = DETAIL_INLINES;
+    infer_facts(profile);
     profile_add_run(profile, (struct run){.count = 1});
     identify_run(profile);
 }

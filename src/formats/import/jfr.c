@@ -287,4 +287,4 @@ static bool read_jfr(const struct input *input, struct profile *profile, struct 
 }
 
 const struct format jfr_format = {"jfr",  NULL,     "Java Flight Recorder",
-                                  is_jfr, read_jfr, .is_binary = true};
+                                  is_jfr, read_jfr, .traits = FORMAT_IS_BINARY};

@@ -2,9 +2,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "aggregate/cautions.h"
 #include "aggregate/function_weights.h"
 #include "aggregate/time_spent.h"
-#include "aggregate/trust.h"
+#include "formats/amount.h"
 #include "formats/format.h"
 #include "writer/grid.h"
 
@@ -37,21 +38,6 @@ static struct short_text clipped(const char *whole) {
     snprintf(shown.text, sizeof shown.text, "%.*s%s", (int)text_prefix(name, WIDEST_NAME - !fits),
              name, fits ? "" : "\u2026");
     free(name);
-    return shown;
-}
-
-static struct short_text amount(uint64_t value, enum unit unit) {
-    static const char *const suffixes[][5] = {[UNIT_NONE] = {"", "k", "M", "G", "T"},
-                                              [UNIT_COUNT] = {"", "k", "M", "G", "T"},
-                                              [UNIT_NANOSECONDS] = {" ns", " \u00b5s", " ms", " s"},
-                                              [UNIT_BYTES] = {" B", " kB", " MB", " GB", " TB"}};
-    struct short_text shown;
-    double number = (double)value;
-    size_t step = 0;
-    for (; number >= 999.5 && step + 1 < COUNT_OF(*suffixes) && suffixes[unit][step + 1]; step++)
-        number /= 1000;
-    snprintf(shown.text, sizeof shown.text, "%.*f%s", step ? decimals_for(number) : 0, number,
-             suffixes[unit][step]);
     return shown;
 }
 
@@ -132,14 +118,16 @@ static void write_times(const struct summary *summary) {
     uint64_t cpu = all.usage.user + all.usage.system;
     if (!all.usage.elapsed)
         return;
-    output_format(output, "Time:     %s elapsed", amount(all.usage.elapsed, UNIT_NANOSECONDS).text);
+    output_format(output, "Time:     %s elapsed",
+                  amount_of((double)all.usage.elapsed, UNIT_NANOSECONDS).text);
     if (all.count > 1)
         output_format(output, " in %" PRIu64 " runs", all.count);
     if (is_measured)
         output_format(output, ", %s of CPU (%.0f%%): %s user, %s system",
-                      amount(cpu, UNIT_NANOSECONDS).text, percent_of(cpu, all.usage.elapsed),
-                      amount(all.usage.user, UNIT_NANOSECONDS).text,
-                      amount(all.usage.system, UNIT_NANOSECONDS).text);
+                      amount_of((double)cpu, UNIT_NANOSECONDS).text,
+                      percent_of(cpu, all.usage.elapsed),
+                      amount_of((double)all.usage.user, UNIT_NANOSECONDS).text,
+                      amount_of((double)all.usage.system, UNIT_NANOSECONDS).text);
     if (all.status)
         output_format(output, "; exit status %u", all.status);
     output_char(output, '\n');
@@ -155,7 +143,8 @@ static void write_opening(struct summary *summary) {
     struct output *output = summary->job->output;
     write_split(summary, "Ran:      ", BY_PROCESS);
     write_times(summary);
-    output_format(output, "Weight:   %s%s%s", amount(selection->total.period, selection->unit).text,
+    output_format(output, "Weight:   %s%s%s",
+                  amount_of((double)selection->total.period, selection->unit).text,
                   selection->unit ? " of " : "",
                   selection->unit ? clipped(selection->name).text : "");
     if (selection->has_counts)
@@ -222,7 +211,8 @@ static void write_functions(struct summary *summary, size_t most) {
             break;
         grid_add_row(&grid, GRID_PLAIN);
         grid_add(&grid, "%.1f%%", percent_of(weights.of[id].self.period, summary->whole));
-        grid_add(&grid, "%s", amount(weights.of[id].self.period, summary->selection.unit).text);
+        grid_add(&grid, "%s",
+                 amount_of((double)weights.of[id].self.period, summary->selection.unit).text);
         grid_add(&grid, "%.1f%%", percent_of(weights.of[id].total.period, summary->whole));
         grid_add(
             &grid, "%s",
@@ -284,22 +274,22 @@ static void write_path(const struct summary *summary) {
     vector_deinit(&path);
 }
 
-static void write_trust(const struct summary *summary) {
-    struct trust trust;
-    trust_init(&trust, summary->profile);
-    size_t count = trust.remarks.lines.strings.count;
+static void write_cautions(const struct summary *summary) {
+    struct cautions cautions;
+    cautions_init(&cautions, summary->profile, summary->selection.chosen, 0);
+    size_t count = cautions.sentences.lines.strings.count;
     output_text(
         summary->job->output,
         count ? "\nTake care\n"
               : "\nNo samples were lost, no names are missing and no stacks are cut short.\n");
     for (size_t i = 0; i < count && i < REMARKS; i++) {
-        char *remark = printable_copy(trust.remarks.lines.strings.items[i].text);
+        char *remark = printable_copy(cautions.sentences.lines.strings.items[i].text);
         output_format(summary->job->output, "  %s\n",
                       i + 1 == REMARKS && count > REMARKS ? "and more, which the other formats list"
                                                           : remark);
         free(remark);
     }
-    trust_deinit(&trust);
+    cautions_deinit(&cautions);
 }
 
 static uint32_t all_chosen(void *chosen, const struct entry *entry) {
@@ -333,7 +323,7 @@ static bool write_summary(const struct profile *profile, const struct format_job
         if (waits)
             output_format(job->output, "Waits:    %s\n", waits);
         free(waits);
-        write_trust(&summary);
+        write_cautions(&summary);
     }
     call_tree_deinit(&summary.tree);
     naming_deinit(&summary.naming);
@@ -346,5 +336,5 @@ const struct format summary_format = {
     ".summary",
     "one screen: what ran, the hottest functions and lines, what to doubt",
     .write = write_summary,
-    .reads_lines = true,
-    .tells_trust = true};
+    .needs = NEEDS_LINES,
+    .traits = FORMAT_IS_SCREEN | FORMAT_HAS_CAUTIONS | FORMAT_HAS_ONE_EVENT};

@@ -1,4 +1,4 @@
-/* The XML archive, as schemas/profconv-2.xsd describes it. */
+/* The XML archive, as schemas/profconv-3.xsd describes it. */
 #pragma once
 
 #include "formats/format.h"

@@ -6,6 +6,7 @@
 #include "formats/xml/archive.h"
 #include "formats/xml/attributes.h"
 #include "formats/xml/vocabulary.h"
+#include "model/inference.h"
 #include "model/runs.h"
 
 enum { CHUNK_SIZE = 256 << 10, MOST_INLINED = 1024 };
@@ -106,13 +107,19 @@ static void read_source(struct archive_reader *reader) {
     table_intern(&reader->profile->sources, &source, sizeof source);
 }
 
+/* The first word if it is absent. */
+static uint32_t optional_choice(struct archive_reader *reader, const char *name, word_list words) {
+    return attribute_bytes(&reader->attributes, name).size
+               ? attribute_choice(&reader->attributes, name, words)
+               : 0;
+}
+
 static void read_event(struct archive_reader *reader) {
     struct event event = {.name = text(reader, "name"),
                           .definition = text(reader, "definition"),
                           .repeat = (uint32_t)number(reader, "twin", UINT32_MAX),
-                          .unit = attribute_bytes(&reader->attributes, "unit").size
-                                      ? attribute_choice(&reader->attributes, "unit", unit_words)
-                                      : UNIT_NONE,
+                          .unit = optional_choice(reader, "unit", unit_words),
+                          .kind = optional_choice(reader, "kind", event_kind_words),
                           .group = text(reader, "group"),
                           .lender = text(reader, "lender"),
                           .position = (uint32_t)number(reader, "position", UINT32_MAX),
@@ -184,7 +191,9 @@ static void read_context(struct archive_reader *reader) {
             context.values[attribute] =
                 reader->version > 1 ? required(reader, name, &reader->runs).id : 0;
         else if (attribute_bytes(&reader->attributes, name).size)
-            context.values[attribute] = (uint32_t)number(reader, name, UINT32_MAX) + 1;
+            context.values[attribute] =
+                1 + (kind == HOLDS_WAIT ? attribute_choice(&reader->attributes, name, wait_words)
+                                        : (uint32_t)number(reader, name, UINT32_MAX));
     }
     if (is_next(reader, &reader->contexts))
         vector_push(&reader->contexts,
@@ -390,6 +399,8 @@ bool read_xml(const struct input *input, struct profile *profile, struct error *
         vector_deinit(lists[i]);
     vector_deinit(&reader.labels);
     arena_deinit(&reader.label_texts);
+    if (reader.version < FIRST_WITH_KINDS)
+        infer_facts(profile);
     if (!profile->runs.count)
         add_only_run(profile);
     return reader.is_complete && !reader.failed;

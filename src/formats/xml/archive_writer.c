@@ -66,6 +66,8 @@ static void put_event(struct archive *archive, uint32_t id) {
     const struct event *event = &archive->profile->events.items[id];
     put_text(archive, "name", event->name);
     put_text(archive, "definition", event->definition);
+    if (event->kind)
+        markup_attribute(&archive->markup, "kind", event_kind_words[event->kind]);
     put_number(archive, "twin", event->repeat);
     if (event->unit)
         markup_attribute(&archive->markup, "unit", unit_words[event->unit]);
@@ -113,6 +115,8 @@ static void put_context(struct archive *archive, uint32_t id) {
             put_text(archive, description->name, value);
         else if (description->kind == HOLDS_RUN)
             put_number(archive, description->name, archive->canonical.runs.number[value]);
+        else if (value && description->kind == HOLDS_WAIT)
+            markup_attribute(&archive->markup, description->name, wait_words[value - 1]);
         else if (value)
             markup_number(&archive->markup, description->name, value - 1);
     }
@@ -316,11 +320,6 @@ bool write_xml(const struct profile *profile, const struct format_job *job) {
     return true;
 }
 
-const struct format xml_format = {"xml",
-                                  ".xml",
-                                  "an archive that needs no binaries and can be read back",
-                                  is_xml,
-                                  read_xml,
-                                  write_xml,
-                                  .is_archive = true,
-                                  .wants_memory = true};
+const struct format xml_format = {
+    "xml",    ".xml",    "an archive that needs no binaries and can be read back", is_xml,
+    read_xml, write_xml, .needs = NEEDS_ALL_STORED | NEEDS_RUNS | NEEDS_ACCESSES};

@@ -25,10 +25,9 @@ struct ordering {
 /* Where the part of a version starts that puts it before its release, as in 2.0-rc1; else its end.
  */
 static size_t length_of_release(const char *version) {
-    static const char *const marks[] = {"~*",     "-rc*",  "-pre*",   "-alpha*",
-                                        "-beta*", "-dev*", "rc[0-9]*"};
     size_t length = 0;
-    while (version[length] && !matches_any(version + length, marks, COUNT_OF(marks)))
+    while (version[length] &&
+           !matches_one_of(version + length, "~*|-rc*|-pre*|-alpha*|-beta*|-dev*|rc[0-9]*"))
         length++;
     return length;
 }
@@ -81,8 +80,7 @@ static bool place_runs(struct history *history, const struct history_input *inpu
                        placed_runs *placed, struct error *error) {
     const struct sides *sides = history->sides;
     /* Counts of other events are the same on any machine. */
-    bool minds_machines =
-        sides->event && (follows_cpu_time(sides->event) || sides->unit == UNIT_NANOSECONDS);
+    bool minds_machines = follows_cpu_time(sides->kind) || sides->unit == UNIT_NANOSECONDS;
     for (uint32_t run = 0, input = 0; run < sides->origins.count; run++) {
         while (inputs[input].end <= run)
             input++;
@@ -107,10 +105,9 @@ static bool place_runs(struct history *history, const struct history_input *inpu
 
 static bool can_be_judged(const struct sides *sides, uint32_t run) {
     const struct side_faults *faults = &sides->origins.items[run].faults;
-    return !faults->status &&
-           (sides->trial.by_shares
-                ? sides->trial.runs.items[run].total.period
-                : !faults->is_damaged && !(faults->flags & (RUN_PARTIAL | RUN_UNCOUNTED)));
+    return blocking_doubt(faults->doubts & ~DOUBTED(DOUBT_LOST_SAMPLES),
+                          evidence_of(sides, faults)) == DOUBTS &&
+           (!sides->trial.by_shares || sides->trial.runs.items[run].total.period);
 }
 
 static string_id on_one_line(struct history *history, string_id lines) {
@@ -313,7 +310,7 @@ bool history_init(struct history *history, struct sides *sides, const struct his
                                              : "no run has the labels of --where");
     struct side_faults faults = {0};
     vector_each (run, &history->runs) {
-        faults.flags |= sides->origins.items[*run].faults.flags;
+        faults.doubts |= sides->origins.items[*run].faults.doubts;
         faults.lacks_usage |= sides->origins.items[*run].faults.lacks_usage;
     }
     history->has_usage = counts_usage(sides, &faults);

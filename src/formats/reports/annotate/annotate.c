@@ -122,4 +122,5 @@ const struct format annotate_format = {"annotate",
                                        "the hottest functions' lines, or their instructions",
                                        .write = write_annotate,
                                        .write_diff = write_diff_annotated,
-                                       .reads_lines = true};
+                                       .needs = NEEDS_LINES,
+                                       .traits = FORMAT_IS_SCREEN | FORMAT_HAS_ONE_EVENT};

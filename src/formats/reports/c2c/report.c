@@ -268,5 +268,5 @@ const struct format c2c_format = {"c2c",
                                   ".c2c",
                                   "cache lines that threads contend for",
                                   .write = write_c2c,
-                                  .wants_memory = true,
-                                  .has_rows = true};
+                                  .needs = NEEDS_ACCESSES,
+                                  .traits = FORMAT_HAS_ROWS};

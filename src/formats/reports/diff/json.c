@@ -94,24 +94,22 @@ static void write_side(struct json *json, const char *key, struct side_summary s
 }
 
 static void write_verdict(struct json *json, const struct comparison *comparison) {
-    static const char *const doubts[] = {[DOUBT_NOISE] = "noise",
-                                         [DOUBT_FAILED_RUN] = "failed-run",
-                                         [DOUBT_DAMAGE] = "damage",
-                                         [DOUBT_FILTERED] = "filtered",
-                                         [DOUBT_NOTHING_KEPT] = "nothing-kept",
-                                         [DOUBT_PARTIAL_RUN] = "partial-run",
-                                         [DOUBT_UNCOUNTED_RUNS] = "uncounted-runs",
-                                         [DOUBT_MACHINES] = "machines",
-                                         [DOUBT_LOST_SAMPLES] = "lost-samples",
-                                         [DOUBT_TOO_LONG] = "too-long",
-                                         [DOUBT_INTERRUPTED] = "interrupted"};
+    static const char *const obstacles[] = {[OBSTACLE_NOISE] = "noise",
+                                            [OBSTACLE_FILTERED] = "filtered",
+                                            [OBSTACLE_NOTHING_KEPT] = "nothing-kept",
+                                            [OBSTACLE_MACHINES] = "machines",
+                                            [OBSTACLE_TOO_LONG] = "too-long",
+                                            [OBSTACLE_INTERRUPTED] = "interrupted"};
     char *summary = plain_words(comparison, say_verdict);
     json_text(json, "summary", summary);
     json_text(json, "verdict", verdict_words[comparison->verdict]);
     free(summary);
     json_real(json, "threshold", comparison->options.threshold);
-    if (comparison->doubt) {
-        json_text(json, "reason", doubts[comparison->doubt]);
+    if (comparison->obstacle) {
+        json_text(json, "reason",
+                  comparison->obstacle == OBSTACLE_DOUBT
+                      ? doubt_descriptions[comparison->doubt].word
+                      : obstacles[comparison->obstacle]);
         return;
     }
     struct growth growth = comparison->growth;

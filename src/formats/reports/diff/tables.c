@@ -69,7 +69,7 @@ struct grid runs_grid(const struct comparison *comparison) {
                  {base.elapsed - base.cpu_wait, next.elapsed - next.cpu_wait},
                  time},
                 {"Waiting for a CPU", {base.cpu_wait, next.cpu_wait}, time},
-                {"Peak memory", {base.peak_memory, next.peak_memory}, {1 << 20, " MB"}}};
+                {"Peak memory", {base.peak_memory, next.peak_memory}, {1e6, " MB"}}};
     struct grid grid = {.title = "Runs"};
     grid_add_columns(&grid, columns);
     for (size_t i = 0; i < COUNT_OF(rows) && base.elapsed && next.elapsed; i++) {

@@ -108,9 +108,8 @@ static void say_pass(const struct wording *words) {
     output_format(output, "; a %s of up to %.1f%s could have been missed",
                   comparison->options.by_shares ? "growth" : "slowdown",
                   ceil(comparison->unseen * 10 - 1e-6) / 10, growth_unit(comparison));
-    const char *event = comparison->ledger.sides->event;
-    if (!comparison->options.by_shares && !comparison->has_usage && event &&
-        follows_cpu_time(event))
+    if (!comparison->options.by_shares && !comparison->has_usage &&
+        follows_cpu_time(comparison->ledger.sides->kind))
         output_text(output, ", and any in time that was not sampled");
 }
 
@@ -128,34 +127,31 @@ static void say_noise(const struct wording *words) {
 
 static void say_doubt(const struct wording *words) {
     static const char *const reasons[] = {
-        [DOUBT_DAMAGE] = "is damaged, so its cost is not known; record it again, or use --shares",
-        [DOUBT_FILTERED] = "was filtered and the other side was not; give that filter here too",
-        [DOUBT_NOTHING_KEPT] =
+        [OBSTACLE_FILTERED] = "was filtered and the other side was not; give that filter here too",
+        [OBSTACLE_NOTHING_KEPT] =
             "has no sample that passes the filters; see whether a name has changed",
-        [DOUBT_PARTIAL_RUN] =
-            "does not cover a whole command, so it has no cost per run; use --shares",
-        [DOUBT_UNCOUNTED_RUNS] =
-            "is a version 1 archive that may hold several; compare the captures, or use --shares",
-        [DOUBT_LOST_SAMPLES] =
-            "lost too many samples; record with larger buffers (-m) or a lower rate",
-        [DOUBT_TOO_LONG] = "took longer than --max-time; raise that, or shorten the run",
-        [DOUBT_INTERRUPTED] = "was interrupted; compare again"};
+        [OBSTACLE_TOO_LONG] = "took longer than --max-time; raise that, or shorten the run",
+        [OBSTACLE_INTERRUPTED] = "was interrupted; compare again"};
     const struct comparison *comparison = words->comparison;
     const char *side = comparison->doubted_side == SIDE_BASE ? "base" : "new";
     output_text(words->output, "Cannot tell: ");
-    if (comparison->doubt == DOUBT_NOISE)
+    if (comparison->obstacle == OBSTACLE_NOISE)
         say_noise(words);
-    else if (comparison->doubt == DOUBT_MACHINES)
+    else if (comparison->obstacle == OBSTACLE_MACHINES)
         output_text(
             words->output,
             "the sides ran on different kinds of machine; record both on one, or use --shares");
-    else if (comparison->doubt == DOUBT_FAILED_RUN)
+    else if (comparison->obstacle == OBSTACLE_DOUBT && comparison->doubt == DOUBT_FAILED)
         output_format(words->output,
                       "a %s run failed with status %" PRIu32
                       "; make the command succeed, and record it again",
                       side, comparison->ledger.sides->faults[comparison->doubted_side].status);
+    else if (comparison->obstacle == OBSTACLE_DOUBT)
+        output_format(words->output, "a %s run %s; %s", side,
+                      doubt_descriptions[comparison->doubt].of_run,
+                      doubt_descriptions[comparison->doubt].cure);
     else
-        output_format(words->output, "a %s run %s", side, reasons[comparison->doubt]);
+        output_format(words->output, "a %s run %s", side, reasons[comparison->obstacle]);
 }
 
 void say_verdict(const struct wording *words) {

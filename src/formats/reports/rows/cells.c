@@ -27,7 +27,8 @@ void for_each_event(struct row_report *report,
             const struct event *event = &profile->events.items[section->events[place]];
             char *name = printable_copy(profile_text(profile, event->name));
             take(context,
-                 &(struct event_rows){&rows, place, name, unit_of(profile, section->events[place]),
+                 &(struct event_rows){&rows, place, name,
+                                      unit_of(&profile->events.items[section->events[place]]),
                                       !(event->flags & EVENT_NO_COUNTS)});
             free(name);
         }

@@ -69,4 +69,4 @@ static bool write_csv(const struct profile *profile, const struct format_job *jo
 }
 
 const struct format csv_format = {"csv", ".csv", "a report's rows, for databases and spreadsheets",
-                                  .write = write_csv, .has_rows = true};
+                                  .write = write_csv, .traits = FORMAT_HAS_ROWS};

@@ -59,6 +59,6 @@ const struct format json_format = {"json",
                                    ".json",
                                    "a report's rows or a comparison, for programs",
                                    .write = write_json_rows,
-                                   .has_rows = true,
                                    .write_diff = write_diff_json,
-                                   .write_trend = write_trend_json};
+                                   .write_trend = write_trend_json,
+                                   .traits = FORMAT_HAS_ROWS};

@@ -108,7 +108,7 @@ static void write_heading(const struct report_table *table, struct output *outpu
     write_event_units(table, "\n# Unit: ", output);
     output_char(output, '\n');
     const struct profile *profile = table->rows.naming->profile;
-    if (*table->rows.events == find_wall(profile)) {
+    if (profile->events.items[*table->rows.events].kind == EVENT_WALL) {
         write_sentence(describe_working_threads(profile), output);
         write_sentence(describe_idle_threads(profile), output);
     }
@@ -185,4 +185,4 @@ const struct format stdio_format = {"stdio",
                                     .write = write_stdio,
                                     .write_diff = write_diff_stdio,
                                     .write_trend = write_trend_stdio,
-                                    .has_rows = true};
+                                    .traits = FORMAT_HAS_ROWS | FORMAT_IS_SCREEN};

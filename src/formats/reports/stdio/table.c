@@ -201,7 +201,7 @@ void write_event_units(const struct report_table *table, const char *before,
     for (size_t place = 0; place < rows->event_count; place++)
         is_named |= profile->events.items[rows->events[place]].unit != UNIT_NONE;
     for (size_t place = 0; is_named && place < rows->event_count; place++) {
-        enum unit unit = unit_of(profile, rows->events[place]);
+        enum unit unit = unit_of(&profile->events.items[rows->events[place]]);
         output_format(output, "%s%s", place ? ", " : before, unit ? unit_words[unit] : "none");
     }
 }

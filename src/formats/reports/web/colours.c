@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "model/waits.h"
+#include "model/roles.h"
 
 enum direction { CHANGE_SHRANK, CHANGE_NONE, CHANGE_GREW };
 
@@ -30,7 +30,7 @@ enum { SHADES = 8 };
 
 enum frame_kind kind_of_name(const struct naming *naming, name_id name) {
     const struct function *function = function_of(naming, name);
-    if (is_wait_frame(naming_text(naming, function->name)))
+    if (role_of_mark(naming_text(naming, function->name)) == ROLE_WAIT)
         return FRAME_WAIT;
     return function->inlined                ? FRAME_INLINED
            : is_kernel_code(function->kind) ? FRAME_KERNEL

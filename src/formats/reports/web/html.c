@@ -1,7 +1,7 @@
 /* One page that needs nothing else. This writes its data, and page/ works out every view. */
+#include "aggregate/cautions.h"
 #include "aggregate/merge.h"
 #include "aggregate/time_spent.h"
-#include "aggregate/trust.h"
 #include "formats/reports/c2c/tables.h"
 #include "formats/reports/diff/wording.h"
 #include "formats/reports/web/colours.h"
@@ -11,17 +11,15 @@
 #include "formats/reports/web/shell.h"
 #include "formats/reports/web/trend_page.h"
 
-static void write_trust(struct json *json, const struct profile *profile) {
-    struct trust trust;
-    trust_init(&trust, profile);
+static void write_cautions(struct json *json, const struct profile *profile) {
+    struct cautions cautions;
+    cautions_init(&cautions, profile, NULL, 0);
     json_open_array(json, "remarks");
     write_said(json, NULL, describe_idle_threads(profile));
-    if (profile->damaged)
-        json_text(json, NULL, "An input was damaged or unfinished; this is what was intact.");
-    vector_each (remark, &trust.remarks.lines.strings)
+    vector_each (remark, &cautions.sentences.lines.strings)
         write_said(json, NULL, copy_text(remark->text));
     json_close_array(json);
-    trust_deinit(&trust);
+    cautions_deinit(&cautions);
 }
 
 static void end_data(struct page_data *data, grid_list *tables) {
@@ -96,7 +94,7 @@ static bool write_html(const struct profile *profile, const struct format_job *j
     grid_list tables = {0};
     places_of_locations(&places, profile, &options, (struct classifier){command_of, &page, true});
     begin_page(&data, job->output, places.naming, job->options->filter_words, PAGE_SCRIPT);
-    write_trust(&data.json, profile);
+    write_cautions(&data.json, profile);
     write_colours(&data.json, false);
     uint32_t *numbers = page_data_tree(&data, &places, &places.tree, job->options->with_source);
     write_events(&data, &page, &places.tree, numbers, job->options);
@@ -140,5 +138,4 @@ const struct format html_format = {"html",
                                    .write = write_html,
                                    .write_diff = write_diff_html,
                                    .write_trend = write_trend_html,
-                                   .is_interactive = true,
-                                   .wants_memory = true};
+                                   .needs = NEEDS_LINES | NEEDS_TIMES_OF_ONE | NEEDS_ACCESSES};

@@ -3,6 +3,7 @@
 
 #include "base/divisor.h"
 #include "base/sort.h"
+#include "formats/amount.h"
 #include "formats/reports/web/colours.h"
 
 struct packer {
@@ -183,6 +184,18 @@ uint64_t excluded_weight(const struct selection *selection, const struct format_
 void page_data_event(struct page_data *data, const struct selection *selection,
                      const struct format_options *options) {
     json_text(&data->json, "name", selection->name);
+    json_number(&data->json, "isWall", selection->kind == EVENT_WALL && !options->weigh_by_samples);
+    bool is_scaled = !options->weigh_by_samples &&
+                     (selection->unit == UNIT_NANOSECONDS || selection->unit == UNIT_BYTES);
+    json_open_array(&data->json, "scales");
+    for (const struct scale *scale = scales_of(selection->unit); is_scaled && scale->size;
+         scale++) {
+        json_open_object(&data->json, NULL);
+        json_real(&data->json, "size", scale->size);
+        json_text(&data->json, "suffix", scale->suffix);
+        json_close_object(&data->json);
+    }
+    json_close_array(&data->json);
     json_text(&data->json, "unit",
               options->weigh_by_samples             ? "samples"
               : selection->unit == UNIT_NANOSECONDS ? "ns"

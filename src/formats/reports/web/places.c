@@ -58,7 +58,8 @@ void places_of_locations(struct places *places, const struct profile *profile,
     *places = (struct places){&places->own_naming};
     prefix_tree_init(&places->lists);
     copy_profile(&places->profile, profile);
-    struct own_code own = {&places->profile.locations};
+    struct own_code own;
+    own_code_init(&own, &places->profile.locations);
     own_code_catch_up(&own);
     naming_init(&places->own_naming, &places->profile, options);
     /* To a call tree, these are names: one for each location. */

@@ -5,6 +5,7 @@
 
 #include "aggregate/time_spent.h"
 #include "aggregate/views/flame.h"
+#include "formats/amount.h"
 #include "formats/reports/diff/wording.h"
 #include "formats/reports/web/assets.h"
 #include "formats/reports/web/colours.h"
@@ -108,20 +109,15 @@ static void write_flame_graph(const struct flame_graph *graph, const char *title
     output_text(output, "]]></script>\n</svg>\n");
 }
 
-/* As page/text.js has it. Release with free(). */
+/* A count of samples is told beside it. */
 static char *describe_total(const struct selection *selection) {
     uint64_t total = selection->total.period;
-    if (selection->unit == UNIT_NANOSECONDS)
-        return total >= 1000000000 ? format_text(", %.2f s", (double)total / 1e9)
-                                   : format_text(", %.2f ms", (double)total / 1e6);
-    if (selection->unit != UNIT_BYTES)
-        return selection->unit && !selection->has_counts ? format_text(", count %" PRIu64, total)
-                                                         : copy_text("");
-    if (total < 1024)
-        return format_text(", %" PRIu64 " bytes", total);
-    int step = (63 - __builtin_clzll(total)) / 10;
-    return format_text(", %.2f %ciB", (double)total / (double)(1ULL << 10 * step),
-                       "KMGTPE"[step - 1]);
+    struct scale scale = scale_for(selection->unit, (double)total);
+    if (selection->unit == UNIT_NANOSECONDS || selection->unit == UNIT_BYTES)
+        return format_text(", %.*f%s", scale.size > 1 ? 2 : 0, (double)total / scale.size,
+                           scale.suffix);
+    return selection->unit && !selection->has_counts ? format_text(", count %" PRIu64, total)
+                                                     : copy_text("");
 }
 
 static bool write_svg(const struct profile *profile, const struct format_job *job) {
@@ -139,7 +135,7 @@ static bool write_svg(const struct profile *profile, const struct format_job *jo
     char *title = selection.has_counts ? format_text("%s, %" PRIu64 " samples", selection.name,
                                                      selection.total.samples)
                                        : copy_text(selection.name);
-    char *hidden = follows_cpu_time(selection.name) ? describe_hidden_kernel_time(profile) : NULL,
+    char *hidden = follows_cpu_time(selection.kind) ? describe_hidden_kernel_time(profile) : NULL,
          *total = describe_total(&selection),
          *filters = printable_copy(job->options->filter_words ? job->options->filter_words : ""),
          *heading = format_text("%s%s%s%s%s%s", title, total, *filters ? ", with " : "", filters,
@@ -166,5 +162,9 @@ static void write_diff_svg(const struct diff_job *job) {
     free(title);
 }
 
-const struct format svg_format = {"svg", ".svg", "a flame graph", .write = write_svg,
-                                  .write_diff = write_diff_svg};
+const struct format svg_format = {"svg",
+                                  ".svg",
+                                  "a flame graph",
+                                  .write = write_svg,
+                                  .write_diff = write_diff_svg,
+                                  .traits = FORMAT_HAS_ONE_EVENT};

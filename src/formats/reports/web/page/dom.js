@@ -35,7 +35,7 @@ export const sentence = (text) => make("p", { className: "sentence" }, text);
 /** A percentage with its bar. @param {"td" | "span"} tag @param {number} weight @param {Graph} graph */
 export function share(tag, weight, graph) {
   const text = percent(weight, graph.whole);
-  const cell = make(tag, { className: weight ? "share" : "share faint", title: amount(weight, graph.event.unit) }, text);
+  const cell = make(tag, { className: weight ? "share" : "share faint", title: amount(weight, graph.event) }, text);
   cell.style.setProperty("--share", text);
   return cell;
 }

@@ -127,7 +127,7 @@ export class Graph {
   /** @param {number} weight @param {number} before Only of a comparison. */
   describe(weight, before) {
     const { unit, unitWeight } = this.event;
-    if (!this.comparison) return `${percent(weight, this.whole)} (${amount(weight, unit)})`;
+    if (!this.comparison) return `${percent(weight, this.whole)} (${amount(weight, this.event)})`;
     const cost = (/** @type {number} */ part) => fixed(part / unitWeight, unit === "%" ? 2 : 1) + unit;
     return `${cost(before)} \u2192 ${cost(weight - before)} (${signed(this.change(weight, before))})`;
   }

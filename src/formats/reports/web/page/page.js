@@ -42,7 +42,7 @@ function describeScope({ data, event, graph, range, thread, knowsExcludedTimes }
   const kept = graph.root.weight;
   const samples = event.samples && !range && thread < 0 && event.unit !== "samples" ? ` in ${counted(event.samples, "sample")}` : "";
   const part = kept < graph.whole ? `, ${percent(kept, graph.whole)} of all. Shares are of all` : "";
-  const total = samples && !event.unit && kept === event.samples ? counted(kept, "sample") : amount(kept, event.unit) + samples;
+  const total = samples && !event.unit && kept === event.samples ? counted(kept, "sample") : amount(kept, event) + samples;
   return `${filters}Total ${total}${part}.${range && !knowsExcludedTimes ? " Shares are of what the filters kept in this range." : ""}`;
 }
 

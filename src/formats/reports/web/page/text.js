@@ -16,12 +16,10 @@ export const percent = (part, whole) => fixed(whole ? (100 * part) / whole : 0, 
 /** @param {number} count @param {string} noun */
 export const counted = (count, noun) => `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
 
-/** @param {number} weight @param {string} unit */
-export function amount(weight, unit) {
-  if (unit === "ns") return weight >= 1e9 ? `${fixed(weight / 1e9, 2)} s` : `${fixed(weight / 1e6, 2)} ms`;
-  if (unit !== "bytes" || weight < 1024) return `${weight.toLocaleString("en-US")} ${unit}`.trim();
-  const step = Math.floor(Math.log2(weight) / 10);
-  return `${fixed(weight / 1024 ** step, 2)} ${"KMGTPE"[step - 1]}iB`;
+/** @param {number} weight @param {{unit: string, scales?: {size: number, suffix: string}[]}} event */
+export function amount(weight, { unit, scales = [] }) {
+  const scale = scales.findLast(({ size }) => weight >= size) ?? scales[0];
+  return scale ? fixed(weight / scale.size, scale.size > 1 ? 2 : 0) + scale.suffix : `${weight.toLocaleString("en-US")} ${unit}`.trim();
 }
 
 /** Outer scopes go first, since neighbours share them. @param {string} name @param {number} room */

@@ -36,7 +36,7 @@ function bars(track, full, kind) {
 function makeTracks(report, event) {
   const { times, data, address } = report;
   const stepsInColumn = Math.ceil(times.steps / Math.min(MOST_COLUMNS, Math.max(30, report.piecesOf(event).nodes.length / 4)));
-  const wall = data.events.findIndex((/** @type {{name: string, unit: string}} */ { name, unit }) => name === "wall" && unit === "ns");
+  const wall = data.events.findIndex((/** @type {{isWall: number}} */ event) => event.isWall);
   const running = trackColumns(report, event, false, stepsInColumn);
   const waiting = wall < 0 ? [] : trackColumns(report, wall, true, stepsInColumn);
   const duration = stepsInColumn * times.step;
