@@ -29,8 +29,11 @@ static int order_runs(const void *a, const void *b, void *context) {
     const struct run *x = &profile->runs.items[ID(a)], *y = &profile->runs.items[ID(b)];
     const string_id texts[][2] = {
         {x->labels, y->labels}, {x->cpu_model, y->cpu_model}, {x->kernel, y->kernel}};
-    const uint64_t numbers[][2] = {
-        {x->cores, y->cores}, {x->status, y->status}, {x->flags, y->flags}, {x->id, y->id}};
+    const uint64_t numbers[][2] = {{x->cores, y->cores},
+                                   {x->status, y->status},
+                                   {x->flags, y->flags},
+                                   {x->pair, y->pair},
+                                   {x->id, y->id}};
     int order = compare_texts(profile, texts, COUNT_OF(texts));
     return order ? order : compare_pairs(numbers, COUNT_OF(numbers));
 }

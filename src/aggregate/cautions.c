@@ -191,6 +191,9 @@ static void tell_of_losses(struct cautions *cautions, const struct counts *count
     if (of_runs & DOUBTED(DOUBT_LOST_MAPS))
         tell(cautions, DOUBT_LOST_MAPS,
              copy_text("records of maps and threads were lost, so names may be missing or wrong"));
+    if (of_runs & DOUBTED(DOUBT_ESCAPED))
+        tell(cautions, DOUBT_ESCAPED,
+             format_text("a run %s", doubt_descriptions[DOUBT_ESCAPED].of_run));
     if (counts->throttled)
         tell(cautions, DOUBT_THROTTLED,
              format_text("the kernel throttled the sampling %" PRIu64

@@ -52,6 +52,7 @@ void run_add(struct run *sum, const struct run *added) {
     sum->usage.user += added->usage.user;
     sum->usage.system += added->usage.system;
     sum->usage.cpu_wait += added->usage.cpu_wait;
+    sum->usage.unrecorded += added->usage.unrecorded;
     sum->usage.asleep += added->usage.asleep;
     if (added->usage.peak_memory > sum->usage.peak_memory)
         sum->usage.peak_memory = added->usage.peak_memory;

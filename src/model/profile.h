@@ -19,7 +19,8 @@ enum { EXACT_TIMES = 1 }; /* as a time quantum: each sample is an entry of its o
 
 struct run {
     /* The key. */
-    uint64_t id; /* tells it from other runs; see identify_run */
+    uint64_t id;   /* tells it from other runs; see identify_run */
+    uint64_t pair; /* from 1: it ran beside the other side's run of this number; or 0 */
     string_id cpu_model, kernel;
     string_id labels; /* a line "KEY=VALUE" for each, in order */
     uint32_t cores;

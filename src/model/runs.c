@@ -69,8 +69,12 @@ uint64_t count_runs(const struct profile *profile) {
     return count;
 }
 
+/* Two pairs in a row are in opposite orders, so they share a pool. */
 struct run pooled(struct run run) {
-    run.id %= RUN_POOLS;
+    if (run.flags & RUN_POOLED)
+        return run;
+    run.pair = run.pair ? 1 + (run.pair - 1) / 2 % RUN_POOLS : 0;
+    run.id = run.pair ? run.pair - 1 : run.id % RUN_POOLS;
     run.flags |= RUN_POOLED;
     return run;
 }

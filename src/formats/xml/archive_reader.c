@@ -139,6 +139,7 @@ static void read_event(struct archive_reader *reader) {
 static void read_run(struct archive_reader *reader) {
     struct run run = {
         .id = number(reader, "hash", UINT64_MAX),
+        .pair = number(reader, "pair", UINT32_MAX),
         .cpu_model = text(reader, "cpu-model"),
         .kernel = text(reader, "kernel"),
         .cores = (uint32_t)number(reader, "cores", UINT32_MAX),
@@ -147,7 +148,8 @@ static void read_run(struct archive_reader *reader) {
         .count = number(reader, "count", UINT32_MAX),
         .usage = {number(reader, "elapsed", UINT64_MAX), number(reader, "user", UINT64_MAX),
                   number(reader, "system", UINT64_MAX), number(reader, "cpu-wait", UINT64_MAX),
-                  number(reader, "asleep", UINT64_MAX), number(reader, "peak-memory", UINT64_MAX)}};
+                  number(reader, "asleep", UINT64_MAX), number(reader, "peak-memory", UINT64_MAX),
+                  number(reader, "unrecorded", UINT64_MAX)}};
     if (!run.count)
         reader->attributes.bad = "count";
     if (is_next(reader, &reader->runs))

@@ -86,6 +86,7 @@ static void put_event(struct archive *archive, uint32_t id) {
 static void put_run(struct archive *archive, uint32_t id) {
     const struct run *run = &archive->profile->runs.items[id];
     put_hex(archive, "hash", run->id);
+    put_number(archive, "pair", run->pair);
     put_number(archive, "count", run->count);
     put_flags(archive, "flags", run_flag_words, run->flags);
     put_number(archive, "status", run->status);
@@ -95,6 +96,7 @@ static void put_run(struct archive *archive, uint32_t id) {
     put_number(archive, "cpu-wait", run->usage.cpu_wait);
     put_number(archive, "asleep", run->usage.asleep);
     put_number(archive, "peak-memory", run->usage.peak_memory);
+    put_number(archive, "unrecorded", run->usage.unrecorded);
     put_text(archive, "cpu-model", run->cpu_model);
     put_number(archive, "cores", run->cores);
     put_text(archive, "kernel", run->kernel);

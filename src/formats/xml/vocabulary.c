@@ -10,8 +10,10 @@ const char *const event_flag_words[] = {"stacks", "no-counts", "read-by-leader",
                                         "kernel", "unnamed",   "negative",       NULL};
 const char *const event_kind_words[] = {"other",     "cpu-time", "cycles", "wall", "off-cpu",
                                         "allocated", "held",     "work",   NULL};
-const char *const run_flag_words[] = {"measured", "partial",   "filtered",    "uncounted",
-                                      "pooled",   "lost-maps", "multiplexed", NULL};
+const char *const run_flag_words[] = {
+    "measured",    "partial",    "filtered", "uncounted", "pooled",    "lost-maps",
+    "multiplexed", "escaped",    "together", "server",    "timed-out", "interrupted",
+    "hook-failed", "time-bound", "cached",   "parallel",  NULL};
 const char *const cut_words[] = {"whole",
                                  "cut-at-depth-limit",
                                  "cut-at-end-of-copy",
