@@ -128,15 +128,15 @@ static void record_side(struct contest *contest, enum side side) {
         contest->ending = ending;
         contest->ending_side = side;
     }
-    if (ending > RUN_FAILED) { /* its archive must not pass either */
+    if (ending > ENDING_FAILED) { /* its archive must not pass either */
         unlink(contest->captures[side]);
         profile_add_run(&contest->profiles[side],
                         (struct run){.status = KILLED_BASE + SIGTERM, .count = 1});
     }
-    if (ending == RUN_FAILED || ending == RUN_NOT_RECORDED) {
+    if (ending == ENDING_FAILED || ending == ENDING_NOT_RECORDED) {
         clear_progress(contest);
         complain("the %s command %s: %s", side_names[side],
-                 ending == RUN_FAILED ? "failed" : "could not be recorded", command);
+                 ending == ENDING_FAILED ? "failed" : "could not be recorded", command);
         runner_show_messages(&contest->runner);
     }
 }
@@ -144,7 +144,7 @@ static void record_side(struct contest *contest, enum side side) {
 /* In the order AB BA BA AB, which cancels a drift of the machine, and whatever alternates. */
 static void record_pair(struct contest *contest, bool is_warming_up) {
     enum side first = __builtin_parity(contest->pairs);
-    for (enum side turn = 0; turn < SIDES && contest->ending <= RUN_FAILED; turn++) {
+    for (enum side turn = 0; turn < SIDES && contest->ending <= ENDING_FAILED; turn++) {
         show_progress(contest, is_warming_up);
         record_side(contest, first ^ turn);
     }
@@ -160,7 +160,7 @@ static void count_pair(struct contest *contest) {
         struct conversion conversion = {&quietly, quietly.format.threads, quietly.needs};
         struct profile run;
         if (load_inputs(&conversion, &path, 1, &run) == STATUS_UNUSABLE)
-            contest->ending = RUN_NOT_RECORDED;
+            contest->ending = ENDING_NOT_RECORDED;
         else
             profile_merge(&contest->profiles[side], &run);
         profile_deinit(&run);
@@ -238,10 +238,10 @@ static enum exit_status report_contest(struct contest *contest) {
     struct sides sides;
     struct comparison comparison;
     if (compare_so_far(contest, &sides, &comparison)) {
-        if (contest->ending > RUN_FAILED)
+        if (contest->ending > ENDING_FAILED)
             comparison_obstruct(&comparison,
-                                contest->ending == RUN_TIMED_OUT ? OBSTACLE_TOO_LONG
-                                                                 : OBSTACLE_INTERRUPTED,
+                                contest->ending == ENDING_TIMED_OUT ? OBSTACLE_TOO_LONG
+                                                                    : OBSTACLE_INTERRUPTED,
                                 contest->ending_side);
         status = worse_status(status, gate_report(gate, &comparison));
     } else {
@@ -276,9 +276,9 @@ static enum exit_status hold_contest(struct contest *contest) {
         }
         record_until_clear(contest);
         clear_progress(contest);
-        if (contest->ending != RUN_NOT_RECORDED || contest->profiles[SIDE_NEW].events.count)
+        if (contest->ending != ENDING_NOT_RECORDED || contest->profiles[SIDE_NEW].events.count)
             status = report_contest(contest);
-        if (contest->ending == RUN_NOT_RECORDED)
+        if (contest->ending == ENDING_NOT_RECORDED)
             status = STATUS_UNUSABLE;
         for (enum side side = 0; side < SIDES; side++) {
             free(contest->captures[side]);

@@ -81,13 +81,14 @@ static enum run_ending await_end(const struct runner *runner, pid_t pid, double 
     for (double deadline = seconds_now() + seconds, left; (left = deadline - seconds_now()) > 0;) {
         siginfo_t ended = {0};
         if (waitid(P_PID, (id_t)pid, &ended, WEXITED | WNOHANG | WNOWAIT) || ended.si_pid)
-            return ended.si_code == CLD_EXITED && !ended.si_status ? RUN_SUCCEEDED : RUN_FAILED;
+            return ended.si_code == CLD_EXITED && !ended.si_status ? ENDING_SUCCEEDED
+                                                                   : ENDING_FAILED;
         struct timespec wait = {(time_t)left, (long)(fmod(left, 1) * 1e9)};
         int signal = sigtimedwait(&runner->awaited, NULL, &wait);
         if (signal > 0 && signal != SIGCHLD)
-            return RUN_INTERRUPTED;
+            return ENDING_INTERRUPTED;
     }
-    return RUN_TIMED_OUT;
+    return ENDING_TIMED_OUT;
 }
 
 enum run_ending runner_record(struct runner *runner, const char *command, const char *capture,
@@ -104,16 +105,16 @@ enum run_ending runner_record(struct runner *runner, const char *command, const 
     vector_deinit(&words);
     if (failure) {
         complain("cannot start the recorder: %s", strerror(failure));
-        return RUN_NOT_RECORDED;
+        return ENDING_NOT_RECORDED;
     }
     enum run_ending ending = await_end(runner, pid, most_seconds);
-    if (ending > RUN_FAILED) {
+    if (ending > ENDING_FAILED) {
         kill(-pid, SIGTERM);
         await_end(runner, pid, SECONDS_TO_END);
     }
     kill(-pid, SIGKILL); /* what it left behind would slow the next run */
     waitpid(pid, NULL, 0);
-    return ending <= RUN_FAILED && access(capture, F_OK) ? RUN_NOT_RECORDED : ending;
+    return ending <= ENDING_FAILED && access(capture, F_OK) ? ENDING_NOT_RECORDED : ending;
 }
 
 void runner_show_messages(const struct runner *runner) {

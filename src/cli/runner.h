@@ -16,7 +16,13 @@ struct runner {
     sigset_t awaited, before;
 };
 
-enum run_ending { RUN_SUCCEEDED, RUN_FAILED, RUN_TIMED_OUT, RUN_INTERRUPTED, RUN_NOT_RECORDED };
+enum run_ending {
+    ENDING_SUCCEEDED,
+    ENDING_FAILED,
+    ENDING_TIMED_OUT,
+    ENDING_INTERRUPTED,
+    ENDING_NOT_RECORDED
+};
 
 /* Set the first two fields. From here on, signals that would end the program interrupt a run. */
 bool runner_open(struct runner *runner, struct error *error);
