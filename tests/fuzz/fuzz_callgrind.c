@@ -1,10 +1,7 @@
 #include "fuzz.h"
 
-#include "formats/import/callgrind.h"
+extern const struct format callgrind_format;
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    if (!is_callgrind((struct bytes){data, size}))
-        return -1;
-    convert_bytes(data, size);
-    return 0;
+    return fuzz_parser(&callgrind_format, data, size);
 }

@@ -1,10 +1,5 @@
 #include "fuzz.h"
 
-#include "reader/capture.h"
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    if (!is_capture((struct bytes){data, size}))
-        return -1;
-    convert_bytes(data, size);
-    return 0;
+    return fuzz_parser(&perf_format, data, size);
 }

@@ -1,10 +1,7 @@
 #include "fuzz.h"
 
-#include "formats/import/folded.h"
+extern const struct format folded_format;
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    if (!is_folded((struct bytes){data, size}))
-        return -1;
-    convert_bytes(data, size);
-    return 0;
+    return fuzz_parser(&folded_format, data, size);
 }

@@ -1,10 +1,7 @@
 #include "fuzz.h"
 
-#include "formats/import/pprof.h"
+extern const struct format pprof_format;
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    if (!is_pprof((struct bytes){data, size}))
-        return -1;
-    convert_bytes(data, size);
-    return 0;
+    return fuzz_parser(&pprof_format, data, size);
 }

@@ -1,10 +1,7 @@
 #include "fuzz.h"
 
-#include "formats/import/script.h"
+extern const struct format script_format;
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    if (!is_script((struct bytes){data, size}))
-        return -1;
-    convert_bytes(data, size);
-    return 0;
+    return fuzz_parser(&script_format, data, size);
 }

@@ -3,8 +3,5 @@
 extern const struct format speedscope_format;
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    if (!speedscope_format.recognise((struct bytes){data, size}))
-        return -1;
-    convert_bytes(data, size);
-    return 0;
+    return fuzz_parser(&speedscope_format, data, size);
 }

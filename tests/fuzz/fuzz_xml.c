@@ -1,10 +1,7 @@
 #include "fuzz.h"
 
-#include "formats/xml/archive.h"
+extern const struct format xml_format;
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    if (!is_xml((struct bytes){data, size}))
-        return -1;
-    convert_bytes(data, size);
-    return 0;
+    return fuzz_parser(&xml_format, data, size);
 }

@@ -71,7 +71,8 @@ def json_seeds():
 def seeds():
     import binary_profiles
     return dict(**json_seeds(), capture=captures(), elf=binaries(), xml=[path.read_bytes() for path in TESTS.glob("golden/*.xml")],
-                folded=[b"main;a b;c 12\r\nmain 3.5\n", "a;b 1\n".encode("utf-16")], embedded=[embedded()], jitdump=[jitdump()],
+                folded=[b"main;a b;c 12\r\nmain 3.5\n"], embedded=[embedded()], jitdump=[jitdump()],
+                utf16=["\ufeffa;b\U0001f525 1\n".encode(name) for name in ("utf-16-le", "utf-16-be")],
                 script=[b"# x\na b 1/2 [003] 4.5: 6 cycles:u: \n\t 1f in+0x1\n  a.c:1 (inlined)\n\t 1f f (/bin/a)\n\t 2f [unknown] (/tmp/perf-1.map)\n\n",
                         b"               a     1          6 cycles:      55bf13161153 f+0x2a (/bin/a)\n"],
                 stack_dump=[b"\n  app\n    a`f+0x1\n\n    a`0x2\n     3\n", b"@a[x, \n f+1\n, \n ffff1000 g+2 (/a)\n, 1]: 3\n@[]: 1\n",
