@@ -1,4 +1,5 @@
 """Outputs appear whole or not at all, and limits are refused quickly."""
+import itertools
 import os
 import resource
 import signal
@@ -52,22 +53,37 @@ class Outputs(Case):
         self.profconv("-o", "link")
         self.assertEqual((self.before.read_text(), self.before.stat().st_mode & 0o777), (self.profconv().stdout, 0o640))
 
-    @plain_build_only
-    def test_any_allocation_may_fail(self):
-        library = self.folder / self.compile("failing_allocator.c", "-shared", "-fPIC", name=".debug/failing.so")
+
+@plain_build_only
+class AnyAllocationMayFail(Case):
+    def check(self, name):
+        """Every third allocation is in turn the first to fail, until the run needs no more."""
+        library = self.folder / self.compile("failing_allocator.c", "-shared", "-fPIC", name="failing.so")
         self.save(capture_of({"main;_Z4leafi": 2}))
-        refusals = 0
-        for name in "stdio", "xml", "html":
-            whole = self.profconv("--format", name, "-j1").stdout
-            for allowed in range(0, 900, 3):
-                done = self.profconv("--format", name, "-j1", "-o", "out.txt", status=(0, 2, -signal.SIGABRT),
-                                     env=dict(LD_PRELOAD=str(library), ALLOWED_ALLOCATIONS=str(allowed)))
-                # From 2.14 on, libxml2 aborts if its own first allocation fails.
-                self.assertEqual(done.returncode < 0, done.stderr.startswith("libxml2: Failed to allocate globals"))
-                self.assertIn(self.before.read_text(), [whole, "before"] if done.returncode else [whole], (name, allowed))
-                self.before.write_text("before")
-                refusals += done.returncode == 2
-        self.assertGreater(refusals, 50)
+        whole, output = self.profconv("--format", name, "-j1").stdout, self.write("out.txt", "before")
+        contents = []
+        for allowed in range(0, 3000, 3):
+            done = self.profconv("--format", name, "-j1", "-o", "out.txt", status=None,
+                                 env=dict(LD_PRELOAD=str(library), ALLOWED_ALLOCATIONS=str(allowed)))
+            contents.append(output.read_text())
+            output.write_text("before")
+            if not done.returncode:
+                break
+            # From 2.14 on, libxml2 aborts if its own first allocation fails.
+            status = -signal.SIGABRT if done.stderr.startswith("libxml2: Failed to allocate globals") else 2
+            self.assertEqual(done.returncode, status, allowed)
+        self.assertEqual(done.returncode, 0)
+        self.assertGreater(contents.count("before"), 20)
+        self.assertEqual([content for content, _ in itertools.groupby(contents)], ["before", whole])
+
+    def test_a_report(self):
+        self.check("stdio")
+
+    def test_an_archive(self):
+        self.check("xml")
+
+    def test_a_page(self):
+        self.check("html")
 
 
 class Limits(Case):

@@ -114,9 +114,19 @@ class Capture:
         frames = [self.addresses.get(frame, frame) for frame in (stack.split(";") if isinstance(stack, str) else stack)]
         kernel, user = [f for f in frames[::-1] if f >> 63], [f for f in frames[::-1] if not f >> 63]
         chain = [IN_KERNEL] * bool(kernel) + kernel + [IN_USER] * bool(user) + user
-        for _ in range(count):
-            self.add(9, self.fields(SAMPLE_LAYOUT, ip=frames[-1], period=period, chain=self.words(len(chain), *chain),
-                                    **values), KERNEL if kernel and mode == USER else mode)
+        misc = KERNEL if kernel and mode == USER else mode
+        values.update(ip=frames[-1], period=period, chain=self.words(len(chain), *chain))
+        if count:
+            self.add(9, self.fields(SAMPLE_LAYOUT, **values), misc)
+        if count > 1:
+            self.repeat_sample(count - 1, self.events[values.get("event", 0)].fields * (values.get("time") is None))
+
+    def repeat_sample(self, count, fields):
+        """The last one again, at later times if `fields` has them. Packing each anew is many times slower."""
+        record, times = self.records[-1], range(self.time + 1000, self.time + 1000 * count + 1, 1000)
+        at = 8 + 8 * sum(bool(fields & bit) for bit in (IDENTIFIER, IP, TID))
+        self.records += [record[:at] + self.pack("Q", time) + record[at + 8:] if fields & TIME else record for time in times]
+        self.time = times[-1]
 
     def lost(self, count):
         self.add(2, self.words(1, count) + self.fields(TRAILER_LAYOUT))
