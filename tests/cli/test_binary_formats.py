@@ -57,7 +57,7 @@ class Pprof(Case):
         self.assertEqual(self.folded("in", status=3), {"main;first": 1})
         for size in range(6, len(whole), 7):
             self.write("in", whole[:size])
-            self.assertRegex(self.profconv("in", status=(2, 3)).stderr, "cut short|missing")
+            self.assertRegex(self.profconv("in", status=3 if b"main.go2\4main" in whole[:size] else 2).stderr, "cut short|missing")
 
     def test_bad_samples_are_named(self):
         for sample, cause in (message(99, 1), "frame that is missing"), (message(1), "one value for each type"), (message(b"\1" * 70000, 1), "too many"):

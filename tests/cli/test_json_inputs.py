@@ -4,7 +4,7 @@ import json
 import random
 
 from capture import Event, capture_of, random_capture
-from harness import GOLDEN, Case
+from harness import GOLDEN, Case, parse_folded
 from json_profiles import FIREFOX_VERSIONS, cpuprofile, firefox, nested_cpuprofile, speedscope
 from truth import TREE
 
@@ -60,8 +60,12 @@ class EveryLayout(JsonCase):
     def test_a_cut_file_gives_no_more_than_it_had(self):
         for document, truth in layouts(SAMPLES):
             text = json.dumps(document)
+            has_stacks = False
             for size in range(30, len(text), 67):
-                for stack, weight in self.folded(self.write("cut", text[:size]), status=(2, 3)).items():
+                done = self.profconv(self.write("cut", text[:size]), "--format=folded", status=None)
+                has_stacks |= bool(done.stdout)
+                self.assertEqual(done.returncode, 3 if has_stacks else 2, text[:size])
+                for stack, weight in parse_folded(done.stdout).items():
                     if "samples" not in document or '"samples": [' in text[:size - 1]:  # Else V8's hit counts serve.
                         self.assertLessEqual(weight, truth[stack], text[:size])
             self.assertEqual(self.folded(self.write("cut", text[:-1]), status=3), truth)

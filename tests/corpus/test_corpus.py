@@ -26,23 +26,24 @@ class Corpus(Case):
     def test_archives_are_valid_and_give_the_same_bytes(self):
         self.assertGreater(len(CAPTURES), 50)
         for capture in CAPTURES:
-            self.profconv(capture, "-o", "a.xml", status=(0, 3))
+            self.profconv(capture, "-o", "a.xml")
             self.command("xmllint", "--noout", "--schema", ROOT / "schemas/profconv-3.xsd", "a.xml")
             for name in "stdio", "folded", "xml", "c2c", "svg", "pprof":
-                direct = self.profconv(capture, "--format", name, status=(0, 2, 3), binary=True)
-                again = self.profconv("a.xml", "--format", name, status=direct.returncode, binary=True)
+                status = 2 if name == "c2c" and not capture.name.startswith(("c2c-", "mem-")) else 0
+                direct = self.profconv(capture, "--format", name, status=status, binary=True)
+                again = self.profconv("a.xml", "--format", name, status=status, binary=True)
                 self.assertTrue(direct.stdout == again.stdout, (capture.name, name))
-            self.profconv(capture, "--lines", "-o", "lines.xml", status=(0, 3))
-            direct, again = (self.profconv(path, "--format=html", status=(0, 3), binary=True).stdout for path in (capture, "lines.xml"))
+            self.profconv(capture, "--lines", "-o", "lines.xml")
+            direct, again = (self.profconv(path, "--format=html", binary=True).stdout for path in (capture, "lines.xml"))
             self.assertTrue(without_timeline(direct) == again, capture.name)
 
     def test_repacking_keeps_every_stack(self):
         for capture in CAPTURES:
-            direct = self.profconv(capture, "--format=folded", status=(0, 3))
+            direct = self.profconv(capture, "--format=folded")
             if "hardware trace" in direct.stderr:
                 self.assertIn("would lose", self.refusal(capture, "--format=perf", "-o", "again.data"))
                 continue
-            self.profconv(capture, "--format=perf", "-o", "again.data", status=direct.returncode)
+            self.profconv(capture, "--format=perf", "-o", "again.data")
             self.assertTrue(direct.stdout == self.profconv("again.data", "--format=folded").stdout, capture.name)
 
     @needs_perf

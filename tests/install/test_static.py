@@ -83,7 +83,7 @@ class Jobs(Case):
     def test_the_script(self):
         (script,) = re.findall(r"^```sh\n(.*?)^```", (ROOT / "docs/ci.md").read_text(), re.M | re.S)
         path = f"{os.path.dirname(PROFCONV[0])}:{os.environ['PATH']}"
-        self.check_job(lambda: self.command("sh", "-c", script, status=range(5), env=dict(PATH=path, BASE_COMMIT="HEAD^1")).returncode)
+        self.check_job(lambda: self.command("sh", "-c", script, status=None, env=dict(PATH=path, BASE_COMMIT="HEAD^1")).returncode)
 
     @needs_recording
     def test_the_action(self):
@@ -105,7 +105,7 @@ class Jobs(Case):
                 elif step.get("if") == "always()" or not (status or "if" in step):  # this is no hosted runner
                     env = dict(RUNNER_TEMP=str(paths.parent), GITHUB_PATH=str(paths), GITHUB_STEP_SUMMARY=str(summary),
                                PATH=":".join([*paths.read_text().split(), os.environ["PATH"]]), **{key: filled(text) for key, text in step.get("env", {}).items()})
-                    status |= self.command("bash", "-eo", "pipefail", "-c", step["run"], env=env, status=range(5)).returncode
+                    status |= self.command("bash", "-eo", "pipefail", "-c", step["run"], env=env, status=None).returncode
             self.assertEqual(summary.read_text(), (self.folder / "profiles/diff.md").read_text())
             return status
 
@@ -117,7 +117,7 @@ class Jobs(Case):
         template = self.parsed((ROOT / "templates/gitlab.yml").read_text())[job["extends"]]
         env = {key: str(value) for key, value in {**template["variables"], **job["variables"]}.items()}
         env.update(PROFCONV_RELEASE=STATIC.parent.as_uri(), CI_MERGE_REQUEST_DIFF_BASE_SHA="HEAD^1")
-        self.check_job(lambda: self.command("sh", "-ec", "\n".join(job["before_script"] + template["script"]), env=env, status=range(5)).returncode)
+        self.check_job(lambda: self.command("sh", "-ec", "\n".join(job["before_script"] + template["script"]), env=env, status=None).returncode)
 
     @needs("actionlint")
     def test_actionlint(self):

@@ -75,6 +75,7 @@ class BesidePerf(Case):
     def test_perf_inject(self):
         script = "function hot(){let s=0;for(let i=0;i<3e6;i++)s+=i%7;return s};for(const t=Date.now();Date.now()-t<400;)hot()"
         self.perf_record("-k", "mono", "node", "--perf-prof", "-e", script, event="cpu-clock:u", stacks="fp")
+        self.write(".perfconfig", "[buildid]\ndir = /dev/null\n")  # or it makes folders for each of 2,000 functions
         self.command("perf", "inject", "--jit", "-i", "perf.data", "-o", "injected.data")
         self.assertEqual(self.rows("injected.data", "--no-children", "-s", "dso,sym")[0][1:], ["[JIT]", "[.] hot"])
 

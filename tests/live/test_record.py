@@ -8,7 +8,7 @@ import signal
 import time
 import unittest
 
-from harness import INSTRUMENTED, PROFCONV, may_record, needs, needs_recording, succeeds, under
+from harness import PROFCONV, may_record, needs, needs_recording, succeeds, under
 from recording import FAULTS, PLAIN_USER, Recording
 from truth import TREE
 
@@ -21,10 +21,6 @@ def share_under(stacks, ending):
 
 @needs_recording
 class Counts(Recording):
-    def record(self, *words, **options):
-        """A sanitizer slows the emptying of buffers, which a stack copy at each fault fills fast."""
-        return super().record(*["-m", "64M"] * INSTRUMENTED, *words, **options)
-
     def test_known_faults_in_each_stack_mode(self):
         self.compile("tree.c", "-O0")
         for options in [], ["--call-graph=fp"], ["--call-graph=dwarf"], ["--no-compress"], ["-z", "9"], ["-g", "-d", "-k", "realtime"]:
@@ -32,7 +28,7 @@ class Counts(Recording):
             self.assertEqual(under(self.folded(), "run"), TREE, options)
 
     def test_children_and_threads_are_followed(self):
-        self.record("-e", "page-faults:u", "-c", "1", "sh", "-c", f"{self.compile('threads.cpp', '-O2')}; true")
+        self.record_whole("-e", "page-faults:u", "-c", "1", "sh", "-c", f"{self.compile('threads.cpp', '-O2')}; true")
         self.assertEqual(sum(under(self.folded(), "shapes::run").values()), 73)
 
     def test_pipe_mode(self):
@@ -175,7 +171,7 @@ class Targets(Recording):
 
     def test_a_delay_skips_the_start(self):
         early, late = self.compile("tree.c", "-O2", name="early"), self.compile("tree.c", "-O0", name="late")
-        self.record("-e", FAULTS, "-m", "64M", "-D", "1000", "sh", "-c", f"{early}; sleep 2; {late}")
+        self.record_whole("-e", FAULTS, "-D", "1000", "sh", "-c", f"{early}; sleep 2; {late}")
         self.assertEqual(self.folded("--comms", "early"), {})
         self.assertEqual(under(self.folded("--comms", "late"), "run"), TREE)
 
@@ -235,17 +231,13 @@ class Sharing(Recording):
         self.assertNotIn("HITM", report)
         return re.findall(r"^ +(\w+ sharing: .*)", report, re.M)
 
-    def contended(self, *flags):
-        """Threads that a busy machine keeps apart do not contend, so this may try again."""
-        return next(filter(None, (self.verdicts(*flags) for _ in range(10))), [])
-
     def test_neighbouring_members(self):
         for flags in [], ["-DATOMIC"]:
-            self.assertRegex("|".join(self.contended("-DNEIGHBOURS", *flags)),
+            self.assertRegex("|".join(self.verdicts("-DNEIGHBOURS", *flags)),
                              r"^false sharing: counters.hits \(sharing.c:\d+\), counters.misses \(sharing.c:\d+\)$")
 
     def test_one_counter(self):
-        self.assertRegex("|".join(self.contended("-DSAME", "-DATOMIC", "-DHEAP")), r"^true sharing: offset 0x00 \(sharing.c:\d+\)$")
+        self.assertRegex("|".join(self.verdicts("-DSAME", "-DATOMIC", "-DHEAP")), r"^true sharing: offset 0x00 \(sharing.c:\d+\)$")
 
     def test_no_verdict(self):
         for flag in "-DPADDED", "-DREAD_ONLY", "-DIN_TURN":
@@ -262,6 +254,6 @@ class StableFaults(Recording):
                           "int main(void) { scan(); fill(); }\n")
         self.command("gcc", "-w", "a.c", "-o", "program")
         for options, has_scan in ([], False), (["-e", "page-faults/period=1/u"], True):
-            self.record("--stable", *options, "./program")
+            self.record_whole("--stable", *options, "./program")
             stacks = under(self.folded(), "main")
             self.assertEqual((stacks["main;fill"], "main;scan" in stacks), (100, has_scan))

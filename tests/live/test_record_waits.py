@@ -1,6 +1,7 @@
 """`profconv record --wall`, on a program that knows where its time went."""
 import errno
 import os
+import pathlib
 import re
 import shutil
 import subprocess
@@ -9,6 +10,8 @@ from harness import PERF_RECORD, PROFCONV, needs, needs_recording, plain_build_o
 from recording import PLAIN_USER, Recording
 
 WAITS = dict(nap="sleep", contend="lock", receive="read", await_child="child")
+# In microseconds. A wait for a CPU can go to the step before, so a quarter of the shortest step is several time slices.
+UNIT = 240000
 
 
 @needs_recording
@@ -17,11 +20,9 @@ class Waits(Recording):
         """Each step has its callers and its kind of wait, and together they have the time that the program saw."""
         truth = {name: int(time) for name, time in re.findall(r"(\w+) (\d+)", printed)}
         stacks = self.folded("-e", "wall", "--no-inline", "--comms=program")
-        # A wait for a CPU goes to the last stack seen, which on a busy machine can be the step before.
-        queued = sum(time for stack, time in stacks.items() if stack.endswith("[wait: cpu]") and ";compute;" not in stack)
         for name, kind in kinds.items():
             own = {stack: time for stack, time in stacks.items() if re.match(f"program;_start;.*;main;{name};", stack)}
-            self.assertAlmostEqual(sum(own.values()), truth[name], delta=truth[name] / 4 + queued, msg=(name, stacks))
+            self.assertAlmostEqual(sum(own.values()), truth[name], delta=truth[name] / 4, msg=(name, stacks))
             self.assertTrue(max(own, key=own.get).endswith(f";[wait: {kind}]"), own)
         self.assertGreater(sum(stacks.values()), 0.999 * sum(truth.values()))
         return stacks
@@ -30,19 +31,19 @@ class Waits(Recording):
         self.folder.chmod(0o777)
         recorder = shutil.copy(PROFCONV[-1], self.folder)
         for flags in ["-O2"], ["-O0"], ["-O2", "-fno-omit-frame-pointer", "-static"]:
-            done = self.command(recorder, "record", "--wall", self.compile("known_waits.c", *flags), 120000, 1, **PLAIN_USER)
+            done = self.command(recorder, "record", "--wall", self.compile("known_waits.c", *flags), UNIT, 1, **PLAIN_USER)
             self.assertIn("from snapshots", done.stderr)
             self.check(done.stdout)
             self.assertEqual(self.profconv().stdout.count("of event 'cpu-clock"), 1)
             self.assertFalse(any("[wait" in stack for stack in self.folded()))
 
     def attach(self, *before):
-        program = subprocess.Popen([self.compile("known_waits.c", "-O2"), "120000", "1", "ready"], cwd=self.folder, text=True,
+        program = subprocess.Popen([self.compile("known_waits.c", "-O2"), str(UNIT), "1", "ready"], cwd=self.folder, text=True,
                                    stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.wait_until((self.folder / "ready").exists)
         recorder = self.start(*before, *PROFCONV, "record", "--wall", "-p", program.pid)
         self.wait_until(lambda: "profconv" in recorder.stderr.readline())
-        self.wait_until(lambda: self.profconv("--stats", status=(2, 3)).stdout.count("SWITCH"))
+        self.wait_for_report("SWITCH", "--stats")
         printed = program.communicate("\n")[0]
         self.assertEqual((program.returncode, recorder.wait()), (0, 0))
         return printed, recorder.stderr.read()
@@ -55,14 +56,15 @@ class Waits(Recording):
         """The kernel's samples serve, or else the times are still there."""
         self.folder.chmod(0o777)
         forbid = self.compile("forbid.c", "-DCALL=SYS_process_vm_readv", name="forbid"), errno.EPERM, shutil.copy(PROFCONV[-1], self.folder)
+        paranoia = int(pathlib.Path("/proc/sys/kernel/perf_event_paranoid").read_text())
         for user in {}, PLAIN_USER:
-            done = self.command(*forbid, "record", "--wall", self.compile("known_waits.c", "-O2"), 120000, 1, **user)
-            if "context switches" in done.stderr:
+            done = self.command(*forbid, "record", "--wall", self.compile("known_waits.c", "-O2"), UNIT, 1, **user)
+            if paranoia < 2 or not (user or os.geteuid()):
+                self.assertIn("context switches", done.stderr)
                 self.check(done.stdout)
             else:
                 self.assertRegex(done.stderr, "times but no stacks.*CAP_SYS_PTRACE")
-                self.assertGreater(self.check(done.stdout, {})["program;[wait: unknown]"], 4.4 * 120 * 10**6)
-            self.assertTrue(user or os.geteuid() or "context switches" in done.stderr)
+                self.assertGreater(self.check(done.stdout, {})["program;[wait: unknown]"], 4.4 * UNIT * 1000)
 
     def test_joins_and_idle_threads(self):
         self.record("--wall", self.compile("waits.c", "-O2"), 2, 0, 300, "lock")
@@ -97,4 +99,4 @@ class Waits(Recording):
         if not succeeds(*PERF_RECORD, "-N", "-e", "cs:k", "-o", "-", "true"):
             self.skipTest("needs the right to sample the kernel")
         self.check(self.command(*PERF_RECORD, "-N", "-o", "perf.data", "-e", "cs", "-c", 1, "--switch-events", "--call-graph=dwarf",
-                                self.compile("known_waits.c", "-O2"), 120000, 1).stdout)
+                                self.compile("known_waits.c", "-O2"), UNIT, 1).stdout)

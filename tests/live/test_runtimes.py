@@ -18,10 +18,10 @@ def line_of(name, text):
 
 
 class Runtime(Recording):
-    def record_same(self, *words, **options):
+    def record_same(self, *words, killed_by=0, **options):
         """Recorded, the program prints what it prints by itself."""
-        done = self.record("--", *words, **options)
-        self.assertEqual(done.stdout, self.command(*words, **options).stdout)
+        done = self.record("--", *words, status=killed_by and 128 + killed_by, **options)
+        self.assertEqual(done.stdout, self.command(*words, status=-killed_by, **options).stdout)
         return done
 
     def assert_only_under(self, stacks, function, callers):
@@ -124,7 +124,8 @@ class Node(Runtime):
             return "stuck" in self.rows("--no-children", "-s", "sym")[0][-1]
         self.assertTrue(is_named("timeout", "--foreground", "-s", "KILL", 3, "node", "stuck.js", status=128 + signal.SIGKILL))
         node = self.start("node", "--perf-prof", "stuck.js")
-        self.wait_until(lambda: is_named("-p", node.pid, "sleep", "0.5"))
+        self.wait_for_work(node, 1)
+        self.assertTrue(is_named("-p", node.pid, "sleep", "0.5"))
 
     def test_the_users_own_options_and_files_stay(self):
         self.assertEqual(self.record("node", "-p", "process.title", env=dict(NODE_OPTIONS="--title=mine")).stdout, "mine\n")
@@ -155,8 +156,7 @@ class Java(Runtime):
         self.command("javac", "-d", ".", PROGRAMS / "Known.java")
 
     def test_a_jvm_that_is_killed(self):
-        done = self.record_same("java", "Known", 60, 2, "kill", status=(128 + signal.SIGKILL, -signal.SIGKILL),
-                                env=dict(JAVA_TOOL_OPTIONS="-XX:-Inline"))
+        done = self.record_same("java", "Known", 60, 2, "kill", killed_by=signal.SIGKILL, env=dict(JAVA_TOOL_OPTIONS="-XX:-Inline"))
         self.assertIn("-XX:+PreserveFramePointer -XX:-Inline", done.stderr)
         stacks = self.folded()
         for function in "parse", "size", "order", "pack":
@@ -176,12 +176,11 @@ class Java(Runtime):
     def attach(self, *flags, before=()):
         jvm = self.start("java", "-XX:-Inline", *flags, "Known", 10**6, 1)
         self.addCleanup(lambda: os.path.exists(f"/tmp/perf-{jvm.pid}.map") and os.unlink(f"/tmp/perf-{jvm.pid}.map"))
-
-        def has_names():
-            self.command(*before, *PROFCONV, "record", "-p", jvm.pid, "sleep", "0.5")
-            return any(re.search("Known.parse$", stack) for stack in self.folded())
-        self.wait_until(has_names)
-        return self.folded()
+        self.wait_for_work(jvm, 1.5)
+        self.command(*before, *PROFCONV, "record", "-p", jvm.pid, "sleep", "0.5")
+        stacks = self.folded()
+        self.assertTrue(any(stack.endswith("Known.parse") for stack in stacks), stacks)
+        return stacks
 
     def test_without_frame_pointers_no_caller_is_skipped(self):
         for stack in self.attach():

@@ -34,7 +34,7 @@ class Recordings(Recording):
         self.write("clock.c", "#include <time.h>\nint main(void) { for (;;) time(0); }")
         self.command("gcc", "-O2", "clock.c", "-o", "clock")
         recorder = self.start(*PROFCONV, "record", "-e", "cpu-clock:u", "./clock")
-        self.wait_until(lambda: "[vdso]" in self.profconv("-s", "dso", status=(0, 2, 3)).stdout)
+        self.wait_for_report("[vdso]", "-s", "dso")
         recorder.kill()
         recorder.wait()
         self.assertTrue(any(stack.endswith(";main;__vdso_time") for stack in self.folded(status=3)))

@@ -34,10 +34,19 @@ struct counters {
 
 static struct counters counters __attribute__((aligned(64)));
 
-static int has_time(void) {
+static volatile clockid_t clocks[32] __attribute__((aligned(128))); /* alone on their lines */
+
+/* -1 once the clock's thread has ended. */
+static long time_of(clockid_t clock) {
     struct timespec used;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return !used.tv_sec && used.tv_nsec < 500000000;
+    return clock_gettime(clock, &used) ? -1 : used.tv_sec * 1000000000 + used.tv_nsec;
+}
+
+/* Threads that a busy machine runs in turns do not contend, so each works only while the other is
+ * on a CPU. The other's clock tells that without any memory that both write. */
+static void wait_for_company(int rank) {
+    for (long seen; (seen = time_of(clocks[!rank])) >= 0 && seen == time_of(clocks[!rank]);)
+        ;
 }
 
 static void take_cpu(int rank) {
@@ -54,12 +63,16 @@ static void take_cpu(int rank) {
     struct counters *shared = (struct counters *)argument;                                         \
     unsigned long sum = 1;                                                                         \
     take_cpu(rank);                                                                                \
-    while (has_time())                                                                             \
+    pthread_getcpuclockid(pthread_self(), (clockid_t *)&clocks[rank]);                             \
+    for (long worked = 0; worked < 500000000; worked += time_of(CLOCK_THREAD_CPUTIME_ID)) {        \
+        wait_for_company(rank);                                                                    \
+        worked -= time_of(CLOCK_THREAD_CPUTIME_ID);                                                \
         for (int i = 0; i < 100000; i++) {                                                         \
             UPDATE(shared->member);                                                                \
             for (int step = 0; step < WORK; step++)                                                \
                 sum = sum * 31 + (sum >> 7);                                                       \
         }                                                                                          \
+    }                                                                                              \
     return (void *)sum
 
 static void *count_hits(void *argument) {
