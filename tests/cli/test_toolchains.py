@@ -109,10 +109,10 @@ class Toolchains(Case):
         source += "int main(int count, char **words) { return one(&count) + two(&count); }\n"
         for compiler in "gcc", "clang":
             self.build(compiler, source, "-ffunction-sections", "-fuse-ld=gold", "-Wl,--icf=all")
-            capture = self.sample_all_of("one")
-            (shown,) = self.folded(capture, "--no-inline")  # the order of the symbols picks the name
-            own_lines = {"program;one": "one a.c:4;in_one a.c:2", "program;two": "two a.c:8;in_two a.c:6"}[shown]
-            self.assertEqual({stack for stack in self.stacks(capture) if ";" in stack and ":0" not in stack}, {own_lines}, compiler)
+            stacks = self.stacks(self.sample_all_of("one"))
+            (shown,) = {stack[:3] for stack in stacks}  # the toolchain picks which name survives
+            own_lines = dict(one="one a.c:4;in_one a.c:2", two="two a.c:8;in_two a.c:6")[shown]
+            self.assertEqual({stack for stack in stacks if ";" in stack and ":0" not in stack}, {own_lines}, compiler)
 
     def test_split_units_beside_type_units(self):
         source = PLAIN + "struct pair { int first, second; } pair;\n"
