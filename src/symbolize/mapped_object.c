@@ -40,10 +40,13 @@ static uint64_t simpleperf_address(const struct mapped_object *mapped, uint64_t 
 struct binary *mapped_object_binary(struct mapped_object *mapped,
                                     const struct name_sources *sources) {
     pthread_mutex_lock(&mapped->lock);
-    if (!mapped->sought_binary && mapped->kind == OBJECT_USER) {
+    struct shelf *shelf = sources->shelf;
+    if (!mapped->sought_binary && mapped->kind == OBJECT_USER &&
+        !(shelf && shelf_take(shelf, mapped))) {
         uint32_t problems;
         mapped->request.map = &mapped->map;
-        mapped->binary = binary_open(&mapped->request, &sources->search, &problems);
+        mapped->binary =
+            binary_open(&mapped->request, shelf ? &shelf->search : &sources->search, &problems);
         mapped->search_problems |= problems;
     }
     mapped->sought_binary = true;

@@ -14,6 +14,7 @@
 #include "symbolize/jit_files.h"
 #include "symbolize/kernel.h"
 #include "symbolize/listed_names.h"
+#include "symbolize/shelf.h"
 
 /* Set in an offset to ask for the variable there instead of the function. */
 #define DATA_OFFSET_FLAG (1ULL << 62)
@@ -24,6 +25,7 @@ struct name_sources {
     struct search search;
     struct embedded embedded;
     struct kernel *kernel; /* NULL until the kernel's mapping is known */
+    struct shelf *shelf;   /* may be NULL */
 };
 
 struct mapped_object {

@@ -31,16 +31,27 @@ void registry_init(struct registry *registry, const struct capture_info *info,
         .ended = info->ended};
     *registry =
         (struct registry){.options = options, .sources = {info, search}, .locations = locations};
+    struct shelf *shelf = registry->sources.shelf = options->shelf;
+    if (shelf) {
+        shelf->search = search;
+        shelf->search.os_release = text_of(&shelf->texts, intern(&shelf->texts, here.release));
+    }
     embedded_read(&registry->sources.embedded, info->features[FEATURE_PROFCONV], notes);
 }
 
 void registry_deinit(struct registry *registry, struct notes *notes) {
-    kernel_close(registry->sources.kernel, notes);
+    struct shelf *shelf = registry->sources.shelf;
+    if (shelf)
+        shelf_clear(shelf);
+    else
+        kernel_close(registry->sources.kernel, notes);
     vector_each (key, &registry->all) {
         task_wait(&key->mapped->loading);
         notes_append(notes, &key->mapped->notes);
         if (key->mapped->binary)
             notes_append(notes, binary_notes(key->mapped->binary));
+        if (shelf)
+            shelf_put(shelf, key->mapped);
         mapped_object_deinit(key->mapped);
     }
     embedded_deinit(&registry->sources.embedded);
@@ -245,8 +256,10 @@ static void map_kernel(struct registry *registry, const struct record *record,
     vector_each (event, &registry->sources.info->events)
         is_needed |= !event->attr.exclude_kernel && !registry->sources.embedded.unpacked &&
                      !registry->options->live;
-    registry->sources.kernel = kernel_open(&request, &registry->sources.search,
-                                           is_needed && registry->options->threads > 1);
+    registry->sources.kernel = registry->sources.shelf
+                                   ? shelf_kernel(registry->sources.shelf, request)
+                                   : kernel_open(&request, &registry->sources.search,
+                                                 is_needed && registry->options->threads > 1);
 }
 
 /* "/lib/modules/6.1/snd-pcm.ko.xz" is known to the kernel as snd_pcm. */

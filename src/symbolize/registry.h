@@ -15,6 +15,7 @@ struct symbolizer_options {
     } naming;
     unsigned threads;
     bool live; /* the processes are running now: open their files as soon as they are mapped */
+    struct shelf *shelf; /* for one of several live recordings; else NULL */
     range_list times;    /* of the samples that are wanted */
     bool borrow_for_all; /* not only events recorded with call-graph=ref borrow stacks */
     /* Each branch is a sample: its source calls its target, and it has labels for how it went. */
