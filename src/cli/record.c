@@ -1,4 +1,6 @@
 /* `profconv record`. */
+#include "cli/record.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <time.h>
@@ -19,11 +21,20 @@ struct record_settings {
     bool quiet, lists, dry_run;
 };
 
-static bool option_stacks(void *field, const char *text, struct error *error) {
+struct record_options default_record_options(char **command_line) {
+    const char *sysfs = getenv("SYSFS_PATH");
+    return (struct record_options){.clock = CLOCK_MONOTONIC,
+                                   .level = DEFAULT_LEVEL,
+                                   .output = "perf.data",
+                                   .sysfs = sysfs ? sysfs : "/sys",
+                                   .command_line = command_line};
+}
+
+bool option_stacks(void *field, const char *text, struct error *error) {
     return parse_stack_request(text, field, error);
 }
 
-static bool option_frequency(void *field, const char *text, struct error *error) {
+bool option_frequency(void *field, const char *text, struct error *error) {
     *(unsigned *)field = (unsigned)kernel_setting("perf_event_max_sample_rate", 1000);
     return !strcmp(text, "max") || option_positive(field, text, error);
 }
@@ -212,7 +223,8 @@ static int record(const struct record_settings *settings) {
         bool writes_stdout =
             !strcmp(options->output, "-") || !strcmp(options->output, "/dev/stdout");
         if (follows_workload(options) && !options->no_runtimes)
-            environment_switch_on(&recorder.environment, !writes_stdout);
+            environment_choose(&recorder.environment, !writes_stdout);
+        environment_switch_on(&recorder.environment);
         done = !options->workload ||
                workload_fork(&recorder.workload,
                              (struct workload_options){options->workload, writes_stdout,
@@ -242,12 +254,7 @@ static int record(const struct record_settings *settings) {
 }
 
 static int run_record(const struct command *command, char **arguments) {
-    const char *sysfs = getenv("SYSFS_PATH");
-    struct record_settings settings = {.options = {.clock = CLOCK_MONOTONIC,
-                                                   .level = DEFAULT_LEVEL,
-                                                   .output = "perf.data",
-                                                   .sysfs = sysfs ? sysfs : "/sys",
-                                                   .command_line = arguments}};
+    struct record_settings settings = {default_record_options(arguments)};
     struct record_options *options = &settings.options;
     text_list words = {0};
     enum parse_result parsed = parse_options(command, arguments, &settings, &words);

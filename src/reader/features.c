@@ -82,8 +82,8 @@ static bool read_run(struct capture_info *info, struct cursor cursor) {
     uint64_t *usage[] = {&run->usage.elapsed,  &run->usage.user,   &run->usage.system,
                          &run->usage.cpu_wait, &run->usage.asleep, &run->usage.peak_memory};
     cursor_varint(&cursor);
-    run->flags = cursor_varint(&cursor) &
-                 (RUN_MEASURED | RUN_PARTIAL | RUN_LOST_MAPS | RUN_MULTIPLEXED | RUN_ESCAPED);
+    run->flags = cursor_varint(&cursor) & (RUN_MEASURED | RUN_PARTIAL | RUN_LOST_MAPS |
+                                           RUN_MULTIPLEXED | RUN_ESCAPED | RUN_SERVER);
     run->status = (uint32_t)cursor_varint(&cursor);
     for (size_t i = 0; i < COUNT_OF(usage); i++)
         *usage[i] = cursor_varint(&cursor);

@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "base/queue.h"
 #include "perfdata/decode.h"
+#include "perfdata/switches.h"
 #include "reader/sorter.h"
 #include "record/estimator.h"
 #include "record/file_versions.h"
@@ -58,10 +59,18 @@ static bool is_fault_in_file(struct capture_writer *writer, const struct record 
     return mapping && (mapping->mapped->map.inode || mapping->mapped->map.build_id.size);
 }
 
+static void show_to_clock(struct capture_writer *writer, const struct record *record) {
+    run_clock_take(writer->observers.clock, record);
+    if (record->type == PERF_RECORD_SAMPLE && !record->event &&
+        is_clock_event(&writer->plan->events.items->attr) &&
+        (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER)
+        writer->observers.clock->sampled_user += record->sample.period;
+}
+
 static void take_in_order(struct capture_writer *writer) {
     for (struct record record; sorter_next(writer->sorter, &record);) {
-        if (follows_workload(writer->options))
-            run_clock_take(writer->observers.clock, &record);
+        if (writer->observers.clock)
+            show_to_clock(writer, &record);
         if (writer->observers.runtimes)
             runtimes_take(writer->observers.runtimes, &record);
         if (record.type == RECORD_TYPE_READING ||
@@ -118,7 +127,7 @@ static void take_batch(struct capture_writer *writer, struct batch batch) {
         writer->has_failed = true;
     take_in_order(writer);
     dump_buffers_read(&writer->dumps, repacker_symbolizer(writer->repacker));
-    if (batch.ends_round && follows_workload(writer->options))
+    if (batch.ends_round && writer->observers.clock)
         run_clock_poll(writer->observers.clock);
     if (batch.ends_round && ++writer->rounds % ROUNDS_IN_A_FLUSH == 0 &&
         !repacker_flush(writer->repacker))
@@ -127,7 +136,13 @@ static void take_batch(struct capture_writer *writer, struct batch batch) {
 
 static void list_kernel_maps(void *context) {
     struct capture_writer *writer = context;
-    put_kernel_maps(&writer->kernel_maps, &writer->plan->tracker);
+    byte_list *known = writer->observers.memory ? &writer->observers.memory->kernel_maps : NULL;
+    if (known && !known->count)
+        put_kernel_maps(known, &writer->plan->tracker);
+    if (known)
+        put_bytes(&writer->kernel_maps, known->items, known->count);
+    else
+        put_kernel_maps(&writer->kernel_maps, &writer->plan->tracker);
     writer->has_kernel_maps = true;
 }
 
@@ -185,7 +200,9 @@ struct capture_writer *capture_writer_start(const struct capture_info *info,
                                     pipe_mode,
                                     (int)options->level,
                                     writer->keeps_stack_copy,
-                                    {.threads = MOST_THREADS, .live = true},
+                                    {.threads = MOST_THREADS,
+                                     .live = true,
+                                     .shelf = observers.memory ? &observers.memory->shelf : NULL},
                                     observers.runtimes ? runtimes_rewrite : NULL,
                                     observers.runtimes};
     writer->repacker = repacker_create(info, &repack, notes);

@@ -15,11 +15,18 @@ struct capture_totals {
     uint64_t lost; /* as LOST records said */
 };
 
+/* What one recording leaves for the next. Zeroed is empty. It must not move. */
+struct recorder_memory {
+    struct shelf shelf;
+    byte_list kernel_maps;
+};
+
 /* Those that the writer shows its records to. It alone uses them until it has caught up. */
 struct record_observers {
-    struct run_clock *clock;
+    struct run_clock *clock; /* may be NULL */
     struct environment *environment;
-    struct runtimes *runtimes; /* may be NULL */
+    struct runtimes *runtimes;      /* may be NULL */
+    struct recorder_memory *memory; /* likewise */
 };
 
 /* All arguments must outlive the writer, which alone uses `notes` until it is finished. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "record/plan.h"
+#include "record/processes.h"
 #include "record/ring.h"
 
 struct counter_file {
@@ -15,8 +16,6 @@ struct counters {
     VECTOR(struct counter_file) files;
     VECTOR(struct ring) rings; /* for each CPU the tracker's, then the samples' */
 };
-
-typedef VECTOR(int) task_list;
 
 /* A task of -1 stands for all. The plan is changed to what the kernel accepted. */
 bool counters_open(struct counters *counters, struct plan *plan,

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "record/event_syntax.h"
-#include "unwind/architecture.h"
+
+struct architecture;
 
 /* Of copies that are unwound: the second where samples come at a rate that the buffers can take. */
 enum { UNWOUND_STACK_SIZE = 32 << 10, AMPLE_STACK_SIZE = 60 << 10 };

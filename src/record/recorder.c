@@ -1,6 +1,7 @@
 #include "record/recorder.h"
 
 #include <signal.h>
+#include <sys/eventfd.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <time.h>
@@ -8,6 +9,7 @@
 
 #include "base/file.h"
 #include "base/parallel.h"
+#include "record/cpu_times.h"
 #include "record/description.h"
 #include "record/ring_source.h"
 #include "record/running.h"
@@ -20,11 +22,12 @@ enum { ROUND_LENGTH = 40, LONGEST_SLEEP = 10, MILLISECOND = 1000 * 1000 };
 struct recording {
     struct recorder *recorder;
     struct capture_writer *writer;
-    struct sources sources;                   /* its first file is that of the signals */
+    struct sources sources; /* its first file is that of the signals, or the host's `stop` */
     struct run_usage first_usage, last_usage; /* of -p and -t */
-    uint64_t length;                          /* in milliseconds */
-    int signal;                               /* that asked it to end, or 0 */
-    uint64_t last_moment;                     /* after that signal, in milliseconds */
+    struct machine_time machine;
+    uint64_t length;      /* in milliseconds */
+    int signal;           /* that asked it to end, or 0 */
+    uint64_t last_moment; /* after that signal, in milliseconds */
 };
 
 static bool open_counters(struct recorder *recorder, const task_list *tasks) {
@@ -39,13 +42,18 @@ static bool open_counters(struct recorder *recorder, const task_list *tasks) {
            open_counters(recorder, tasks);
 }
 
+static pid_t first_process(const struct recorder *recorder) {
+    return recorder->host ? recorder->host->pid : recorder->workload.pid;
+}
+
 bool recorder_open(struct recorder *recorder) {
     const struct record_options *options = recorder->options;
     task_list tasks = {0};
-    bool done = capture_file_open(&recorder->file, options->output, &recorder->error) &&
-                list_tasks(options, &tasks, &recorder->error);
+    bool done =
+        (recorder->host || capture_file_open(&recorder->file, options->output, &recorder->error)) &&
+        list_tasks(options, &tasks, &recorder->error);
     if (!tasks.count)
-        vector_push(&tasks, follows_workload(options) ? recorder->workload.pid : -1);
+        vector_push(&tasks, follows_workload(options) ? first_process(recorder) : -1);
     done = done && open_counters(recorder, &tasks);
     vector_deinit(&tasks);
     if (done)
@@ -90,6 +98,8 @@ static bool wait_for_news(struct recording *recording) {
     bool is_live = sources_sleep(&recording->sources, LONGEST_SLEEP * MILLISECOND,
                                  !capture_writer_is_backlogged(recording->writer));
     const struct pollfd *signals = recording->sources.files.items;
+    if (recording->recorder->host)
+        return !signals->revents && !capture_writer_has_failed(recording->writer);
     struct signalfd_siginfo signal;
     while (signals->revents && read(signals->fd, &signal, sizeof signal) > 0) {
         if (signal.ssi_signo != SIGCHLD)
@@ -109,6 +119,16 @@ static void read_usage(struct recording *recording) {
         recording->last_usage = usage;
 }
 
+static struct machine_time machine_time_since(const struct cpu_times *before) {
+    struct cpu_times now;
+    cpu_times_init(&now);
+    uint64_t taken = now.all.taken - before->all.taken;
+    struct machine_time spent = {now.all.charged - before->all.charged, taken,
+                                 taken + (now.all.taken ? now.tick : 0)};
+    cpu_times_deinit(&now);
+    return spent;
+}
+
 static void record_until_the_end(struct recording *recording) {
     const struct record_options *options = recording->recorder->options;
     uint64_t began = milliseconds(), round_began = began;
@@ -117,6 +137,11 @@ static void record_until_the_end(struct recording *recording) {
         raise_priority();
         prctl(PR_SET_TIMERSLACK, 1); /* else the workload's own timers would set off the samples */
     }
+    struct cpu_times before;
+    cpu_times_init(&before);
+    const struct recording_host *host = recording->recorder->host;
+    if (host)
+        eventfd_write(host->ready, 1);
     while (wait_for_news(recording)) {
         bool ends_round = milliseconds() - round_began >= ROUND_LENGTH;
         drain(recording, ends_round, false);
@@ -129,6 +154,10 @@ static void record_until_the_end(struct recording *recording) {
         restore_priority();
     read_usage(recording);
     recording->length = milliseconds() - began;
+    recording->machine = machine_time_since(&before);
+    cpu_times_deinit(&before);
+    if (host && !eventfd_read(host->stop, &(eventfd_t){0}))
+        recording->recorder->workload = host->ended;
     drain(recording, true, true);
     sources_finish(&recording->sources);
     capture_writer_give(recording->writer, &recording->sources.records, false);
@@ -140,7 +169,10 @@ static struct recorded_run describe_run(const struct recording *recording,
     const struct record_options *options = recording->recorder->options;
     const struct workload *workload = &recording->recorder->workload;
     struct recorded_run run = {RUN_PARTIAL, .usage.elapsed = recording->length * MILLISECOND};
-    if (options->pids.count || options->tids.count) {
+    if (recording->recorder->host && !follows_workload(options)) {
+        run = (struct recorded_run){RUN_MEASURED | RUN_SERVER, .usage = workload->usage};
+        run_clock_add_unwaited(clock, recording->machine, &run.usage);
+    } else if (options->pids.count || options->tids.count) {
         run.flags |= RUN_MEASURED;
         run.usage.user = recording->last_usage.user - recording->first_usage.user;
         run.usage.system = recording->last_usage.system - recording->first_usage.system;
@@ -155,7 +187,10 @@ static struct recorded_run describe_run(const struct recording *recording,
                 (options->delay || options->no_inherit || recording->signal ? RUN_PARTIAL : 0);
     run.status = (uint32_t)workload->status;
     run.usage = workload->usage;
+    run_clock_add_unwaited(clock, recording->machine, &run.usage);
     run_clock_finish(clock, workload->cpu_wait, &run.usage);
+    if (clock->shape.has_escaped && run.usage.elapsed < recording->length * MILLISECOND)
+        run.usage.elapsed = recording->length * MILLISECOND; /* its records ended before it did */
     return run;
 }
 
@@ -170,6 +205,14 @@ static bool finish_capture(struct recording *recording, struct run_clock *clock,
     struct recorded_run run = describe_run(recording, clock);
     run.flags |=
         (losses->tracking ? RUN_LOST_MAPS : 0) | (losses->was_multiplexed ? RUN_MULTIPLEXED : 0);
+    recorder->usage = run.usage;
+    recorder->shape = clock->shape;
+    if (clock->shape.has_escaped && !losses->tracking) {
+        run.flags |= RUN_ESCAPED;
+        note(
+            &recorder->notes,
+            "the kernel stopped recording a process at the exec of a setuid or unreadable program");
+    }
     if (follows_workload(options) && (recorder->workload.pid || run_clock_has_survivors(clock)))
         note(&recorder->notes, "%s still running, and what it does from now on is not recorded",
              recorder->workload.pid ? "the command is" : "a child of the command is");
@@ -192,13 +235,16 @@ static bool record_with(struct recorder *recorder, struct ring_source *rings, in
                     strerror(recorder->exec_failure));
     if (!capture_file_install(&recorder->file, &recorder->error))
         return false;
-    struct run_clock clock = {recorder->workload.pid, options->clock, usable_cpus()};
+    struct run_clock clock = {first_process(recorder), options->clock, usable_cpus()};
+    run_clock_poll(&clock);
     struct recording recording = {
         .recorder = recorder,
         .writer = capture_writer_start(
             &recorder->info, &recorder->plan, options, recorder->file.descriptor,
             recorder->file.is_pipe,
-            (struct record_observers){&clock, &recorder->environment, rings->runtimes},
+            (struct record_observers){follows_workload(options) || recorder->host ? &clock : NULL,
+                                      &recorder->environment, rings->runtimes,
+                                      recorder->host ? recorder->host->memory : NULL},
             &recorder->notes)};
     struct wait_catcher catcher = {&recorder->info, options->clock, rings->runtimes};
     vector_push(&recording.sources.files, (struct pollfd){signals, POLLIN, 0});
@@ -237,6 +283,8 @@ static bool record_with_rings(struct recorder *recorder, int signals) {
 }
 
 bool recorder_run(struct recorder *recorder) {
+    if (recorder->host)
+        return record_with_rings(recorder, recorder->host->stop);
     sigset_t handled, before;
     sigemptyset(&handled);
     sigaddset(&handled, SIGINT);

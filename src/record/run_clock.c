@@ -8,6 +8,8 @@
 #include "base/file.h"
 
 enum { MOST_READ_AT_ONCE = 64 };
+/* The share of a thread's time on a CPU that a hypervisor is believed to take at the most. */
+#define MOST_STOLEN 0.5
 
 void run_clock_deinit(struct run_clock *clock) {
     table_deinit(&clock->threads);
@@ -37,6 +39,8 @@ static void advance(struct run_clock *clock, uint64_t time) {
            running = (double)clock->in_state[THREAD_RUNNING];
     clock->now = time;
     clock->sums.on_cpu += passed * running;
+    if (clock->in_state[THREAD_RUNNING] + clock->in_state[THREAD_WAITING] > 1)
+        clock->shape.in_parallel += (uint64_t)(passed * running);
     if (wanted) {
         clock->sums.advancing += passed * running / wanted;
         clock->sums.stalled += passed * (1 - running / wanted);
@@ -77,14 +81,28 @@ static void switch_in(struct run_clock *clock, struct clocked_thread *thread) {
     }
 }
 
+/* At a protected exec the kernel reports an exit, before the new program has been mapped. */
+static void add_to_shape(struct run_shape *shape, struct clocked_thread *thread,
+                         const struct record *record) {
+    shape->blockings += state_after(record) == THREAD_BLOCKED;
+    shape->threads_started += record->type == PERF_RECORD_FORK;
+    shape->processes_started += record->type == PERF_RECORD_FORK && record->pid == record->tid;
+    shape->has_escaped |= record->type == PERF_RECORD_EXIT && thread->lacks_program;
+    if (record->type != PERF_RECORD_SWITCH)
+        thread->lacks_program = record->type == PERF_RECORD_COMM;
+}
+
 void run_clock_take(struct run_clock *clock, const struct record *record) {
     enum thread_state state = state_after(record);
-    if (state == THREAD_STATES)
+    if (state == THREAD_STATES && record->type != PERF_RECORD_MMAP2)
         return;
-    advance(clock, record->time);
     struct clocked_thread *thread =
         table_get(&clock->threads, &(struct clocked_thread){record->tid}, sizeof record->tid);
     thread->pid = record->pid;
+    add_to_shape(&clock->shape, thread, record);
+    if (state == THREAD_STATES)
+        return;
+    advance(clock, record->time);
     if (!thread_accepts(&thread->status, record))
         return;
     if (ends_other_threads(&thread->status, record)) {
@@ -138,6 +156,27 @@ void run_clock_poll(struct run_clock *clock) {
     clock->woken.count = kept;
 }
 
+/*
+ * The switches show all time on a CPU. What the kernel's totals lack of it was either taken by the
+ * machine, or used by processes that nobody waited for. The machine never takes most of it.
+ */
+void run_clock_add_unwaited(struct run_clock *clock, struct machine_time machine,
+                            struct run_usage *usage) {
+    double on_cpu = clock->sums.on_cpu, lacking = on_cpu - (double)(usage->user + usage->system);
+    if (!clock->shape.processes_started ||
+        lacking <= fmin((double)machine.most_taken, on_cpu * MOST_STOLEN))
+        return;
+    double taken =
+        machine.taken ? (double)machine.taken / (double)(machine.taken + machine.charged) : 0;
+    uint64_t unwaited = (uint64_t)fmax(0, lacking - on_cpu * fmin(taken, MOST_STOLEN)),
+             user = unwaited;
+    if (clock->sampled_user && clock->sampled_user < usage->user + unwaited)
+        user = clock->sampled_user > usage->user ? clock->sampled_user - usage->user : 0;
+    clock->shape.unwaited_for = unwaited;
+    usage->user += user;
+    usage->system += unwaited - user;
+}
+
 void run_clock_finish(struct run_clock *clock, uint64_t last_total, struct run_usage *usage) {
     bool has_left_threads = false;
     vector_each (thread, &clock->threads) {
@@ -153,7 +192,8 @@ void run_clock_finish(struct run_clock *clock, uint64_t last_total, struct run_u
     usage->elapsed = (clock->exited ? clock->exited : clock->now) - clock->began;
     double blocked = fmax(0, (double)usage->elapsed - sums.advancing - sums.stalled),
            waking = fmin(clock->waking, blocked);
-    usage->cpu_wait = (uint64_t)llround(sums.stalled + waking + sums.advancing * fmin(stolen, 0.5));
+    usage->cpu_wait =
+        (uint64_t)llround(sums.stalled + waking + sums.advancing * fmin(stolen, MOST_STOLEN));
     usage->asleep = (uint64_t)llround(blocked - waking);
 }
 

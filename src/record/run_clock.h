@@ -15,10 +15,25 @@
 struct clocked_thread {
     int32_t tid, pid;
     struct thread_status status;
+    bool lacks_program;             /* it has begun an exec, and has mapped nothing since */
     bool is_listed;                 /* in run_clock.woken */
     uint64_t waited;                /* in all, as far as is known */
     uint64_t total_read, read_at;   /* the kernel's total, not yet applied; or 0 */
     double wakings, waking_weights; /* since the last total: what each delay costs the command */
+};
+
+/* What a command was seen to do. Times are nanoseconds on a CPU. */
+struct run_shape {
+    uint64_t blockings, threads_started, processes_started;
+    uint64_t in_parallel;  /* while another of its threads ran, or waited to */
+    uint64_t unwaited_for; /* of processes that nobody waited for, so that no total has them */
+    bool has_escaped;      /* the kernel stopped its records at a protected exec */
+};
+
+/* What the machine's CPUs did during a run, in nanoseconds. */
+struct machine_time {
+    uint64_t charged, taken; /* see struct cpu_time */
+    uint64_t most_taken;     /* given how coarsely that is counted */
 };
 
 /* Set the first three fields, and zero the rest. */
@@ -36,6 +51,8 @@ struct run_clock {
     } sums, at_exit;
     uint64_t exited;
     double waking;
+    uint64_t sampled_user; /* the writer adds the periods of a clock's samples in user mode */
+    struct run_shape shape;
 };
 
 void run_clock_deinit(struct run_clock *clock);
@@ -44,6 +61,9 @@ void run_clock_deinit(struct run_clock *clock);
 void run_clock_take(struct run_clock *clock, const struct record *record);
 /* Call now and then: a thread's total and affinity can be read only while it lives. */
 void run_clock_poll(struct run_clock *clock);
+/* Adds the CPU time of descendants that nobody waited for to that which the kernel has counted. */
+void run_clock_add_unwaited(struct run_clock *clock, struct machine_time machine,
+                            struct run_usage *usage);
 /* Adds `elapsed`, `cpu_wait` and `asleep` to the rest of the usage. `last_total` is the first
  * thread's. */
 void run_clock_finish(struct run_clock *clock, uint64_t last_total, struct run_usage *usage);

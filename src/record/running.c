@@ -1,34 +1,14 @@
 #include "record/running.h"
 
-#include <dirent.h>
 #include <limits.h>
 #include <stdio.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "perfdata/encode.h"
 #include "symbolize/kernel.h"
 
 enum { LARGEST_FILE = 256 << 20 };
-
-/* Frees `folder`. */
-static void add_numbered_entries(char *folder, task_list *numbers) {
-    DIR *entries = opendir(folder);
-    for (struct dirent *entry; entries && (entry = readdir(entries));)
-        if (entry->d_name[0] >= '1' && entry->d_name[0] <= '9')
-            vector_push(numbers, (int)strtol(entry->d_name, NULL, 10));
-    if (entries)
-        closedir(entries);
-    free(folder);
-}
-
-/* Release with free(). */
-static char *task_file(int tid, const char *name) {
-    char *path = format_text("/proc/%d/%s", tid, name), *text = read_text_file(path, LARGEST_FILE);
-    free(path);
-    return text;
-}
 
 static int process_of(int tid) {
     char *status = task_file(tid, "status"), *field = status ? strstr(status, "\nTgid:") : NULL;
@@ -58,7 +38,7 @@ bool list_tasks(const struct record_options *options, task_list *tasks, struct e
                 if (!process_of((int)id))
                     return fail(error, "there is no %s %d", whole ? "process" : "thread", (int)id);
                 if (whole)
-                    add_numbered_entries(format_text("/proc/%d/task", (int)id), tasks);
+                    list_threads((int)id, tasks);
                 else
                     vector_push(tasks, (int)id);
             }
@@ -156,7 +136,7 @@ static bool parse_map(char *line, struct map_record *map) {
 
 static void put_process(struct census *census, int pid) {
     task_list threads = {0};
-    add_numbered_entries(format_text("/proc/%d/task", pid), &threads);
+    list_threads(pid, &threads);
     vector_each (tid, &threads) {
         char *name = task_file(*tid, "comm");
         if (name && *name) {
@@ -197,7 +177,7 @@ void put_running_tasks(byte_list *records, const struct perf_event_attr *attr,
             for (uint64_t id = range->first; id <= range->last; id++)
                 vector_push(&pids, process_of((int)id));
     if (!pids.count)
-        add_numbered_entries(copy_text("/proc"), &pids);
+        list_processes(&pids);
     drop_repeats(&pids);
     vector_each (pid, &pids)
         put_process(&census, *pid);
@@ -210,17 +190,6 @@ void put_lost_samples(byte_list *records, const struct perf_event_attr *attr, ui
     size_t start = begin_record(records, PERF_RECORD_LOST_SAMPLES, 0);
     put_u64(records, lost);
     end_with_trailer(records, start, attr, (struct stamp){id});
-}
-
-/* From the third field on, which follows the name. Release with free(). */
-static char *status_fields(int tid, bool of_thread) {
-    char *name = format_text(of_thread ? "task/%d/stat" : "stat", tid),
-         *text = task_file(tid, name);
-    const char *end = text ? strrchr(text, ')') : NULL;
-    char *fields = copy_text(end && end[1] ? end + 2 : "");
-    free(text);
-    free(name);
-    return fields;
 }
 
 void put_switch(byte_list *records, const struct perf_event_attr *attr, int pid, int tid,
@@ -236,27 +205,21 @@ void put_thread_state(byte_list *records, const struct perf_event_attr *attr, in
     size_t start = records->count;
     /* It is dated before the state is read, so that a switch in between comes after it. */
     put_switch(records, attr, pid, tid, true);
-    char *fields = status_fields(tid, true);
-    if (*fields == 'R')
+    char state = status_of_task(tid, true).state;
+    if (state == 'R')
         ((struct perf_event_header *)(records->items + start))->misc = 0;
-    else if (!pid || strchr("ZX", *fields))
+    else if (!pid || strchr("ZX", state))
         records->count = start;
-    free(fields);
 }
 
 struct run_usage usage_of_targets(const struct record_options *options) {
-    enum { FIELDS_BEFORE_TIMES = 11 };
     struct run_usage usage = {0};
-    uint64_t tick = 1000000000 / (uint64_t)sysconf(_SC_CLK_TCK);
     for (int whole = 0; whole < 2; whole++) {
         vector_each (range, whole ? &options->pids : &options->tids) {
             for (uint64_t id = range->first; id <= range->last; id++) {
-                char *fields = status_fields((int)id, !whole), *next = fields;
-                for (int i = 0; i < FIELDS_BEFORE_TIMES; i++)
-                    strsep(&next, " ");
-                usage.user += next ? tick * strtoull(next, &next, 10) : 0;
-                usage.system += next ? tick * strtoull(next, NULL, 10) : 0;
-                free(fields);
+                struct task_status status = status_of_task((int)id, !whole);
+                usage.user += status.user;
+                usage.system += status.system;
             }
         }
     }

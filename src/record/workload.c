@@ -11,12 +11,12 @@
 
 #include "record/run_clock.h"
 
-enum { CANNOT_RUN = 126, NOT_FOUND_STATUS = 127 };
-
 static _Noreturn void run_child(int channel, struct workload_options options) {
     char go;
     if (options.spares_stdout)
         dup2(STDERR_FILENO, STDOUT_FILENO);
+    if (options.prepare)
+        options.prepare(options.context);
     if (read(channel, &go, 1) == 1)
         execvp(options.words[0], options.words);
     int cause = errno;
@@ -70,6 +70,15 @@ static uint64_t nanoseconds_in(struct timeval time) {
     return ((uint64_t)time.tv_sec * 1000000 + (uint64_t)time.tv_usec) * 1000;
 }
 
+void reap_into(pid_t pid, struct run_usage *usage) {
+    struct rusage used = {0};
+    wait4(pid, NULL, 0, &used);
+    usage->user += nanoseconds_in(used.ru_utime);
+    usage->system += nanoseconds_in(used.ru_stime);
+    if (usage->peak_memory < (uint64_t)used.ru_maxrss * 1024)
+        usage->peak_memory = (uint64_t)used.ru_maxrss * 1024;
+}
+
 bool workload_reap(struct workload *workload, bool wait) {
     siginfo_t ended = {0};
     if (!workload->pid)
@@ -78,15 +87,10 @@ bool workload_reap(struct workload *workload, bool wait) {
     if (waitid(P_PID, (id_t)workload->pid, &ended, WEXITED | WNOWAIT | (wait ? 0 : WNOHANG)) ||
         !ended.si_pid)
         return false;
-    uint64_t cpu_wait = read_cpu_wait(workload->pid, workload->pid); /* gone once it is reaped */
-    struct rusage used = {0};
-    wait4(workload->pid, NULL, 0, &used);
     close(workload->channel);
-    *workload = (struct workload){.status = ended.si_status +
-                                            (ended.si_code == CLD_EXITED ? 0 : KILLED_BASE),
-                                  .usage = {.user = nanoseconds_in(used.ru_utime),
-                                            .system = nanoseconds_in(used.ru_stime),
-                                            .peak_memory = (uint64_t)used.ru_maxrss * 1024},
-                                  .cpu_wait = cpu_wait};
+    *workload = (struct workload){
+        .status = ended.si_status + (ended.si_code == CLD_EXITED ? 0 : KILLED_BASE),
+        .cpu_wait = read_cpu_wait(workload->pid, workload->pid)}; /* gone once it is reaped */
+    reap_into(ended.si_pid, &workload->usage);
     return true;
 }

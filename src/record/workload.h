@@ -7,7 +7,8 @@
 #include "base/error.h"
 #include "model/run.h"
 
-enum { KILLED_BASE = 128 }; /* a shell adds the signal's number to it */
+/* A shell's statuses. It adds a signal's number to the last. */
+enum { CANNOT_RUN = 126, NOT_FOUND_STATUS = 127, KILLED_BASE = 128 };
 
 struct workload {
     pid_t pid;   /* 0 if there is none, or once it has been reaped */
@@ -27,6 +28,9 @@ struct workload_options {
     char **words;
     bool spares_stdout; /* what it prints goes to standard error instead */
     bool is_repeatable;
+    /* Is called in the child before it waits; may be NULL. */
+    void (*prepare)(void *context);
+    void *context;
 };
 
 bool workload_fork(struct workload *workload, struct workload_options options, struct error *error);
@@ -34,3 +38,6 @@ bool workload_fork(struct workload *workload, struct workload_options options, s
 int workload_release(struct workload *workload);
 /* True if it has ended, or never was. One that was not released ends without running. */
 bool workload_reap(struct workload *workload, bool wait);
+
+/* Waits for any child of that id, and adds what the kernel counted for it. */
+void reap_into(pid_t pid, struct run_usage *usage);

@@ -1,23 +1,29 @@
 #include "runtimes/environment.h"
 
-/* What the user has set comes last, and so wins. */
-static bool prepend(const struct runtime_variable *variable) {
-    const char *old = getenv(variable->name);
-    char *value = format_text("%s%s%s", variable->value, old ? " " : "", old ? old : "");
-    bool is_set = !setenv(variable->name, value, true);
-    free(value);
-    return is_set;
-}
-
-void environment_switch_on(struct environment *environment, bool stores_names) {
+void environment_choose(struct environment *environment, bool stores_names) {
     for (const struct runtime *const *row = runtime_table; *row; row++) {
         const struct runtime_variable *variable = &(*row)->variable;
         if (!variable->name)
             continue;
         struct variable_use use = {*row, !variable->may_set || variable->may_set()};
-        use.is_set = use.may_set && (stores_names || !variable->writes_names) && prepend(variable);
+        use.is_set = use.may_set && (stores_names || !variable->writes_names);
         vector_push(&environment->variables, use);
     }
+}
+
+/* What the user has set comes last, and so wins. */
+static void prepend(const struct runtime_variable *variable) {
+    const char *old = getenv(variable->name);
+    char *value = format_text("%s%s%s", variable->value, old ? " " : "", old ? old : "");
+    if (setenv(variable->name, value, true))
+        out_of_memory();
+    free(value);
+}
+
+void environment_switch_on(const struct environment *environment) {
+    vector_each (use, &environment->variables)
+        if (use->is_set)
+            prepend(&use->runtime->variable);
 }
 
 void environment_see(struct environment *environment, const struct record *mapping) {

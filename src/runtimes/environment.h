@@ -14,8 +14,9 @@ struct environment {
     VECTOR(struct variable_use) variables;
 };
 
-/* Adds to this process's variables, which the workload inherits. */
-void environment_switch_on(struct environment *environment, bool stores_names);
+void environment_choose(struct environment *environment, bool stores_names);
+/* Adds those that were chosen to this process's variables, which the workload inherits. */
+void environment_switch_on(const struct environment *environment);
 /* Takes each mapping, once the files that it names have been opened. */
 void environment_see(struct environment *environment, const struct record *mapping);
 /* Says what took effect, and adds a label for each. */

@@ -189,7 +189,7 @@ static void add_run(struct description *description) {
                            .usage = info->run.usage};
         vector_deinit(&labels);
     }
-    if (description->options->times.count || !covers_a_command(info))
+    if (description->options->times.count || !(covers_a_command(info) || run.flags & RUN_SERVER))
         run.flags |= RUN_PARTIAL;
     profile_add_run(description->profile, run);
     if (description->options->with_run_id)

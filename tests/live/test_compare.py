@@ -95,7 +95,8 @@ class Compare(Case):
         self.compare("./program 2 150 0", f"taskset -c {min(os.sched_getaffinity(0))} ./program 2 150 0", "--fail-above=20", status=1)
 
     def test_it_warms_up_and_takes_turns(self):
-        result = self.compare("echo noise; printf A >>order; sleep 0.02", "printf B >>order; sleep 0.02", "--fail-above=1000", "--max-time=20", status=(0, 4))
+        self.compile("waits.c")
+        result = self.compare("echo noise; printf A >>order; exec ./program 1 30 0", "printf B >>order; exec ./program 1 30 0", "--fixed-work", "--runs=4")
         order = (self.folder / "order").read_text()
         self.assertEqual(order[:10], "AB" + "ABBABAAB")
         self.assertEqual(result["base"]["runs"] + result["new"]["runs"], len(order) - 2)
@@ -113,7 +114,7 @@ class Compare(Case):
             self.assertLess(time.monotonic(), deadline)
 
     def test_a_command_that_hangs_is_ended(self):
-        result = self.compare("true", "trap '' TERM; sleep 100 & echo $! >pid; wait", "--max-time=2", "--keep=.", status=4)
+        result = self.compare("true", "trap '' TERM; sleep 100 & echo $! >pid; wait", "--timeout=2", "--keep=.", status=4)
         self.profconv("diff", "base.xml.zst", "new.xml.zst", "--fail-above=2", status=4)
         self.assertEqual(result["reason"], "too-long")
         self.assert_ended((self.folder / "pid").read_text().strip())
