@@ -163,7 +163,7 @@ static uint32_t import_access(struct import *import, uint32_t number) {
 
 static event_id *import_events(struct import *import) {
     event_id *events = allocate(import->source->events.count, sizeof *events);
-    for (event_id id = 0; id < import->source->events.count && !import->rewrite->event_of_run;
+    for (event_id id = 0; id < import->source->events.count && !import->rewrite->extract;
          id++) {
         struct event event = import->source->events.items[id];
         event.name = import_string(import, event.name);
@@ -180,7 +180,11 @@ static void import_runs(struct import *import) {
     const struct rewrite *rewrite = import->rewrite;
     import->runs = allocate(import->source->runs.count, sizeof *import->runs);
     uint8_t *fates = rewrite->filter ? filter_runs(rewrite->filter, import->source) : NULL;
-    for (run_id id = 0; id < import->source->runs.count && !rewrite->event_of_run; id++) {
+    for (run_id id = 0; id < import->source->runs.count; id++) {
+        if (rewrite->extract) {
+            import->runs[id] = rewrite->extract->runs[id];
+            continue;
+        }
         struct run run = import->source->runs.items[id];
         if (fates && fates[id] == RUN_IS_DROPPED) {
             import->runs[id] = NOT_FOUND;
@@ -207,7 +211,7 @@ static void import_entries(struct import *import, const event_id *events, const 
     uint64_t quantum = import->target->time_quantum;
     vector_each (old, &source->entries) {
         const struct context *context = &source->contexts.items[old->context];
-        if ((rewrite->chosen && !rewrite->chosen[old - source->entries.items]) ||
+        if ((rewrite->extract && !rewrite->extract->chosen[old - source->entries.items]) ||
             !ranges_have(&rewrite->times, old->time) || (rewrite->weigh_by_latency && !old->access))
             continue;
         struct weight weight = old->weight;
@@ -216,11 +220,7 @@ static void import_entries(struct import *import, const event_id *events, const 
             import->target->has_wrapped |=
                 __builtin_mul_overflow(weight.samples, latency ? latency : 1, &weight.period);
         }
-        event_id event =
-            rewrite->event_of_run
-                ? rewrite->event_of_run[rewrite->runs_are_events ? old->event
-                                                                 : context->values[ATTRIBUTE_RUN]]
-                : events[old->event];
+        event_id event = rewrite->extract ? rewrite->extract->event : events[old->event];
         if (kept && !kept[old - source->entries.items]) {
             if (!filter_counts(rewrite->filter, context) ||
                 import->runs[context->values[ATTRIBUTE_RUN]] == NOT_FOUND)
@@ -278,7 +278,7 @@ void profile_import(struct profile *target, const struct profile *source,
     vector_each (old, &source->sources) {
         struct source_text line = {import_path(&import, old->file), old->line,
                                    import_string(&import, old->text)};
-        table_intern(rewrite->sources ? rewrite->sources : &target->sources, &line, sizeof line);
+        table_intern(rewrite->extract ? rewrite->extract->sources : &target->sources, &line, sizeof line);
     }
     target->damaged |= source->damaged;
     target->has_wrapped |= source->has_wrapped;

@@ -3,6 +3,14 @@
 
 #include "aggregate/filter.h"
 
+/* Only some entries, into an event and runs that the caller keeps. */
+struct extract {
+    const bool *chosen; /* by entry */
+    event_id event;
+    const run_id *runs;    /* by the source's */
+    source_table *sources; /* gets the source text in the target's place */
+};
+
 /* Zeroed copies all that the target's detail and time quantum have room for. */
 struct rewrite {
     const struct filter_options *filter; /* may be NULL */
@@ -13,12 +21,8 @@ struct rewrite {
     bool keep_ids;                       /* of tasks, despite `stable` */
     const location_id *own_locations;    /* for each location: see own_code.h; or NULL */
     bool weigh_by_latency;               /* and keep only samples of memory */
-    source_table *sources;               /* gets the source text in the target's place; or NULL */
     bool drop_facts, drop_accesses, pool_runs;
-    /* With both of these, only the chosen entries are copied, and each run's into one event. */
-    const bool *chosen;
-    const event_id *event_of_run;
-    bool runs_are_events; /* of the source */
+    const struct extract *extract; /* or NULL */
 };
 
 /* The target must not have more detail or finer times than the source. */

@@ -21,7 +21,7 @@ static location_id own_part(struct own_code *own, location_id id) {
         return locations->objects.items[location.object].kind == OBJECT_USER ? id : NOT_FOUND;
     for (frame_id frame = location.frame; frame;
          frame = locations->frames.items[frame].inlined_into)
-        if (role_of_frame(&own->roles, location.object, frame) == ROLE_USER)
+        if (role_of_frame(&own->roles, location.object, frame) <= ROLE_UNSURE)
             vector_push(&own->kept, locations->frames.items[frame]);
     uint64_t start = outermost_frame(locations, location.frame)->start;
     for (location.frame = 0; own->kept.count;) {

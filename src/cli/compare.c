@@ -15,8 +15,6 @@
 #include "model/inference.h"
 
 enum { DEFAULT_SECONDS = 60, DEFAULT_FREQUENCY = 3999, PAIRS_BEFORE_A_LOOK = 4 };
-/* Without a gate, a pass is clear once no slowdown above this percentage can have been missed. */
-#define DEFAULT_RESOLUTION 1.0
 
 static const char *const side_names[SIDES] = {"base", "new"};
 
@@ -145,8 +143,7 @@ static bool compare_so_far(const struct hearing *hearing, struct sides *sides,
     struct error error;
     bool done = true;
     *comparison = (struct comparison){0};
-    sides_init(sides);
-    sides->keeps_runtime_frames = hearing->settings->gate.common.format.runtime_frames;
+    gate_begin_sides(&hearing->settings->gate, sides);
     for (enum side side = 0; side < SIDES && done; side++)
         done = sides_add(sides, side, &hearing->profiles[side], wall_if_wanted(hearing->settings),
                          &notes, &error);
@@ -158,14 +155,13 @@ static bool compare_so_far(const struct hearing *hearing, struct sides *sides,
     return done;
 }
 
-static bool is_clear(struct hearing *hearing, unsigned look) {
-    double gate = hearing->settings->gate.fail_above;
+static bool is_clear(struct hearing *hearing) {
     struct sides sides;
     struct comparison comparison;
-    bool may_end = !compare_so_far(hearing, &sides, &comparison) ||
-                   comparison_is_clear(&comparison, look, isinf(gate) ? DEFAULT_RESOLUTION : gate);
-    hearing->progress.has_estimate = comparison.verdict != VERDICT_UNKNOWN;
-    hearing->progress.growth = comparison.growth.amount;
+    bool may_end =
+        !compare_so_far(hearing, &sides, &comparison) || comparison_is_clear(&comparison);
+    hearing->progress.has_estimate = comparison.verdict.base > 0;
+    hearing->progress.growth = comparison.verdict.growth.amount;
     comparison_deinit(&comparison);
     sides_deinit(&sides);
     return may_end;
@@ -173,15 +169,14 @@ static bool is_clear(struct hearing *hearing, unsigned look) {
 
 /* Looks are a third apart, at even numbers of pairs, so that the order stays balanced. */
 static bool run_until_clear(struct hearing *hearing) {
-    unsigned looks = 0,
-             next_look = hearing->settings->contest.runs ? UINT_MAX : PAIRS_BEFORE_A_LOOK;
+    unsigned next_look = hearing->settings->contest.runs ? UINT_MAX : PAIRS_BEFORE_A_LOOK;
     for (struct judged_run runs[SIDES]; contest_next(&hearing->contest, runs);) {
         for (enum side side = 0; side < SIDES; side++)
             if (!add_run(hearing, side, &runs[side]))
                 return false;
         if (runs->pair < next_look)
             continue;
-        if (is_clear(hearing, ++looks))
+        if (is_clear(hearing))
             break;
         next_look += 2 * ((next_look + 3) / 6);
     }

@@ -17,10 +17,10 @@ static bool passes_gates(const struct settings *settings, const struct profile *
     bool too_many_lost = all.lost_percent > settings->max_lost;
     bool too_many_unresolved = all.unresolved_percent > settings->max_unresolved;
     if (too_many_lost)
-        complain("%.2f%% of the samples were lost, above --max-lost %g", all.lost_percent,
+        complain("%.2f%% of all events' samples were lost, above --max-lost %g", all.lost_percent,
                  settings->max_lost);
     if (too_many_unresolved)
-        complain("%.2f%% of the samples have no name, above --max-unresolved %g",
+        complain("%.2f%% of all events' samples have no name, above --max-unresolved %g",
                  all.unresolved_percent, settings->max_unresolved);
     cautions_deinit(&all);
     return !too_many_lost && !too_many_unresolved;

@@ -70,9 +70,7 @@ static enum exit_status diff(struct diff_settings *settings) {
         return STATUS_UNUSABLE;
     struct sides sides;
     struct gathering gathering = {settings, &sides};
-    sides_init(&sides);
-    sides.trial.by_shares = gate->comparison.by_shares;
-    sides.keeps_runtime_frames = settings->gate.common.format.runtime_frames;
+    gate_begin_sides(gate, &sides);
     load_each(&gate->common, *inputs, add_input, &gathering);
     enum exit_status status = gathering.status;
     struct error error;
@@ -80,8 +78,8 @@ static enum exit_status diff(struct diff_settings *settings) {
         complain("%s", error.message);
         status = STATUS_UNUSABLE;
     }
-    const struct trial_run *runs = sides.trial.runs.items;
-    if (status != STATUS_UNUSABLE && (!runs || runs->side == vector_last(&sides.trial.runs).side)) {
+    const struct gathered_run *runs = sides.runs.items;
+    if (status != STATUS_UNUSABLE && (!runs || runs->side == vector_last(&sides.runs).side)) {
         complain("a side has no run with the labels of --where");
         status = STATUS_UNUSABLE;
     }

@@ -32,7 +32,7 @@ struct loader {
     struct sides sides;
     struct notes notes; /* of all inputs, so that each is said once */
     size_t unreadable;
-    bool has_gate, needs_names;
+    bool has_gate, needs_labels;
     enum exit_status status;
 };
 
@@ -81,11 +81,11 @@ static size_t length_of_common_folder(const name_list *paths) {
 }
 
 /* A capture has its labels at its end. Without them, a run can be neither placed nor left out. */
-static bool has_lost_names(const struct loader *loader, const struct profile *profile) {
+static bool has_lost_labels(const struct loader *loader, const struct profile *profile) {
     bool has_none = !profile->runs.count;
     vector_each (run, &profile->runs)
         has_none |= !run->labels;
-    return loader->needs_names && profile->damaged && has_none;
+    return loader->needs_labels && profile->damaged && has_none;
 }
 
 /*
@@ -98,7 +98,7 @@ static bool add_input(void *context, size_t input, enum exit_status status,
     const char *path = loader->paths.items[input];
     struct error error;
     bool is_read = status != STATUS_UNUSABLE, is_last = input + 1 == loader->paths.count;
-    if (is_read && has_lost_names(loader, profile)) {
+    if (is_read && has_lost_labels(loader, profile)) {
         complain("%s: it is damaged, so its labels are not known", path);
         is_read = false;
     }
@@ -113,7 +113,7 @@ static bool add_input(void *context, size_t input, enum exit_status status,
                (loader->has_gate || loader->unreadable == loader->paths.count)) {
         loader->status = STATUS_UNUSABLE;
     }
-    vector_push(&loader->inputs, (struct history_input){path, loader->sides.origins.count});
+    vector_push(&loader->inputs, (struct history_input){path, loader->sides.runs.count});
     return loader->status != STATUS_UNUSABLE;
 }
 
@@ -126,12 +126,10 @@ static enum exit_status judge_history(struct trend_settings *settings, struct lo
     vector_each (input, &loader->inputs)
         input->name += common;
     settings->history.unreadable = loader->unreadable;
-    settings->history.naming = gate->common.format.naming;
-    if (history_init(&history, &loader->sides, loader->inputs.items, &settings->history, &error)) {
+    if (history_init(&history, &loader->sides, loader->inputs.items, &settings->history, &gate->comparison, &error)) {
         struct trend trend;
         trend_init(&trend, &history,
-                   &(struct trend_options){gate->comparison, !isinf(gate->fail_above),
-                                           gate->common.format.threads});
+                   &gate->comparison, gate->common.format.threads);
         status = gate_report_trend(gate, &trend);
         trend_deinit(&trend);
     } else {
@@ -144,7 +142,7 @@ static enum exit_status judge_history(struct trend_settings *settings, struct lo
 static enum exit_status trend(struct trend_settings *settings) {
     struct gate *gate = &settings->gate;
     struct loader loader = {&gate->common, .has_gate = !isinf(gate->fail_above),
-                            .needs_names = settings->history.order_by ||
+                            .needs_labels = settings->history.order_by ||
                                            gate->common.format.filter.labels.count};
     bool is_ready = true;
     vector_each (path, &gate->common.inputs)
@@ -153,15 +151,16 @@ static enum exit_status trend(struct trend_settings *settings) {
         complain("trend takes archives or captures, or a folder that has some");
     text_list inputs = {(const char **)loader.paths.items, loader.paths.count};
     enum exit_status status = STATUS_UNUSABLE;
-    sides_init(&loader.sides);
+    gate_begin_sides(gate, &loader.sides);
     if (is_ready && inputs.count && gate_open(gate, &inputs)) {
-        loader.sides.trial.by_shares = gate->comparison.by_shares;
-        loader.sides.keeps_runtime_frames = gate->common.format.runtime_frames;
         loader.sides.keeps_runs_apart = true;
         load_each(&gate->common, inputs, add_input, &loader);
         if (!gate->common.quiet)
             print_notes(NULL, &loader.notes);
-        if (loader.status != STATUS_UNUSABLE)
+        struct error error;
+        if (loader.status != STATUS_UNUSABLE && !sides_have_event(&loader.sides, gate->common.format.event, &error))
+            complain("%s", error.message);
+        else if (loader.status != STATUS_UNUSABLE)
             status = worse_status(loader.status, judge_history(settings, &loader));
     }
     sides_deinit(&loader.sides);

@@ -60,6 +60,7 @@ struct diff_job {
     bool weigh_by_samples;
     const char *function; /* to annotate, or NULL */
     const char *filter_words;
+    bool lists_all; /* and not only those that changed */
 };
 
 typedef void diff_writer(const struct diff_job *job);

@@ -4,8 +4,8 @@
 
 enum use { IN_FOLDED = 1, IN_OTHERS = 2, AS_INLINED = 4 /* in the others */ };
 
-static bool is_folded_entry(const struct sides *sides, const struct entry *entry) {
-    return sides->trial.runs.items[entry->event].is_folded;
+static bool is_bare_entry(const struct sides *sides, const struct entry *entry) {
+    return sides->runs.items[attributes_of(sides, entry)[ATTRIBUTE_RUN]].is_bare;
 }
 
 /* By function, enum use bits. Release with free(). */
@@ -14,7 +14,7 @@ static uint8_t *find_uses(const struct sides *sides, const struct naming *naming
     uint8_t *of_stacks = allocate(profile->stacks.nodes.count, 1),
             *uses = allocate(naming->functions.count, 1);
     vector_each (entry, &profile->entries)
-        of_stacks[entry->stack] |= is_folded_entry(sides, entry) ? IN_FOLDED : IN_OTHERS;
+        of_stacks[entry->stack] |= is_bare_entry(sides, entry) ? IN_FOLDED : IN_OTHERS;
     for (size_t stack = profile->stacks.nodes.count; --stack;) {
         struct prefix_node node = profile->stacks.nodes.items[stack];
         struct name_span span = names_of(naming, node.item);
@@ -62,13 +62,13 @@ static void drop_commands(struct sides *sides, const struct naming *naming, cons
                 prefix_tree_child(&profile->stacks, shortened[node.parent], node.item);
     }
     vector_each (entry, &profile->entries)
-        if (is_folded_entry(sides, entry) && shortened[entry->stack])
+        if (is_bare_entry(sides, entry) && shortened[entry->stack])
             entry->stack = shortened[entry->stack];
     free(is_command);
     free(shortened);
 }
 
-void align_folded(struct sides *sides, struct naming_options options) {
+void align_bare_stacks(struct sides *sides, struct naming_options options) {
     if (!is_mixed(sides))
         return;
     struct naming naming;

@@ -1,154 +1,146 @@
+#include "gate/comparison.h"
+
 #include <math.h>
 
-#include "aggregate/selection.h"
-#include "gate/steps.h"
+#include "gate/shares.h"
 
-/* With fewer samples than this no change could stand out, so it costs the others nothing. */
-enum { LEAST_TELLING_SAMPLES = 8, USUAL_SAMPLE_NANOSECONDS = 1000 * 1000 };
+enum doubt doubt_against(const struct sides *sides, const struct run_sums *runs, bool has_usage,
+                         const struct comparison_options *options) {
+    bool loses_little = percent_of(runs->lost, runs->total.samples + runs->lost) <=
+                        fmax(LEAST_LOST, options->limits.fail_above / 2);
+    doubt_set waived = (loses_little ? DOUBTED(DOUBT_LOST_SAMPLES) : 0) |
+                       (options->has_equal_work ? DOUBTED(DOUBT_PARTIAL) : 0);
+    /* The time of a clock's missing samples is still in the kernel's totals. */
+    bool is_whole =
+        has_usage && sides->kind == EVENT_CPU_TIME && !(runs->doubts & DOUBTED(DOUBT_PARTIAL));
+    return blocking_doubt(runs->doubts & ~waived, sides->by_shares ? ON_SHARES
+                                                  : is_whole       ? ON_USAGE
+                                                                   : ON_WEIGHTS);
+}
 
-/* Cycles become time at one rate for all runs, so that a change of clock speed still cancels. */
-static double nanoseconds_in_a_cycle(const struct trial *trial) {
-    double cycles = 0, time = 0;
-    vector_each (run, &trial->runs) {
-        cycles += (double)run->total.period;
-        time +=
-            (double)run->run.usage.user + (run->samples_kernel ? (double)run->run.usage.system : 0);
+/* On one core, the other command hides how long one sleeps. */
+static bool has_hidden_waits(const struct trial *trial, double limit) {
+    const struct run_sums *base = &trial->sums[SIDE_BASE], *next = &trial->sums[SIDE_NEW];
+    if (!((base->run.flags | next->run.flags) & RUN_TOGETHER))
+        return false;
+    struct cost_tally asleep = {0};
+    for (size_t i = 0; i < trial->observations.count; i++) {
+        const struct run *run = &trial->observations.items[i].run;
+        tally_add(&asleep, &trial->design, i,
+                  (struct cost){(double)run->usage.asleep / (double)run->count});
     }
-    return cycles && time ? time / cycles : 1;
+    struct estimate growth = estimate_change(&trial->design, &asleep, trial->confidence);
+    double cpu = (double)(base->run.usage.user + base->run.usage.system) / (double)base->run.count;
+    return mostly_waits(base) || mostly_waits(next) ||
+           (seems_grown(growth) && 100 * growth.change > fmax(limit, LEAST_STEP) * cpu);
 }
 
-bool counts_usage(const struct sides *sides, const struct side_faults *faults) {
-    return !sides->trial.by_shares && follows_cpu_time(sides->kind) && !faults->lacks_usage &&
-           !(faults->doubts & (DOUBTED(DOUBT_PARTIAL) | DOUBTED(DOUBT_FILTERED)));
-}
-
-/* The time of a clock's missing samples is still in the run's usage. */
-enum evidence evidence_of(const struct sides *sides, const struct side_faults *faults) {
-    return sides->trial.by_shares                                         ? ON_SHARES
-           : counts_usage(sides, faults) && sides->kind == EVENT_CPU_TIME ? ON_USAGE
-                                                                          : ON_WEIGHTS;
-}
-
-bool settle_scale(struct sides *sides, bool has_usage) {
-    bool is_clock = sides->unit == UNIT_NANOSECONDS;
-    sides->trial.scale = has_usage && !is_clock ? nanoseconds_in_a_cycle(&sides->trial) : 1;
-    return has_usage || (is_clock && !sides->trial.by_shares);
-}
-
-static void settle_units(struct comparison *comparison, struct sides *sides) {
-    struct trial *trial = &sides->trial;
-    trial->by_shares = comparison->options.by_shares;
-    comparison->has_usage = counts_usage(sides, &sides->faults[SIDE_BASE]) &&
-                            counts_usage(sides, &sides->faults[SIDE_NEW]);
-    comparison->counts_time = settle_scale(sides, comparison->has_usage);
-    trial_settle(trial);
-    if (!trial->one_sample)
-        trial->one_sample = comparison->counts_time ? USUAL_SAMPLE_NANOSECONDS : 1;
-    comparison->trial = trial;
-}
-
-static void settle_confidence(struct comparison *comparison, const struct account *accounts) {
-    const struct trial *trial = comparison->trial;
-    for (function_id id = 0; id < comparison->ledger.rest; id++)
-        comparison->tested += (trial->by_shares ? accounts[id].self : accounts[id].own).samples >=
-                              LEAST_TELLING_SAMPLES;
-    comparison->tested += !comparison->tested;
-    double tail = trial->by_shares ? 0.025 : FALSE_ALARMS * (1 - EARLY_SHARE);
-    comparison->lax = confidence_for(trial, 0.025);
-    comparison->strict = confidence_for(trial, tail / (double)comparison->tested);
-    comparison->usual = trial->by_shares ? comparison->strict : confidence_for(trial, tail);
-    comparison->lax.bare = comparison->strict.bare = 0; /* these two only pick what is judged */
-}
-
-static int compare_changes(const void *left, const void *right, void *naming) {
-    const struct change *a = left, *b = right;
-    int order = COMPARE(b->kind == CHANGED_CAUSE, a->kind == CHANGED_CAUSE);
-    /* Sums of many runs differ in their last bits with the order of the inputs. */
-    const float keys[][2] = {{fabsf((float)b->self.change), fabsf((float)a->self.change)},
-                             {fabsf((float)b->total.change), fabsf((float)a->total.change)},
-                             {(float)b->self.mean[SIDE_NEW], (float)a->self.mean[SIDE_NEW]}};
-    for (size_t i = 0; i < COUNT_OF(keys) && !order; i++)
-        order = COMPARE(keys[i][0], keys[i][1]);
-    return order ? order : compare_functions(naming, a->function, b->function);
-}
-
-static void mark_causes(struct comparison *comparison, const cause_list *causes,
-                        enum change_kind kind) {
-    vector_each (cause, causes)
-        if (cause->function != NOT_FOUND)
-            comparison->changes.items[cause->function].kind = kind;
-}
-
-static void list_changes(struct comparison *comparison, const struct account *accounts) {
-    for (function_id id = 0; id < comparison->ledger.rest; id++) {
-        struct change change = {id, estimate_of(comparison, &accounts[id].self),
-                                estimate_of(comparison, &accounts[id].total)};
-        change.kind = has_grown(change.self, comparison->strict)    ? CHANGED_UP
-                      : has_shrunk(change.self, comparison->strict) ? CHANGED_DOWN
-                                                                    : CHANGED_NOT;
-        vector_push(&comparison->changes, change);
+static struct obstruction find_obstruction(const struct trial *trial,
+                                           const struct comparison_options *options) {
+    const struct run_sums *sums = trial->sums;
+    enum doubt doubts[] = {doubt_against(trial->sides, &sums[SIDE_BASE], trial->has_usage, options),
+                           doubt_against(trial->sides, &sums[SIDE_NEW], trial->has_usage, options)};
+    enum side graver = doubts[SIDE_NEW] < doubts[SIDE_BASE];
+    if (doubts[graver] != DOUBTS)
+        return (struct obstruction){OBSTACLE_DOUBT, doubts[graver], graver};
+    for (enum side side = 0; side < SIDES; side++) {
+        if (sums[side].doubts & ~sums[!side].doubts & DOUBTED(DOUBT_FILTERED))
+            return (struct obstruction){OBSTACLE_FILTERED, .side = side};
+        if (sums[side].doubts & DOUBTED(DOUBT_FILTERED) && !sums[side].total.samples)
+            return (struct obstruction){OBSTACLE_NOTHING_KEPT, .side = side};
     }
-    vector_each (move, &comparison->moves) {
-        comparison->changes.items[move->to].kind = CHANGED_PLACE;
-        if (move->kind != MOVE_WITHIN)
-            comparison->changes.items[move->from].kind = CHANGED_PLACE;
-    }
-    mark_causes(comparison, &comparison->accepted, CHANGED_ACCEPTED);
-    mark_causes(comparison, &comparison->causes, CHANGED_CAUSE);
-    vector_sort(&comparison->changes, compare_changes, &comparison->ledger.naming);
+    if (trial->sides->by_shares)
+        return (struct obstruction){0};
+    if (!trial->meets_machine && trial->design.noise == NOISE_OF_TIME)
+        return (struct obstruction){OBSTACLE_MACHINES};
+    return (struct obstruction){
+        has_hidden_waits(trial, options->limits.fail_above) ? OBSTACLE_WAITS : OBSTACLE_NONE};
 }
 
-static int compare_moves(const void *left, const void *right, void *naming) {
-    const struct move *a = left, *b = right;
-    int order = COMPARE((float)b->cost, (float)a->cost);
-    order = order ? order : compare_functions(naming, a->to, b->to);
-    return order ? order : compare_functions(naming, a->from, b->from);
+void compare_picks_of(struct comparison *comparison, struct cost_tree *tree, pick_list *picks,
+                      struct trial_options design, const struct comparison_options *options) {
+    *comparison = (struct comparison){*options};
+    struct trial *trial = &comparison->trial;
+    bool by_shares = tree->sides->by_shares;
+    trial_init(trial, tree, picks, design);
+    if (by_shares)
+        trial->confidence = confidence_of_shares(trial, SHARES_TAIL);
+    comparison->costs = measure_costs(trial, options->accepted);
+    comparison->obstruction = find_obstruction(trial, options);
+    bool is_judged = !comparison->obstruction.obstacle;
+    comparison->verdict = !is_judged  ? (struct verdict){VERDICT_UNKNOWN}
+                          : by_shares ? judge_shares(trial, &comparison->costs, options->limits)
+                                      : reach_verdict(&trial->design, &comparison->costs.measures,
+                                                      options->limits, TOTAL_TAIL);
+    if (is_judged && comparison->verdict.outcome == VERDICT_UNKNOWN)
+        comparison->obstruction.obstacle = OBSTACLE_NOISE;
+    comparison->explanation =
+        explain(trial, &comparison->costs, is_judged ? &comparison->verdict : NULL,
+                options->limits.fail_above, options->accepted);
 }
 
-static void compare_waits(struct comparison *comparison, struct sides *waits) {
-    if (!has_grown(comparison->waiting, comparison->lax))
-        return;
-    struct comparison_options options = comparison->options;
-    options.known_growth = comparison->waiting.change;
-    comparison_init(comparison->of_waits = allocate(1, sizeof *comparison), waits, &options);
-    excuse_accepted_waits(comparison);
+/* True if each run has a partner on the other side. */
+static bool are_paired(const struct sides *sides) {
+    struct pair {
+        uint64_t number, runs[SIDES];
+    };
+    TABLE(struct pair) pairs = {0};
+    vector_each (run, &sides->runs)
+        table_get(&pairs, &(struct pair){run->pair}, sizeof run->pair)->runs[run->side] +=
+            run->run.count;
+    bool all_are = true;
+    vector_each (pair, &pairs)
+        all_are &= pair->number && pair->runs[SIDE_BASE] == pair->runs[SIDE_NEW];
+    table_deinit(&pairs);
+    return all_are;
 }
 
 void comparison_init(struct comparison *comparison, struct sides *sides,
                      const struct comparison_options *options) {
-    *comparison = (struct comparison){*options};
-    settle_units(comparison, sides);
-    align_folded(sides, options->naming);
-    ledger_init(&comparison->ledger, sides, options->naming);
-    function_id *selves = charge_to_selves(&comparison->ledger);
-    struct account *accounts = ledger_accounts(&comparison->ledger, selves, NULL);
-    settle_confidence(comparison, accounts);
-    comparison->base =
-        estimate_of(comparison, &accounts[comparison->ledger.rest].total).mean[SIDE_BASE];
-    find_moves(comparison, accounts);
-    measure_costs(comparison);
-    if (comparison->has_usage && !sides->lacks_waits)
-        compare_waits(comparison, sides->waits);
-    if (options->by_shares)
-        find_grown_shares(comparison);
-    reach_verdict(comparison);
-    if (!options->by_shares)
-        find_causes(comparison);
-    vector_sort(&comparison->moves, compare_moves, &comparison->ledger.naming);
-    list_changes(comparison, accounts);
-    free(accounts);
-    free(selves);
+    struct cost_tree *tree = allocate(1, sizeof *tree);
+    struct trial_options design = {are_paired(sides)};
+    pick_list picks = {0};
+    align_bare_stacks(sides, options->naming);
+    cost_tree_init(tree, sides, options->naming);
+    for (run_id id = 0; id < sides->runs.count; id++)
+        vector_push(&picks, (struct pick){design.is_paired ? sides->runs.items[id].pair : id, id,
+                                          sides->runs.items[id].side});
+    compare_picks_of(comparison, tree, &picks, design, options);
+    comparison->own_tree = tree;
+    vector_deinit(&picks);
 }
 
 void comparison_deinit(struct comparison *comparison) {
-    if (comparison->of_waits)
-        comparison_deinit(comparison->of_waits);
-    free(comparison->of_waits);
-    ledger_deinit(&comparison->ledger);
-    free(comparison->charging);
-    free(comparison->is_judged);
-    vector_deinit(&comparison->moves);
-    vector_deinit(&comparison->causes);
-    vector_deinit(&comparison->accepted);
-    vector_deinit(&comparison->changes);
+    explanation_deinit(&comparison->explanation);
+    costs_deinit(&comparison->costs);
+    trial_deinit(&comparison->trial);
+    if (comparison->own_tree)
+        cost_tree_deinit(comparison->own_tree);
+    free(comparison->own_tree);
+}
+
+bool comparison_is_clear(const struct comparison *comparison) {
+    const struct trial *trial = &comparison->trial;
+    const struct explanation *found = &comparison->explanation;
+    if (comparison->obstruction.obstacle)
+        return comparison->obstruction.obstacle != OBSTACLE_NOISE;
+    if (trial->sides->by_shares) {
+        struct trial early = *trial;
+        early.confidence = confidence_of_shares(trial, EARLY_TAIL);
+        struct verdict verdict =
+            judge_shares(&early, &comparison->costs, comparison->options.limits);
+        return verdict.outcome == VERDICT_SLOWER ||
+               verdict.unseen <= fmax(comparison->options.limits.fail_above, NEGLIGIBLE);
+    }
+    const struct cause *first = found->causes.count ? found->causes.items : &found->unnamed;
+    return is_settled(&trial->design, &comparison->costs.measures, comparison->options.limits) &&
+           (comparison->verdict.outcome != VERDICT_SLOWER ||
+            first->cost.change > first->cost.margin);
+}
+
+double base_cost(const struct comparison *comparison, bool of_elapsed) {
+    const struct measures *measures = &comparison->costs.measures;
+    const struct cost *total =
+        (of_elapsed && measures->elapsed.total ? &measures->elapsed : &measures->cost)->total;
+    return total ? estimate_costs(&comparison->trial, total).mean[SIDE_BASE] : 100;
 }

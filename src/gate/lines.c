@@ -1,14 +1,14 @@
 /* The line of a cause that grew most. An edit shifts lines, so the two sides are first aligned. */
 #include <math.h>
 
-#include "gate/steps.h"
+#include "gate/cause_details.h"
 
 enum { MOST_LINES = 64 };
 
 /* The innermost frame of the stack that is charged to the function; or 0. */
-static frame_id frame_of(const struct comparison *comparison, stack_id stack,
+static frame_id frame_of(const struct trial *trial, const function_id *charging, stack_id stack,
                          function_id function) {
-    const struct naming *naming = &comparison->ledger.naming;
+    const struct naming *naming = &trial->tree->naming;
     const struct profile *profile = naming->profile;
     const struct frame *frames = profile->locations.frames.items;
     for (; stack; stack = profile->stacks.nodes.items[stack].parent) {
@@ -16,7 +16,7 @@ static frame_id frame_of(const struct comparison *comparison, stack_id stack,
         struct name_span span = names_of(naming, location);
         frame_id frame = profile->locations.all.items[location].frame;
         for (uint32_t i = span.count; i--; frame = frames[frame].inlined_into)
-            if (comparison->charging[naming->all.items[span.items[i]].function] == function)
+            if (charging[naming->all.items[span.items[i]].function] == function)
                 return frame;
     }
     return 0;
@@ -76,31 +76,28 @@ int64_t cancel_at_best_shift(line_costs *lines, const struct interner *strings) 
     return best;
 }
 
-void find_line(struct comparison *comparison, const bool *claimed, struct cause *cause) {
-    struct ledger *ledger = &comparison->ledger;
-    const struct profile *profile = &ledger->sides->profile;
+void find_line(const struct trial *trial, const function_id *charging, const bool *claimed, struct cause *cause) {
+    const struct profile *profile = &trial->tree->sides->profile;
     line_costs lines[SIDES] = {0};
-    vector_each (posting, &ledger->postings) {
-        if (!claimed[posting - ledger->postings.items])
-            continue;
-        stack_id stack = profile->entries.items[posting->entry].stack;
+    EACH_COUNTED (cost, trial, claimed) {
+        stack_id stack = profile->entries.items[cost->entry].stack;
         const struct frame *frame =
-            &profile->locations.frames.items[frame_of(comparison, stack, cause->function)];
+            &profile->locations.frames.items[frame_of(trial, charging, stack, cause->function)];
         if (frame->file && frame->line)
-            table_get(&lines[comparison->trial->runs.items[posting->run].side],
+            table_get(&lines[side_of(&trial->design, cost->run)],
                       (&(struct line_cost){frame->file, frame->line}),
                       offsetof(struct line_cost, cost))
-                ->cost += fabs(posted_change(ledger, posting));
+                ->cost += fabs(cost->change);
     }
     /* Without the base's lines, the hottest one would pass for the one that grew. */
     bool is_known = lines[SIDE_NEW].count && (lines[SIDE_BASE].count ||
-                                              cause->cost.mean[SIDE_BASE] < cause->cost.change / 4);
+                                              cause->cost.mean[SIDE_BASE] < (1 - NEARLY_ALL) * cause->cost.change);
     for (unsigned shifts = 0; shifts < LINE_SHIFTS; shifts++)
         cancel_at_best_shift(lines, &profile->locations.strings);
     if (is_known && lines[SIDE_NEW].items->cost > 0) {
         string_id file =
-            naming_show(&ledger->naming, profile_text(profile, lines[SIDE_NEW].items->file));
-        cause->file = naming_text(&ledger->naming, file);
+            naming_show(&trial->tree->naming, profile_text(profile, lines[SIDE_NEW].items->file));
+        cause->file = naming_text(&trial->tree->naming, file);
         cause->line = lines[SIDE_NEW].items->line;
     }
     table_deinit(&lines[SIDE_BASE]);

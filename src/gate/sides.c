@@ -12,6 +12,8 @@
 void sides_init(struct sides *sides) {
     *sides = (struct sides){0};
     profile_init(&sides->profile, DETAIL_LINES, 0);
+    for (enum side side = 0; side < SIDES; side++)
+        profile_add_event(&sides->profile, (struct event){.repeat = side});
 }
 
 void sides_deinit(struct sides *sides) {
@@ -19,9 +21,7 @@ void sides_deinit(struct sides *sides) {
         sides_deinit(sides->waits);
     free(sides->waits);
     profile_deinit(&sides->profile);
-    table_deinit(&sides->trial.runs);
-    vector_deinit(&sides->origins);
-    table_deinit(&sides->machines);
+    table_deinit(&sides->runs);
     table_deinit(&sides->work);
     for (enum side side = 0; side < SIDES; side++)
         table_deinit(&sides->sources[side]);
@@ -29,7 +29,7 @@ void sides_deinit(struct sides *sides) {
     free(sides->bare_event);
 }
 
-static bool is_from_folded(const struct profile *profile) {
+static bool is_bare(const struct profile *profile) {
     return profile->events.count == 1 && unit_of(profile->events.items) == UNIT_NONE;
 }
 
@@ -122,7 +122,7 @@ static bool select_bare(struct sides *sides, struct selection *selection,
 static bool select_compared(struct sides *sides, struct selection *selection,
                             const struct profile *profile, const char *wanted, struct notes *notes,
                             struct error *error) {
-    if (is_from_folded(profile))
+    if (is_bare(profile))
         return select_bare(sides, selection, profile, wanted, notes, error);
     if (sides->event)
         return select_like_earlier(sides, selection, profile, notes, error);
@@ -143,13 +143,13 @@ static bool select_compared(struct sides *sides, struct selection *selection,
 
 struct seen_run {
     struct weight total;
-    bool has_samples, samples_kernel;
+    bool has_samples, covers_kernel;
 };
 
 /* By entry. Waiting for a CPU belongs to the machine. Release with free(). */
 static bool *choose_entries(const struct sides *sides, const struct selection *selection) {
     const struct profile *profile = selection->profile;
-    bool *chosen = allocate(profile->entries.count, sizeof *chosen), is_of_wall = has_wall(sides);
+    bool *chosen = allocate(profile->entries.count, sizeof *chosen), is_of_wall = sides->kind == EVENT_WALL;
     vector_each (entry, &profile->entries) {
         enum wait_kind kind = is_of_wall ? wait_of_entry(profile, entry) : NO_WAIT;
         chosen[entry - profile->entries.items] =
@@ -173,7 +173,7 @@ static struct seen_run *sum_runs(const struct profile *profile, const bool *chos
         if (!chosen[entry - profile->entries.items])
             continue;
         const struct event *event = &profile->events.items[entry->event];
-        run->samples_kernel |= !run->total.samples && event->flags & EVENT_COVERS_KERNEL;
+        run->covers_kernel |= !run->total.samples && event->flags & EVENT_COVERS_KERNEL;
         weight_add(&run->total, entry->weight);
     }
     return runs;
@@ -200,60 +200,51 @@ static bool choose_counterparts(struct selection *selection) {
     return is_uniform;
 }
 
-event_id sides_add_run(struct sides *sides, struct trial_run run, struct run_origin origin,
-                       const struct profile *source) {
-    struct side_faults *faults = &sides->faults[run.side];
-    faults->doubts |= origin.faults.doubts;
-    faults->status = origin.faults.status > faults->status ? origin.faults.status : faults->status;
-    faults->lost += origin.faults.lost;
-    faults->lacks_usage |= origin.faults.lacks_usage;
-    string_id *texts[] = {&origin.cpu_model, &origin.kernel, &origin.labels};
+static struct gathered_run *add_run(struct sides *sides, enum side side,
+                                    const struct profile *profile, struct run run,
+                                    const bool *events) {
+    doubt_set doubts = doubts_of_run(profile, &run, events);
+    string_id *texts[] = {&run.cpu_model, &run.kernel, &run.labels};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
-        *texts[i] = intern(&sides->profile.locations.strings, profile_text(source, *texts[i]));
-    if (origin.cpu_model)
-        table_get(&sides->machines, (&(struct machine){origin.cpu_model, origin.cores}),
-                  offsetof(struct machine, ran))
-            ->ran[run.side] = true;
-    struct trial_run key = {run.side, sides->keeps_runs_apart ? sides->trial.runs.count : run.id};
-    uint32_t place = table_intern(&sides->trial.runs, &key, offsetof(struct trial_run, run));
-    struct trial_run *sum = &sides->trial.runs.items[place];
-    run_add(&sum->run, &run.run);
-    weight_add(&sum->total, run.total);
-    sum->samples_kernel |= run.samples_kernel;
-    sum->counts_in_a_sample = run.counts_in_a_sample;
-    sum->is_folded = run.is_folded;
-    if (place == sides->origins.count)
-        vector_push(&sides->origins, origin);
-    return profile_add_event(&sides->profile, (struct event){.repeat = place});
+        *texts[i] = intern(&sides->profile.locations.strings, profile_text(profile, *texts[i]));
+    struct gathered_run key = {side, sides->keeps_runs_apart ? sides->runs.count : run.id, run.pair},
+                        *sum = table_get(&sides->runs, &key, offsetof(struct gathered_run, run));
+    run_add(&run, &sum->run);
+    run.status = sum->run.status ? sum->run.status : run.status;
+    sum->run = run;
+    sum->doubts |= doubts;
+    return sum;
 }
 
-static struct run_origin origin_of(const struct profile *profile, const struct run *run,
-                                   const bool *events) {
-    return (struct run_origin){{doubts_of_run(profile, run, events), run->status,
-                                .lacks_usage = !(run->flags & RUN_MEASURED)},
-                               run->cpu_model,
-                               run->kernel,
-                               run->labels,
-                               run->cores};
-}
-
-static void note_work_of_threads(struct sides *sides, const struct profile *profile,
-                                 const event_id *event_of_run) {
-    event_id wall = find_wall(profile);
+static void note_work_of_threads(struct sides *sides, const struct selection *selection,
+                                 const run_id *places) {
+    const struct profile *profile = selection->profile;
     vector_each (entry, &profile->entries) {
-        if (entry->event != wall || wait_of_entry(profile, entry) != NO_WAIT)
+        if (!selection->chosen[entry->event] || wait_of_entry(profile, entry) != NO_WAIT)
             continue;
         const uint32_t *values = profile->contexts.items[entry->context].values;
-        struct thread_work key = {event_of_run[values[ATTRIBUTE_RUN]], values[ATTRIBUTE_TID]};
-        uint64_t ran = table_get(&sides->work, &key, THREAD_WORK_KEY)->ran += entry->weight.period;
-        key.tid = BUSIEST_THREAD;
-        struct thread_work *busiest = table_get(&sides->work, &key, THREAD_WORK_KEY);
-        busiest->ran = ran > busiest->ran ? ran : busiest->ran;
+        struct thread_work key = {places[values[ATTRIBUTE_RUN]], values[ATTRIBUTE_TID]};
+        uint64_t ran = table_get(&sides->work, &key, offsetof(struct thread_work, ran))->ran +=
+            entry->weight.period;
+        uint64_t *busiest = &sides->runs.items[key.run].busiest;
+        *busiest = ran > *busiest ? ran : *busiest;
     }
 }
 
+enum remoteness remoteness_of(const struct sides *sides, const struct entry *entry) {
+    const uint32_t *values = attributes_of(sides, entry);
+    enum wait_kind kind = wait_of_entry(&sides->profile, entry);
+    struct thread_work key = {values[ATTRIBUTE_RUN], values[ATTRIBUTE_TID]};
+    uint32_t place = table_find(&sides->work, &key, offsetof(struct thread_work, ran));
+    double ran = place == NOT_FOUND ? 0 : (double)sides->work.items[place].ran;
+    return kind == WAIT_JOIN || kind == WAIT_CHILD ? REMOTE_JOINING
+           : values[ATTRIBUTE_IDLE]                ? REMOTE_IDLE
+           : ran < MINOR_THREAD * (double)sides->runs.items[key.run].busiest ? REMOTE_MINOR
+                                                                             : REMOTE_NOT;
+}
+
 static void copy_runs(struct sides *sides, enum side side, const struct selection *selection,
-                      const bool *chosen, struct seen_run *seen, struct notes *notes) {
+                      const bool *chosen, const struct seen_run *seen, struct notes *notes) {
     const struct profile *profile = selection->profile;
     uint64_t unit =
         selection->has_counts || is_exact(selection) ? 1 : guess_sample_weight(selection, chosen);
@@ -266,57 +257,53 @@ static void copy_runs(struct sides *sides, enum side side, const struct selectio
              "its weights look like periods, so %" PRIu64
              " counts as one sample; captures and archives have true counts",
              unit);
-    event_id *events = allocate(profile->runs.count, sizeof *events);
+    bool is_of_wall = sides->kind == EVENT_WALL;
+    run_id *places = allocate(profile->runs.count, sizeof *places);
     for (run_id id = 0; id < profile->runs.count; id++) {
-        seen[id].total.samples =
-            has_wall(sides) ? samples_in_wall(seen[id].total.period)
-                            : seen[id].total.samples / unit + (seen[id].total.samples % unit > 0);
-        const struct run *run = &profile->runs.items[id];
-        struct run_origin origin = origin_of(profile, run, selection->chosen);
+        struct weight total = seen[id].total;
+        total.samples = is_of_wall ? samples_in_wall(total.period)
+                                   : total.samples / unit + (total.samples % unit > 0);
+        struct gathered_run *run =
+            add_run(sides, side, profile, profile->runs.items[id], selection->chosen);
+        places[id] = (run_id)(run - sides->runs.items);
+        weight_add(&run->total, total);
+        run->counts_in_a_sample = unit;
+        run->covers_kernel |= seen[id].covers_kernel;
+        run->is_bare = is_bare(profile);
         for (event_id event = 0; !id && event < profile->events.count; event++)
-            origin.faults.lost += selection->chosen[event] ? profile->events.items[event].lost : 0;
-        events[id] =
-            sides_add_run(sides,
-                          (struct trial_run){side, run->id, *run, seen[id].total, unit,
-                                             seen[id].samples_kernel, is_from_folded(profile)},
-                          origin, profile);
+            run->lost += selection->chosen[event] ? profile->events.items[event].lost : 0;
     }
-    if (has_wall(sides))
-        note_work_of_threads(sides, profile, events);
+    if (is_of_wall)
+        note_work_of_threads(sides, selection, places);
     size_t first = sides->profile.entries.count;
     profile_import(&sides->profile, profile,
                    &(struct rewrite){.stable = true,
-                                     .keep_ids = has_wall(sides),
-                                     .sources = &sides->sources[side],
+                                     .keep_ids = is_of_wall,
                                      .drop_accesses = true,
-                                     .chosen = chosen,
-                                     .event_of_run = events});
-    for (size_t i = first; i < sides->profile.entries.count && has_wall(sides); i++) {
+                                     .extract = &(struct extract){chosen, side, places,
+                                                                  &sides->sources[side]}});
+    for (size_t i = first; i < sides->profile.entries.count && is_of_wall; i++) {
         struct weight *weight = &sides->profile.entries.items[i].weight;
         weight->samples = samples_in_wall(weight->period);
     }
-    for (run_id id = 0; id < profile->runs.count; id++)
-        sides->origins.items[events[id]].entries =
-            (struct number_range){first, sides->profile.entries.count};
-    sides->has_folded |= is_from_folded(profile);
+    sides->has_bare |= is_bare(profile);
     sides->has_sampled |= !is_exact(selection);
-    sides->trial.is_exact = !sides->has_sampled;
     sides->lacks_inlines |= profile->detail == DETAIL_SYMBOLS;
-    free(events);
+    free(places);
 }
 
 static bool add_runs(struct sides *sides, enum side side, const struct profile *profile,
                      const char *wanted, struct notes *notes, struct error *error) {
     struct selection selection;
     if (!profile->events.count) { /* nothing of it was recorded to its end */
-        const struct run nothing = {.flags = RUN_PARTIAL, .count = 1};
-        const struct run *run = profile->runs.count ? profile->runs.items : &nothing;
-        sides_add_run(sides, (struct trial_run){side, run->id, *run}, origin_of(profile, run, NULL),
-                      profile);
+        vector_each (run, &profile->runs)
+            add_run(sides, side, profile, *run, NULL);
+        if (!profile->runs.count)
+            add_run(sides, side, profile, (struct run){.flags = RUN_PARTIAL, .count = 1}, NULL);
         return true;
     }
-    if (!sides->trial.by_shares &&
-        (is_from_folded(profile) ? sides->event != NULL : sides->has_folded))
+    if (!sides->by_shares &&
+        (is_bare(profile) ? sides->event != NULL : sides->has_bare))
         return fail(error, "folded stacks have no unit, so only --shares can compare them with "
                            "another kind of input");
     if (!select_compared(sides, &selection, profile, wanted, notes, error))
@@ -325,7 +312,7 @@ static bool add_runs(struct sides *sides, enum side side, const struct profile *
         selection_deinit(&selection);
         return fail(error, "the weights of the inputs add up to more than 2^64");
     }
-    bool is_uniform = choose_counterparts(&selection) && !has_wall(sides), all_have_it = true;
+    bool is_uniform = choose_counterparts(&selection) && sides->kind != EVENT_WALL, all_have_it = true;
     bool *chosen = choose_entries(sides, &selection);
     struct seen_run *seen = sum_runs(profile, chosen);
     for (run_id id = 0; id < profile->runs.count; id++)
@@ -345,7 +332,7 @@ static bool add_runs_and_waits(struct sides *sides, enum side side, const struct
     if (!add_runs(sides, side, profile, wanted, notes, error))
         return false;
     sides->lacks_waits |=
-        sides->has_folded || !follows_cpu_time(sides->kind) || !profile->events.count;
+        sides->has_bare || !follows_cpu_time(sides->kind) || !profile->events.count;
     if (!sides->waits && !sides->lacks_waits) {
         sides_init(sides->waits = allocate(1, sizeof *sides->waits));
         sides->waits->is_of_waits = true;
@@ -369,7 +356,7 @@ bool sides_add(struct sides *sides, enum side side, const struct profile *profil
 }
 
 bool sides_have_event(const struct sides *sides, const char *wanted, struct error *error) {
-    return !wanted || sides->has_wanted || !sides->has_folded ||
+    return !wanted || sides->has_wanted || !sides->has_bare ||
            fail(error, "there is no event '%s'. The events are: %s", wanted,
                 sides->bare_event ? sides->bare_event : UNNAMED_EVENT);
 }

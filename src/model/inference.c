@@ -10,13 +10,13 @@ enum event_kind kind_of_event_called(const char *name, enum unit unit) {
         unsigned units;
         enum event_kind kind;
     } known[] = {{"cpu-clock|task-clock", IMPLIED | TIME, EVENT_CPU_TIME},
-                 {"cpu", TIME, EVENT_CPU_TIME},
+                 {"cpu|cpu-time", TIME, EVENT_CPU_TIME},
                  {"cycles|cpu-cycles|ref-cycles", IMPLIED | 1 << UNIT_COUNT, EVENT_CYCLES},
                  /* One with a stated unit is another tool's, whose waits are not marked. */
                  {WALL_EVENT, IMPLIED, EVENT_WALL},
                  {"offcpu-time", IMPLIED | TIME, EVENT_OFF_CPU},
-                 {"alloc[-_]space|allocation|tlab-allocation", BYTES, EVENT_ALLOCATED},
-                 {"inuse_space|heap-space", BYTES, EVENT_HELD},
+                 {"alloc[-_]space*|allocation|tlab-allocation", BYTES, EVENT_ALLOCATED},
+                 {"inuse_space*|heap-space", BYTES, EVENT_HELD},
                  {"page-faults|faults|minor-faults|instructions|branches|branch-instructions|"
                   "syscalls:*|raw_syscalls:*|probe_*:*",
                   IMPLIED | 1 << UNIT_COUNT, EVENT_WORK}};

@@ -8,6 +8,7 @@
 
 enum role {
     ROLE_USER,
+    ROLE_UNSURE, /* named as the C library's are, in a program that may have that inside it */
     ROLE_STANDARD,     /* a standard library's, inlined or not */
     ROLE_SYSTEM,       /* the kernel's, a system library's, or the linker's */
     ROLE_RUNTIME,      /* an interpreter's binary, or a stub that a runtime generated */
@@ -34,6 +35,7 @@ void roles_deinit(struct roles *roles);
 enum role role_of_object(struct roles *roles, object_id object);
 /* `frame` is 0 for code without a name. */
 enum role role_of_frame(struct roles *roles, object_id object, frame_id frame);
+bool is_standard_file(const char *file);
 /* Of a frame that stands for no code, such as a wait or "[cut]"; for any other, ROLE_USER. */
 enum role role_of_mark(const char *name);
 

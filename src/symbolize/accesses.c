@@ -1,5 +1,6 @@
 #include "symbolize/accesses.h"
 
+#include "model/roles.h"
 #include <stdio.h>
 
 static uint16_t node_of(struct accesses *accesses, int32_t cpu) {
@@ -30,7 +31,7 @@ static struct source_frame source_of(struct registry *registry,
                              memory->sample->time, DETAIL_LINES, frames);
     /* The line of an atomic operation's header would say nothing of the program. */
     while (frames->count > 1 && vector_last(frames).file &&
-           strstr(vector_last(frames).file, "/include/c++/"))
+           is_standard_file(vector_last(frames).file))
         frames->count--;
     return frames->count ? vector_last(frames) : (struct source_frame){0};
 }

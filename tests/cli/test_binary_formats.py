@@ -18,7 +18,7 @@ class Pprof(Case):
     def test_units_and_true_counts(self):
         self.write("in", pprof("energy/joules " + CPU, [("main", [9, 3, 3000])]))
         self.assertEqual(self.folded("in", "--weight=samples"), {"main": 3})
-        self.assertRegex(self.profconv("in", "--format=xml").stdout, r'name="cpu" unit="nanoseconds"[^>]*>\s*<event id="2" name="energy-joules"')
+        self.assertRegex(self.profconv("in", "--format=xml").stdout, r'name="cpu" kind="cpu-time" unit="nanoseconds"[^>]*>\s*<event id="2" name="energy-joules"')
 
     def test_any_encoding_of_numbers_and_ids(self):
         samples = [("main;a>b;c", [1, 1 << 40]), ("main;?", [1, 5]), ("", [1, 2])]

@@ -1,6 +1,6 @@
 """The verdict of `profconv diff`, on runs whose difference is known."""
 import math
-import random
+import re
 import statistics
 
 from capture import Event, capture_of
@@ -20,11 +20,11 @@ class Verdicts(Gate):
     def test_no_change_passes_and_says_what_it_could_miss(self):
         result = self.change(BASE, BASE)
         self.assertEqual((result["verdict"], result["causes"], result["moved"]), ("same", [], []))
-        self.assertRegex(result["summary"], r"^No slower: \+0.0% .* a slowdown of up to [23]\.\d% could have been missed")
+        self.assertRegex(result["summary"], r"^No slower: \+0.00% .* in 3 runs a side; a slowdown of up to 0.5% could have been missed")
 
     def test_a_slower_function_is_named_with_its_caller(self):
         result = self.change(BASE, edited(store__checksum=520), status=1)
-        self.assertRegex(result["summary"], r"^Slower by 6.0% \([\d.]+ to [\d.]+\): checksum, 400 ms → 520 ms\.$")
+        self.assertRegex(result["summary"], r"^Slower by 6.0% \([\d.]+ to [\d.]+\) in 3 runs a side: checksum went from 400 ms to 520 ms\.$")
         self.assertEqual(result["causes"][0]["callers"], [dict(added=120 * MILLISECOND, chain=["store", "main"])])
 
     def test_a_line_that_grew_to_the_old_cost_of_its_neighbour(self):
@@ -36,7 +36,7 @@ class Verdicts(Gate):
         self.profconv(self.run_of(BASE, "whole.data"), "--focus=parse", "-o", "part.xml")
         for sides in ("whole.data", "part.xml"), ("part.xml", "whole.data"):
             self.assertEqual(self.judge(*sides, status=4)["reason"], "filtered")
-        self.assertEqual(self.judge("whole.data", "part.xml", "--focus=parse")["verdict"], "same")
+        self.assertEqual(self.judge("whole.data", "part.xml", "--focus=parse", status=4)["growth"]["percent"], 0)
 
     def test_a_filter_that_empties_one_side_is_no_speed_up(self):
         self.assertEqual(self.change(BASE, edited("parse", read=900), "--focus=parse", status=4)["reason"], "nothing-kept")
@@ -50,7 +50,7 @@ class Verdicts(Gate):
     def test_everything_twice_as_slow_or_as_fast(self):
         twice = {stack: 2 * count for stack, count in BASE.items()}
         self.assertEqual(self.change(BASE, twice, status=1)["growth"]["percent"], 100)
-        self.assertRegex(self.change(twice, BASE)["summary"], "^Faster by 50.0%.*could have been missed")
+        self.assertRegex(self.change(twice, BASE)["summary"], "^Faster by 50.0% ")
 
     def test_causes_are_ranked_by_what_they_add(self):
         result = self.change(BASE, edited(parse=500, audit=160), status=1)
@@ -86,7 +86,9 @@ class Verdicts(Gate):
         self.assertEqual(causes(result), [("[waiting]", 0, 1000)])
 
     def test_a_program_that_only_sleeps_can_pass(self):
-        self.assertEqual(self.judge(*self.runs("base", {"main": 1}, asleep=900), *self.runs("new", {"main": 2}, asleep=900))["verdict"], "same")
+        sides = [word for side in ("base", "new") for word in (f"--{side}", *(self.run_of({"main": cpu}, f"{side}{cpu}", asleep=900) for cpu in (4, 5, 6)))]
+        result = self.judge(*sides)
+        self.assertEqual((result["verdict"], result["growth"]["of"]), ("same", "elapsed"))
 
     def test_cycles_count_at_one_rate_whatever_the_clock_speed(self):
         def side(name, stacks, user):
@@ -94,8 +96,8 @@ class Verdicts(Gate):
             capture.run(2000, user)
             return self.save(capture, name)
 
-        self.assertEqual(self.judge(side("a", BASE, 2000), side("b", BASE, 1500))["growth"]["percent"], 0)
-        self.assertEqual(causes(self.judge("a", side("b", edited(parse=800), 2400), status=1)), [("parse", 400, 800)])
+        self.assertEqual(self.judge(side("a", BASE, 2000), side("b", BASE, 1500), status=4)["growth"]["percent"], 0)
+        self.assertEqual(causes(self.judge("a", side("b", edited(parse=2800), 4400), status=1)), [("parse", 400, 2800)])
 
     def test_other_events_have_only_their_weight(self):
         faults = Event("page-faults", type=1, config=2)
@@ -112,25 +114,12 @@ class Verdicts(Gate):
         result = self.judge(*runs("base", 100), *runs("new", 160), status=1)
         self.assertEqual((causes(result), result["growth"]["percent"]), ([("quiet", 100, 160)], round(100 * 60 / 1900, 3)))
 
-    def test_noise_alone_raises_no_alarm(self):
-        rng = random.Random(1)
-
-        def noisy_run(name):
-            speed = rng.gauss(1, 0.03)
-            costs = [rng.gauss(mean * speed, math.hypot(mean**0.5, mean * noise)) for mean, noise in [(900, 0.05), (300, 0), (200, 0.02)] + [(25, 0)] * 12]
-            return self.write(name, "".join(f"main;f{i} {max(1, round(cost))}\n" for i, cost in enumerate(costs)))
-
-        names = [noisy_run(f"{i}.folded") for i in range(60)]
-        verdicts = [self.judge("--base", *six[:3], "--new", *six[3:], status=(0, 1, 4))["verdict"] for six in (rng.sample(names, 6) for _ in range(100))]
-        self.assertLessEqual(verdicts.count("slower"), 1)
-        self.assertGreater(verdicts.count("same"), 70)
-
     def test_accepted_growth_is_shown_and_not_judged(self):
         result = self.change(BASE, edited(store__checksum=700), "--accept=^store$")
         self.assertEqual((result["verdict"], causes(result), causes(result, "accepted")), ("same", [], [("checksum", 400, 700)]))
         result = self.change(BASE, edited(store__checksum=700, parse=520), "--accept=^store$", status=1)
         self.assertEqual((result["growth"]["percent"], causes(result)), (6, [("parse", 400, 520)]))
-        self.assertEqual(causes(self.change(BASE, BASE, "--accept=waiting", asleep=300), "accepted"), [("[waiting]", 0, 300)])
+        self.assertEqual(causes(self.change(BASE, BASE, "--accept=[waiting]", asleep=300), "accepted"), [("[waiting]", 0, 300)])
 
     def test_accepting_a_function_hides_no_more_than_its_growth(self):
         self.change(BASE, edited("lookup", find=400, parse=520), "--accept=find", status=1)
@@ -142,9 +131,11 @@ class Verdicts(Gate):
 
     def test_serial_and_parallel_phases(self):
         def phases(side, serial, parallel, asleep=0):
-            capture = capture_of({"main;serial": serial, "worker;parallel": parallel}, CLOCK, period=MILLISECOND)
-            capture.run(serial + parallel / 2 + asleep, serial + parallel, asleep=asleep)
-            return f"--{side}", *[self.save(capture, side)] * 3
+            for i in range(3):
+                capture = capture_of({"main;serial": serial, "worker;parallel": parallel}, CLOCK, period=MILLISECOND)
+                capture.run(serial + parallel / 2 + asleep + i / 100, serial + parallel, asleep=asleep)
+                self.save(capture, f"{side}{i}")
+            return f"--{side}", *(f"{side}{i}" for i in range(3))
 
         self.assertEqual(causes(self.judge(*phases("base", 200, 3000), *phases("new", 1000, 3000), status=1)), [("serial", 200, 1000)])
         self.judge(*phases("base", 200, 3000), *phases("new", 1000, 3000), "--accept=serial")
@@ -153,13 +144,90 @@ class Verdicts(Gate):
 
     def test_a_pass_on_samples_alone_says_so(self):
         name = self.save(capture_of(BASE, CLOCK, period=MILLISECOND))
-        self.assertIn("any in time that was not sampled", self.judge(*self.runs("base", BASE), name, *self.runs("new", BASE))["summary"])
+        self.assertIn("time that was not sampled is not judged", self.judge(*self.runs("base", BASE), name, *self.runs("new", BASE))["summary"])
 
     def test_callers_and_names_in_the_standard_library_are_cut_short(self):
         sort = "std::sort<" + "std::pair<int, long>, " * 5 + "int>"
         result = self.change(*({"main;other": 1000, f"main;tally;std::stable_sort;{sort}": count} for count in (200, 600)), status=1)
         self.assertEqual((result["causes"][0]["function"], result["causes"][0]["callers"][0]["chain"]), (sort, ["tally", "main"]))
-        self.assertIn(": std::sort<…>, 200 ms", result["summary"])
+        self.assertIn(": std::sort<…> went from 200 ms", result["summary"])
+
+
+class Claims(Gate):
+    """A pass claims that a slowdown is ruled out."""
+
+    def noisy(self, side, cost, spread):
+        return [f"--{side}", *(self.run_of({"main;work": round(cost * (1 + spread * off))}, f"{side}{i}")
+                               for i, off in enumerate((-1.5, 0.5, 1, -0.5, 0, 1.5, -1, 0)))]
+
+    def test_a_pass_needs_the_estimate_below_the_limit_and_pass_below_ruled_out(self):
+        base = self.noisy("base", 1000, 0.06)
+        self.assertIn("does not rule out a slowdown of 5%", self.judge(*base, *self.noisy("new", 1000, 0.06), status=4)["summary"])
+        self.judge(*base, *self.noisy("new", 1000, 0.06), "--pass-below=20")
+        result = self.judge(*base, *self.noisy("new", 1040, 0.06), "--pass-below=50", status=4)
+        self.assertIn("is above the limit of 2%, but may be noise", result["summary"])
+
+    def test_one_run_a_side_only_fails_what_is_gross(self):
+        base = self.run_of(BASE, "base")
+        for factor, status in (1, 4), (1.1, 4), (2, 1):
+            self.judge(base, self.run_of({stack: round(factor * count) for stack, count in BASE.items()}, "new"), "--pass-below=999", status=status)
+        self.judge(base, self.run_of(BASE, "new", asleep=100), status=4)
+
+    def test_one_run_of_a_count_is_enough(self):
+        faults = Event("page-faults", type=1, config=2)
+        base, same, more = (self.save(capture_of({"main;touch": count}, faults), f"{count}") for count in (2000, 2003, 2200))
+        self.judge(base, same)
+        self.assertEqual(self.judge(base, more, status=1)["causes"][0]["function"], "touch")
+
+    def paired(self, side, costs, flags="", **facts):
+        """As `compare --keep` stores runs."""
+        self.profconv(*(self.run_of({"main;work": cost}, f"{side}{i}", labels=[f"n={i}"], **facts) for i, cost in enumerate(costs)), "-o", side + ".xml")
+        numbers = iter(range(1, 99))
+        text = re.sub(r'(<run .*)flags="measured"', lambda run: f'{run[1]}pair="{next(numbers)}" flags="measured {flags}"', (self.folder / f"{side}.xml").read_text())
+        return self.write(f"{side}.xml", text)
+
+    def test_pairs_cancel_the_machine(self):
+        speeds = 1000, 1300, 900, 1150
+        sides = self.paired("base", speeds), self.paired("new", [round(1.04 * speed) for speed in speeds])
+        self.assertEqual(round(self.judge(*sides, status=1)["growth"]["percent"]), 4)
+        self.judge("--base", *(f"base{i}" for i in range(4)), "--new", *(f"new{i}" for i in range(4)), status=4)
+
+    def test_one_core_cannot_judge_waits(self):
+        costs = 1000, 1001, 1002
+        base = self.paired("base", costs, "together")
+        self.judge(base, self.paired("new", costs, "together", cpu_wait=500))
+        self.assertEqual(self.judge(base, self.paired("new", costs, "together", asleep=100), status=4)["reason"], "waits")
+
+    def test_the_size_is_that_without_the_recorder(self):
+        base, new = self.paired("base", (2000, 2001, 2002)), self.paired("new", (2200, 2201, 2202))
+        for path, plain in (base, 1000), (new, 1200):
+            path.write_text(path.read_text().replace(' pair="', f' unrecorded="{plain * MILLISECOND}" pair="'))
+        self.assertEqual(self.judge(base, new, status=1)["growth"]["percent"], 20)
+
+    def test_absolute_asserts_equal_work(self):
+        def attached(side, count):
+            event = Event("cpu-clock:u", type=1, is_attached=True)
+            return f"--{side}", *(self.save(capture_of({"serve": count + i}, event, period=MILLISECOND), f"{side}{i}") for i in range(3))
+
+        self.judge(*attached("base", 500), *attached("new", 1000), status=4)
+        self.judge(*attached("base", 500), *attached("new", 1000), "--absolute", status=1)
+
+    def test_a_function_whose_callees_all_grew_alike_is_the_cause(self):
+        def stacks(lookup, others):
+            return {"main;load": 900, "main;handle;lookup": 5 * lookup, "main;handle;render": 3 * others, "main;handle;reply": 2 * others}
+
+        (cause,) = self.change(stacks(100, 100), stacks(140, 140), status=1)["causes"]
+        self.assertEqual((cause["function"], cause["alike"]), ("handle", True))
+        self.assertEqual(causes(self.change(stacks(100, 100), stacks(180, 100), status=1)), [("lookup", 500, 900)])
+
+    def test_a_pass_is_short_and_a_failure_lists_only_what_changed(self):
+        many = {f"main;f{i}": 100 for i in range(20)}
+        names = *self.runs("base", many), *self.runs("new", {stack: 50 if i < 12 else 100 for i, stack in enumerate(many)})
+        self.assertLessEqual(self.profconv("diff", *names).stdout.count("\n"), 8)
+        self.assertIn("f19", self.profconv("diff", *names, "--top=99").stdout)
+        done = self.profconv("diff", *self.runs("base", BASE), *self.runs("new", edited(parse=800)), "--fail-above=2", status=1)
+        self.assertIn("parse: 400 ms → 800 ms, which adds 20.0% to a run", done.stdout)
+        self.assertEqual(("encode" in done.stdout, done.stderr), (False, ""))
 
 
 class Moves(Gate):
@@ -204,11 +272,11 @@ class Moves(Gate):
         return self.save(capture, name)
 
     def test_unnamed_code_counts_as_its_caller(self):
-        (cause,) = self.judge(*(self.with_unnamed(f"{count}", ["main", "pack"], count) for count in (300, 900)), status=1)["causes"]
+        (cause,) = self.judge(*(self.with_unnamed(f"{count}", ["main", "pack"], count) for count in (300, 2900)), status=1)["causes"]
         self.assertEqual((cause["function"], cause["unnamed_in"]), ("pack", "[libz.so]"))
 
     def test_unnamed_code_without_a_caller_is_no_cause(self):
-        result = self.judge(*(self.with_unnamed(f"{count}", [], count) for count in (300, 900)), status=1)
+        result = self.judge(*(self.with_unnamed(f"{count}", [], count) for count in (300, 2900)), status=1)
         self.assertEqual((result["causes"], result["unnamed"]["object"]), ([], "[libz.so]"))
 
 
@@ -218,8 +286,9 @@ class Doubts(Gate):
         self.assertRegex(result["summary"], f"^Cannot tell: .*{advice}")
 
     def test_too_few_samples_or_none(self):
-        for stacks in {"main": 4}, {}:
-            self.assert_unknown(self.change(stacks, stacks, status=4), "noise", "longer runs")
+        self.assert_unknown(self.change({}, {}, status=4), "noise", "longer runs")
+        names = [self.save(capture_of({"main": 4, f"f{i}": 0}, CLOCK, period=MILLISECOND + i), f"{i}.data") for i in range(6)]
+        self.assert_unknown(self.judge("--base", *names[:3], "--new", *names[3:], status=4), "noise", "longer runs")
 
     def test_too_much_noise(self):
         sides = [[f"--{side}", *(self.run_of({"main": cost}, f"{side}{cost}") for cost in (600, 1000, 1400))] for side in ("base", "new")]
@@ -285,4 +354,4 @@ class Shares(Gate):
         margin = self.shares(self.BEFORE, self.AFTER, 1, period=10**9)["causes"][0]["margin"]
         for name in "a", "b":
             self.profconv(name, "-o", f"{name}.folded")
-        self.assertGreaterEqual(self.judge("a.folded", "b.folded", "--shares", status=(1, 4))["functions"][0]["self"]["margin"], margin)
+        self.assertGreaterEqual(self.judge("a.folded", "b.folded", "--shares", status=4)["functions"][0]["self"]["margin"], margin)

@@ -23,7 +23,7 @@ class Imported(Gate):
 
     def test_exact_counts_have_no_noise(self):
         base, new = self.counted("base", 1000), self.counted("new", 1010)
-        self.assertRegex(self.profconv("diff", base, new, "--fail-above=0.1", status=1).stdout, r"^Slower by 0.50% \(0.50 to 0.50\): parse")
+        self.assertRegex(self.profconv("diff", base, new, "--fail-above=0.1", status=1).stdout, r"^Slower by 0.50% \(0.50 to 0.50\) in 1 run a side: parse")
         self.profconv("diff", base, new, "--fail-above=0.6")
         self.assertIn("parse", self.profconv("diff", base, new, "--shares", "--fail-above=0.1", status=1).stdout.splitlines()[0])
         for options in [], ["--shares"]:
@@ -31,7 +31,7 @@ class Imported(Gate):
 
     def test_bytes_show_as_bytes(self):
         names = [self.profile(f"{count}", "space/bytes", {"main;grow": count * 10**6, "main;keep": 501 * 10**6}) for count in (500, 900)]
-        self.assertIn("grow, 500 MB → 900 MB", self.profconv("diff", *names).stdout)
+        self.assertIn("grow went from 500 MB to 900 MB", self.profconv("diff", *names).stdout)
         self.assertEqual(self.judge(*names, status=1)["unit"], "bytes")
 
     def test_scaled_samples_are_not_taken_for_counts(self):
@@ -41,11 +41,11 @@ class Imported(Gate):
                 for name in "base", "new":
                     samples = [(f"main;f{generator.randrange(12)}", [period + generator.randrange(999)]) for _ in range(generator.randrange(54, 67))]
                     self.write(name, pprof(kind, samples))
-                self.assertNotIn("Slower", self.profconv("diff", "base", "new", status=(0, 4)).stdout, (kind, seed))
+                self.assertNotIn("Slower", self.profconv("diff", "base", "new").stdout, (kind, seed))
 
     def test_another_profilers_wall_keeps_its_counts(self):
         self.write("in", pprof("samples/count wall/nanoseconds", [("main", [700, 7 * 10**9])]))
-        self.assertEqual(self.judge("in", "in")["base"]["samples"], 700)
+        self.assertEqual(self.judge("in", "in", status=4)["base"]["samples"], 700)
 
     def test_folded_stacks_compare_by_shares(self):
         stacks = {"main;parse>scan": 4000, "main;encode": 4000, "main;store;?": 2000}

@@ -48,7 +48,7 @@ class Outputs(Gate):
 
     def test_markdown_golden(self):
         text = self.diff(SLOWER, "--format=markdown", status=1).stdout
-        self.assertIn("1. `hash`: 400 ms → 600 ms (+10.0%)\n   - +200 ms from `save` ← `main`\n", text)
+        self.assertIn("1. `hash`: 400 ms → 600 ms, which adds 10.0% to a run\n   - +200 ms from `save` ← `main`\n", text)
         self.assert_golden("diff.md", text)
 
     def test_markdown_fits_a_comment(self):
@@ -82,7 +82,7 @@ class ArchivedRuns(Gate):
             return self.write("old.xml", re.sub(r'(?s)<runs>.*</runs>| run="1"', "", text))
 
         capture = capture_of(BASE)
-        self.assertEqual(self.judge(as_version_1(capture), "perf.data")["verdict"], "same")
+        self.assertEqual(self.judge(as_version_1(capture), "perf.data", status=4)["reason"], "noise")
         capture.fork(200)
         capture.sample("main;sort", pid=200)
         self.assertEqual(self.judge(as_version_1(capture), "perf.data", status=4)["reason"], "uncounted-runs")
@@ -111,4 +111,5 @@ class ArchivedRuns(Gate):
         slower = self.runs("new", {"main;work": 130})
         apart, pooled = (self.judge("--base", *base, *slower, status=1)["growth"] for base in (names, [self.write("all.xml", whole)]))
         self.assertEqual(pooled["percent"], apart["percent"])
-        self.assertAlmostEqual(pooled["low"], apart["low"], delta=2)
+        # The spread of 32 pools is known to about an eighth.
+        self.assertAlmostEqual((pooled["percent"] - pooled["low"]) / (apart["percent"] - apart["low"]), 1, delta=0.25)

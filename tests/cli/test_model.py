@@ -48,12 +48,13 @@ class Roles(Gate):
         bare = self.write("bare.folded", "main;alloc::compact;core::Engine::step;core::slice::sort::recurse 1\n")
         self.assertEqual(list(self.folded(bare, "--own-code")), ["main;alloc::compact;core::Engine::step"])
 
-    def test_a_program_beside_libc_has_none_of_its_functions(self):
-        capture = capture_of({"main;start_thread;do_write": 1}, CLOCK)
-        self.assertEqual(list(self.folded(self.save(capture), "--own-code")), ["app;main;do_write"])
+    def test_names_like_the_c_librarys_are_the_users_own_in_a_program(self):
+        own = "main;start_thread;__clone_tree;pthread_pool_run;send;do_write"
+        capture = capture_of({own: 1}, CLOCK)
+        self.assertEqual(list(self.folded(self.save(capture), "--own-code")), [f"app;{own}"])
         capture.load("/usr/lib/libc.so.6", ["usleep"])
-        capture.sample("main;start_thread;do_write;usleep", 1)
-        self.assertEqual(list(self.folded(self.save(capture), "--own-code")), ["app;main;start_thread;do_write"])
+        capture.sample(f"{own};usleep", 1)
+        self.assertEqual(list(self.folded(self.save(capture), "--own-code")), [f"app;{own}"])
 
     def test_only_its_own_name_accepts_system_time(self):
         result = self.change(WORK, WORK, "--accept=kernel", system=300, status=1)
@@ -83,6 +84,7 @@ class Doubts(Gate):
         self.assertIn("100.00% of the samples (25) have no function name", self.summary(self.save(capture), "-e", "page-faults"))
         self.assertIn("no names are missing", self.summary())
         self.assertIn("100.00% of the samples (25)", self.profconv("--format=folded", "-e", "page-faults").stderr)
+        self.assertIn("100.00% of the samples (25)", self.profconv("--format=html", "-e", "page-faults").stdout)
 
     def test_multiplexed_counts_are_not_judged(self):
         multiplexed = 1 | 64

@@ -29,7 +29,7 @@ class Text(Case):
         for name in "stdio", "folded", "xml", "svg", "html", "script":
             yield self.profconv("--format", name).stdout
         for name in "stdio", "markdown", "json", "junit", "folded", "svg", "html":
-            yield self.profconv("diff", "base.data", "perf.data", "--format", name).stdout
+            yield self.profconv("diff", "base.data", "perf.data", "--top=99", "--format", name).stdout
 
     def test_nothing_acts_on_a_terminal(self):
         for text in self.outputs():
@@ -48,7 +48,7 @@ class Text(Case):
         self.assertEqual(self.folded("out.folded"), stacks)
 
     def test_xml_formats_are_well_formed(self):
-        for words in ["--format=xml"], ["--format=svg"], ["diff", "base.data", "perf.data", "--format=junit"]:
+        for words in ["--format=xml"], ["--format=svg"], ["diff", "base.data", "perf.data", "--top=99", "--format=junit"]:
             root = ElementTree.fromstring(self.profconv(*words).stdout)
             texts = [text or "" for element in root.iter() for text in [element.text, *element.attrib.values()]]
             self.assertTrue(any(SYMBOLS[0] in text for text in texts), words)

@@ -151,10 +151,10 @@ class StrippedSides(Gate):
 
     def test_a_small_function_that_grew_is_seen_with_or_without_names(self):
         for is_stripped in False, True:
-            for count in 28, 29:  # with the base's, on each side of the least samples of a part
-                result = self.judge(self.run_of_program("old", 794, 3, is_stripped),
-                                    self.run_of_program("new", 818, count, is_stripped), status=1)
-                self.assertAlmostEqual(result["growth"]["percent"], 100 * (count - 3) / 797, 1)
+            base = [self.run_of_program(f"old{own}", own, 3, is_stripped) for own in (770, 794, 818)]
+            new = [self.run_of_program(f"new{own}", own, 43, is_stripped) for own in (771, 794, 817)]
+            result = self.judge("--base", *base, "--new", *new, status=1)
+            self.assertAlmostEqual(result["growth"]["percent"], 100 * 40 / 797, 1)
 
 
 class CutStacks(Case):

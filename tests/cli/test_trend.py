@@ -13,9 +13,9 @@ def scaled(stacks, factor):
 
 class Changes(History):
     def test_steps_are_placed_and_named_under_a_drift(self):
-        self.history(120, lambda n: scaled(costs(encode=112 if n >= 30 else 100, parse=100 if n >= 70 else 120), 1 + 0.08 * n / 119))
+        self.history(120, lambda n: scaled(costs(encode=112 if n >= 30 else 100, parse=100 if n >= 70 else 120), 1 + 0.08 * n / 119), noise=0.003)
         drift, *steps = self.trend()["changes"]
-        self.assertEqual([(step["kind"], step["run"], step["cause"], round(step["percent"])) for step in steps], [("step", "30.data", "encode", 3), ("step", "70.data", "parse", -5)])
+        self.assertEqual([(step["kind"], step["run"], step["cause"], round(step["percent"])) for step in steps], [("step", "30.data", "encode", 4), ("step", "70.data", "parse", -4)])
         self.assertEqual((drift["kind"], drift["point"], drift["last_point"], "cause" in drift), ("drift", 0, 119, False))
         self.assertAlmostEqual(drift["percent"], 8, delta=1.5)
 
@@ -28,10 +28,19 @@ class Changes(History):
             self.history(60, lambda n: scaled(USUAL, 1.4 if n in (9, 10, 59) else 1), seed=seed)
             self.assertEqual(self.changes(), [], seed)
 
-    def test_a_regression_and_its_fix_are_two_steps_unless_it_was_slight(self):
-        for cost, expected in (112, [("step", 20, "encode", 3), ("step", 40, "encode", -3)]), (104, []):
-            self.history(60, lambda n: costs(encode=cost if 20 <= n < 40 else 100))
-            self.assertEqual(self.changes(), expected)
+    def test_a_regression_and_its_fix_are_two_steps(self):
+        self.history(60, lambda n: costs(encode=112 if 20 <= n < 29 else 100), noise=0.003)
+        self.assertEqual(self.changes(), [("step", 20, "encode", 3), ("step", 29, "encode", -3)])
+
+    def test_a_step_has_the_size_that_diff_gives(self):
+        self.history(60, lambda n: costs(parse=168 if n >= 36 else 120))
+        (step,) = self.trend()["changes"]
+        across = json.loads(self.profconv("diff", "--base", *(f"runs/{n}.data" for n in range(16, 36)), "--new", *(f"runs/{n}.data" for n in range(36, 56)), "--format=json").stdout)
+        self.assertEqual((step["percent"], step["diff"]["growth"]), (across["growth"]["percent"], across["growth"]))
+
+    def test_a_step_after_failed_builds_names_the_last_good_one(self):
+        self.history(30, lambda n: costs(encode=150 if n >= 15 else 100), lambda n: dict(status=int(15 <= n < 18)))
+        self.assertRegex(self.trend()["changes"][0]["summary"], r"^At 18.data .* left out since 14.data")
 
     def test_growth_that_is_spread_over_callees_names_their_caller(self):
         self.history(40, lambda n: {**USUAL, **{f"main;render;part{i}": 12 if n >= 25 else 10 for i in range(8)}})
@@ -64,7 +73,7 @@ class Changes(History):
             self.assertIn("No slower", self.profconv("trend", "cut.data", "runs", option, "--fail-above=5").stdout)
 
     def test_a_rename_is_no_change_and_a_new_function_or_a_sleep_is(self):
-        self.history(60, lambda n: costs(**(dict(parse=0, read=120) if n >= 15 else {}), audit=20 * (n >= 30)), lambda n: dict(asleep=84 * (n >= 45)))
+        self.history(60, lambda n: costs(**(dict(parse=0, read=120) if n >= 15 else {}), audit=20 * (n >= 30)), lambda n: dict(asleep=84 * (n >= 45)), noise=0.003)
         self.assertEqual(self.changes(), [("step", 30, "audit", 5), ("step", 45, "[waiting]", 20)])
 
     def test_a_dearer_replacement_counts_by_the_difference(self):
@@ -157,9 +166,17 @@ class Gating(History):
         self.assertEqual(self.trend("runs", "--fail-above=5", "--newest=10", status=1)["gate"]["new"]["runs"], 10)
         self.trend("runs", "--fail-above=5", "--newest=10", "--accept=encode")
 
+    def test_only_a_functions_drift_fails(self):
+        self.history(80, lambda n: costs(encode=100 + 32 * n / 79), noise=0.003)
+        self.assertRegex(self.trend("runs", "--fail-above=5", status=1)["summary"], r"^79.data: Slower by a drift of [78]\.\d% since 0.data, in encode")
+        self.trend("runs", "--fail-above=12")
+        self.trend("runs", "--fail-above=5", "--accept=encode")
+        self.history(80, lambda n: scaled(USUAL, 1 + 0.08 * n / 79), noise=0.003)
+        self.assertEqual([change["kind"] for change in self.trend("runs", "--fail-above=5")["changes"]], ["drift"])
+
     def test_builds_that_were_mended_do_not_blind_it(self):
-        for strays, cost in ([12], 200), ([11, 12, 13], 20):
-            self.history(20, lambda n: costs(parse=cost if n in strays else 180 if n == 19 else 120), noise=0.005)
+        for mended, cost in ([12], 200), ([11, 12, 13], 20):
+            self.history(20, lambda n: costs(parse=cost if n in mended else 180 if n == 19 else 120), noise=0.005)
             self.assertRegex(self.trend("runs", "--fail-above=3", status=1)["summary"], "^19.data: Slower by .*: parse")
             self.trend(*(f"runs/{n}.data" for n in range(17)), "--fail-above=3")
 
@@ -186,7 +203,7 @@ class Where(History):
         self.assertIn("labels such as host=a", self.profconv("fleet.xml", "--where=host=z").stderr)
         self.assertIn("a side has no run", self.refusal("diff", "fleet.xml", "runs/0.data", "--where=host=b"))
         for name in re.findall(r"^  (\w+) +\.", self.profconv("--help").stdout, re.M):
-            self.profconv("fleet.xml", "--where=host=z", "--format", name, status=(0, 2), binary=True)
+            self.profconv("fleet.xml", "--where=host=z", "--format", name, status=2 * (name in ("script", "c2c", "perf")), binary=True)
 
     def test_labels_of_samples(self):
         self.write("a.pb", pprof("cpu/nanoseconds", [("main;a", [30], dict(route="/a")), ("main;b", [70], dict(route="/b"))]))

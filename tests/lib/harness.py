@@ -125,14 +125,14 @@ class Case(unittest.TestCase):
                      *(["--call-graph", stacks] if stacks else []), *words)
 
     def command(self, *words, status=0, stdin=b"", env=None, binary=False, own_home=True, **options):
-        """Run a command and check its status (a number, or a collection of them); None leaves that to the caller."""
+        """Run a command and check its status; None leaves that to the caller."""
         home = dict(HOME=str(self.folder), XDG_CACHE_HOME=str(self.folder)) if own_home else {}
         done = subprocess.run([str(word) for word in words], input=stdin, capture_output=True,
                               cwd=self.folder, timeout=300,
                               env={**os.environ, **home, **(env or {})}, **options)
         done.stderr = done.stderr.decode(errors="replace")
         if status is not None:
-            self.assertIn(done.returncode, [status] if isinstance(status, int) else status,
+            self.assertEqual(done.returncode, status,
                           f"{shlex.join(done.args)}\n{done.stderr}")
         if not binary:
             done.stdout = done.stdout.decode()

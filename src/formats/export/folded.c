@@ -116,28 +116,26 @@ static bool write_folded(const struct profile *profile, const struct format_job 
 
 /* Two weights, the base's and the new, for differential flame graphs. */
 static void write_diff_folded(const struct diff_job *job) {
-    const struct trial *trial = job->comparison->trial;
+    const struct trial *trial = &job->comparison->trial;
     struct naming_options options = job->comparison->options.naming;
-    struct ledger ledger;
+    struct cost_tree tree;
     options.no_semicolons = true;
-    ledger_init(&ledger, job->comparison->ledger.sides, options);
-    size_t nodes = ledger.tree.count;
+    cost_tree_init(&tree, trial->sides, options);
+    size_t nodes = tree.tree.count;
     uint64_t *weights = allocate(nodes, SIDES * sizeof *weights);
-    vector_each (posting, &ledger.postings) {
-        struct weight weight = posted_weight(&ledger, posting);
-        weights[(size_t)posting->node * SIDES + trial->runs.items[posting->run].side] +=
-            job->weigh_by_samples ? weight.samples : weight.period;
-    }
+    vector_each (cost, &tree.costs)
+        weights[(size_t)cost->node * SIDES + trial->sides->runs.items[cost->run].side] +=
+            job->weigh_by_samples ? cost->weight.samples : cost->weight.period;
     /* The side with fewer runs is scaled up, so that no stack rounds to nothing. */
-    const double *runs = trial->count;
+    const double runs[] = {(double)trial->sums[SIDE_BASE].run.count, (double)trial->sums[SIDE_NEW].run.count};
     enum side fewer = runs[SIDE_BASE] < runs[SIDE_NEW] ? SIDE_BASE : SIDE_NEW;
     for (size_t node = 0; runs[SIDE_BASE] != runs[SIDE_NEW] && node < nodes; node++) {
         uint64_t *weight = &weights[node * SIDES + fewer];
         *weight = (uint64_t)fmin(round((double)*weight * runs[!fewer] / runs[fewer]), 1e19);
     }
-    write_folded_tree(&ledger.tree, &ledger.naming, weights, SIDES, job->output);
+    write_folded_tree(&tree.tree, &tree.naming, weights, SIDES, job->output);
     free(weights);
-    ledger_deinit(&ledger);
+    cost_tree_deinit(&tree);
 }
 
 const struct format folded_format = {"folded",

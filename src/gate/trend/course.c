@@ -2,343 +2,322 @@
 
 #include <math.h>
 
-#include "base/sort.h"
+#include "base/parallel.h"
+#include "base/ranges.h"
 
-/* Steps are sought between windows of 4, 8, 16 and 32 values. */
-enum { NARROWEST = 4, SCALES = 4, PASSES = 3, MOST_BLOCKS = 40, LEAST_BLOCKS = 8 };
-/* Of the square of a normal value: its median, its 80th percentile, and its mean without the top
- * tenth. */
-#define MEDIAN_SQUARE 0.455
-#define HIGH_SQUARE 1.642
-#define TRIMMED_SQUARE 0.623
-#define OUTLIER 3.0
-
-struct sums {
-    double values, squares, moments; /* the last: each value times its place */
+/* A function's share of each run. Its square root varies alike, however small it is. */
+struct part {
+    struct series series;
+    struct ramp ramp;
+    step_list steps;
 };
 
-struct fitting {
-    struct course *course;
-    const struct course_options *options;
-    size_t count;
-    double *values, *scratch;
-    struct sums *before;      /* by value, and one more */
-    double variances[SCALES]; /* of one value, as means over so many behave */
-    double slope, spread;     /* within levels; the second as in a window */
+struct search {
+    const struct course_input *input;
+    struct course course;
+    struct part *parts;
+    size_t part_count, machine_count;
+    bool *is_new_machine; /* by point */
+    struct series total;  /* the logarithms; what the functions explain is then taken out */
 };
 
-static int compare_values(const void *a, const void *b) {
-    return COMPARE(*(const double *)a, *(const double *)b);
-}
-
-double median_of(double *values, size_t count) {
-    if (!count)
-        return 0;
-    qsort(values, count, sizeof *values, compare_values);
-    return (values[count / 2] + values[(count - 1) / 2]) / 2;
-}
-
-double drifted(struct drift drift, double at) {
-    return drift.rise
-               ? drift.rise *
-                     fmin(fmax((at - (double)drift.first) / (double)(drift.last - drift.first), 0),
-                          1)
-               : 0;
-}
-
-double noise_of(const double *values, size_t count) {
-    double *squares = allocate(count, sizeof *squares);
-    for (size_t i = 1; i < count; i++)
-        squares[i - 1] = pow(values[i] - values[i - 1], 2);
-    qsort(squares, count - 1, sizeof *squares, compare_values);
-    size_t kept = (count - 1) * 9 / 10;
-    double sum = 0;
-    for (size_t i = 0; i < kept; i++)
-        sum += squares[i];
-    free(squares);
-    return fmax(1e-6, kept ? sqrt(sum / (double)kept / TRIMMED_SQUARE / 2) : 0);
-}
-
-/* One or two stray values are drawn in to the median around them. Three make a level. */
-static void tame_outliers(struct fitting *fitting, const double *values) {
-    size_t count = fitting->count,
-           width = count < 2 * SHORTEST_LEVEL - 1 ? count : 2 * SHORTEST_LEVEL - 1;
-    double reach = OUTLIER * fitting->course->noise, near[2 * SHORTEST_LEVEL - 1];
-    for (size_t i = 0; i < count; i++) {
-        size_t first = i < width / 2                   ? 0
-                       : i - width / 2 + width > count ? count - width
-                                                       : i - width / 2;
-        memcpy(near, values + first, width * sizeof *near);
-        double middle = median_of(near, width);
-        fitting->values[i] = fmin(fmax(values[i], middle - reach), middle + reach);
+/* Gives each machine the offset that it shows against earlier machines' runs near its own. */
+static void remove_machines(const struct search *search, double *values, double *offsets) {
+    const uint32_t *machines = search->input->machines;
+    size_t count = search->input->count;
+    double *differences = allocate(count, sizeof *differences), near[2 * SETTLED + 1];
+    for (uint32_t machine = 1; machine < search->machine_count; machine++) {
+        size_t found = 0;
+        for (size_t at = 0; at < count; at++) {
+            size_t known = 0;
+            for (size_t i = at < SETTLED ? 0 : at - SETTLED;
+                 machines[at] == machine && i <= at + SETTLED && i < count; i++)
+                if (machines[i] < machine)
+                    near[known++] = values[i];
+            if (known)
+                differences[found++] = values[at] - median_of(near, known);
+        }
+        double offset = median_of(differences, found);
+        for (size_t at = 0; at < count; at++)
+            values[at] -= machines[at] == machine ? offset : 0;
+        if (offsets)
+            offsets[machine] = exp(offset);
     }
+    free(differences);
 }
 
-static void add_up(struct fitting *fitting, const double *values) {
-    for (size_t i = 0; i < fitting->count; i++) {
-        struct sums sums = fitting->before[i];
-        fitting->before[i + 1] =
-            (struct sums){sums.values + values[i], sums.squares + values[i] * values[i],
-                          sums.moments + values[i] * (double)i};
+/* It takes the values. The penalty allows for all points and series (Bonferroni). */
+static struct series series_of(const struct search *search, double *values, const bool *is_absent,
+                               double least_noise) {
+    size_t count = search->input->count;
+    double tests = (double)count * (double)(search->part_count + 2);
+    least_noise =
+        fmax(least_noise, search->input->one_sample ? LEAST_NOISE / 10 : LEAST_NOISE_OF_EXACT);
+    return (struct series){values, count, fmax(noise_of(values, is_absent, count), least_noise),
+                           2 * log(tests / FALSE_CHANGES), search->is_new_machine};
+}
+
+static void fit_part(void *context, size_t index, unsigned worker) {
+    const struct search *search = context;
+    const struct course_input *input = search->input;
+    const struct cost *totals = input->measures->cost.total,
+                      *costs = input->measures->cost.parts.items[index];
+    double *values = allocate(input->count, sizeof *values), least_noise = 0;
+    bool *is_absent = allocate(input->count, sizeof *is_absent);
+    (void)worker;
+    for (size_t at = 0; at < input->count; at++) {
+        double total = fmax(totals[at].amount, 1e-9);
+        values[at] = sqrt(costs[at].amount / total);
+        /* One that comes and goes is at least as noisy as a count of rare events. */
+        if ((is_absent[at] = !costs[at].amount))
+            least_noise = sqrt(input->one_sample / total) / 2;
     }
+    remove_machines(search, values, NULL);
+    struct part *part = &search->parts[index];
+    part->series = series_of(search, values, is_absent, least_noise);
+    replace_outliers(&part->series, NULL);
+    part->ramp = segment(&part->series, &part->steps);
+    free(is_absent);
 }
 
-struct window {
-    double count, mean;
-    double deviations;     /* the sum of their squares */
-    double moment, spread; /* a line through it has the slope of their quotient */
+static struct series series_of_totals(struct search *search) {
+    const struct course_input *input = search->input;
+    double *values = allocate(input->count, sizeof *values);
+    for (size_t at = 0; at < input->count; at++)
+        values[at] = log(fmax(input->measures->cost.total[at].amount, 1));
+    remove_machines(search, values, search->course.machine_factors);
+    struct series series = series_of(search, values, NULL, input->one_sample ? LEAST_NOISE : 0);
+    replace_outliers(&series, search->course.is_outlier);
+    return series;
+}
+
+static int compare_strengths(const void *left, const void *right, void *context) {
+    const struct step *a = left, *b = right;
+    (void)context;
+    int order = COMPARE((float)b->strength, (float)a->strength);
+    return order ? order : COMPARE(a->at, b->at);
+}
+
+/* One change shows in many series, and the strongest places it best. Releases the list. */
+static void add_breaks(struct search *search, step_list *steps) {
+    bool *is_break = search->course.is_break;
+    vector_sort(steps, compare_strengths, NULL);
+    vector_each (step, steps) {
+        size_t first = step->at < step->reach ? 0 : step->at + 1 - step->reach,
+               end = step->at + step->reach < search->input->count ? step->at + step->reach
+                                                                   : search->input->count;
+        is_break[step->at] |= !memchr(is_break + first, true, end - first);
+    }
+    vector_deinit(steps);
+}
+
+/* The square roots of a part's share before and after something, and the error of their difference.
+ */
+struct vote {
+    double before, after, error;
 };
 
-static struct window window_of(const struct fitting *fitting, size_t first, size_t end) {
-    struct sums a = fitting->before[first], b = fitting->before[end];
-    double count = (double)(end - first), sum = b.values - a.values;
-    return (struct window){count, sum / count, fmax(0, b.squares - a.squares - sum * sum / count),
-                           b.moments - a.moments - sum * (double)(first + end - 1) / 2,
-                           count * (count * count - 1) / 12};
+/* The level that has a point. */
+static struct number_range level_at(const struct search *search, size_t at) {
+    struct number_range level = {at, at};
+    while (level.first && !search->course.is_break[level.first])
+        level.first--;
+    while (level.last + 1 < search->input->count && !search->course.is_break[level.last + 1])
+        level.last++;
+    return level;
+}
+
+/* What that level says of the value there, with a ramp whose rise has this variance. */
+static struct cost value_at(const struct search *search, const struct series *series,
+                            struct ramp ramp, double of_rise, size_t at) {
+    struct number_range level = level_at(search, at);
+    double sum = 0, done = 0, count = (double)(level.last + 1 - level.first);
+    for (size_t i = level.first; i <= level.last; i++) {
+        sum += series->values[i];
+        done += ramp_done(ramp, i) - ramp_done(ramp, at);
+    }
+    return (struct cost){(sum - ramp.rise * done) / count,
+                         pow(series->noise, 2) / count + 2 * of_rise * pow(done / count, 2)};
+}
+
+static double weight_of(const struct vote *vote) {
+    return fmin(pow(fmax(0, fmin(vote->before, vote->after)), 2), HEAVIEST_VOTE);
+}
+
+static int compare_votes(const void *left, const void *right) {
+    const struct vote *a = left, *b = right;
+    return COMPARE(a->after / fmax(a->before, 1e-9), b->after / fmax(b->before, 1e-9));
 }
 
 /*
- * Machines have moods that last for many runs, so the mean of a window varies more than its values
- * let one expect. Where the series is too short to show how much, the excess grows as it did.
+ * By what factor a run's cost changed, if most functions did not. Their shares then all changed by
+ * its inverse, so the weighted median tells which they are. Sorts the votes.
  */
-static void measure_variances(struct fitting *fitting, bool has_steps_left) {
-    double last = pow(fitting->course->noise, 2), growth = 1;
-    for (size_t scale = 0, width = NARROWEST; scale < SCALES; scale++, width *= 2) {
-        size_t count = 0;
-        for (size_t at = width; fitting->count >= 10 * width && at + width <= fitting->count;
-             at += width / 4)
-            fitting->scratch[count++] = pow(window_of(fitting, at, at + width).mean -
-                                                window_of(fitting, at - width, at).mean,
-                                            2);
-        double middle = median_of(fitting->scratch, count) / MEDIAN_SQUARE,
-               variance =
-                   count
-                       ? fmax(middle,
-                              has_steps_left ? 0 : fitting->scratch[count * 4 / 5] / HIGH_SQUARE) *
-                             (double)width / 2
-                       : last * growth;
-        growth = fmin(fmax(variance / last, 1), 2);
-        fitting->variances[scale] = last = fmax(variance, last);
-    }
-}
-
-/* It has no strength unless it explains its windows better than a slope would. */
-static struct step step_between(const struct fitting *fitting, size_t first, size_t at, size_t end,
-                                double variance) {
-    struct window left = window_of(fitting, first, at), right = window_of(fitting, at, end),
-                  both = window_of(fitting, first, end);
-    double size = right.mean - left.mean,
-           explained = size * size / (1 / left.count + 1 / right.count);
-    if (fabs(size) < fitting->options->least_step ||
-        explained < both.moment * both.moment / both.spread)
-        return (struct step){0};
-    variance = fmax(variance, (left.deviations + right.deviations) / (both.count - 2));
-    return (struct step){at, size, sqrt(explained / variance)};
-}
-
-static struct step strongest_step(const struct fitting *fitting, size_t first, size_t end) {
-    struct step best = {0};
-    for (size_t at = first + SHORTEST_LEVEL; at + SHORTEST_LEVEL <= end; at++) {
-        for (size_t scale = 0, width = NARROWEST; scale < SCALES; scale++, width *= 2) {
-            struct step step =
-                step_between(fitting, at - first > width ? at - width : first, at,
-                             end - at > width ? at + width : end, fitting->variances[scale]);
-            best = step.strength > best.strength ? step : best;
-        }
-    }
-    return best;
-}
-
-static size_t start_of_level(const struct fitting *fitting, size_t level) {
-    return !level                                 ? 0
-           : level > fitting->course->steps.count ? fitting->count
-                                                  : fitting->course->steps.items[level - 1].at;
-}
-
-static void find_steps(struct fitting *fitting) {
-    struct course *course = fitting->course;
-    course->steps.count = 0;
-    for (size_t at = 1; at < fitting->count; at++)
-        if (fitting->options->is_break[at])
-            vector_push(&course->steps, (struct step){at});
-    for (size_t level = 0; level <= course->steps.count;) {
-        struct step step = strongest_step(fitting, start_of_level(fitting, level),
-                                          start_of_level(fitting, level + 1));
-        if (step.strength < fitting->options->strength) {
-            level++;
-            continue;
-        }
-        vector_push(&course->steps, step);
-        vector_sort_by_key(&course->steps);
-    }
-}
-
-/* The values by which the step to a level is measured. */
-static void bounds_of_step(const struct fitting *fitting, size_t level, size_t *low, size_t *high) {
-    size_t widest = NARROWEST << (SCALES - 1), first = start_of_level(fitting, level - 1),
-           at = start_of_level(fitting, level), end = start_of_level(fitting, level + 1);
-    *low = at - first > widest ? at - widest : first;
-    *high = end - at > widest ? at + widest : end;
-}
-
-/* Sets the slope and the steps' sizes, and leaves in `fit` what the steps have added. */
-static void fit_levels(struct fitting *fitting) {
-    struct course *course = fitting->course;
-    double moment = 0, spread = 0, height = 0;
-    add_up(fitting, fitting->values);
-    for (size_t level = 0; level <= course->steps.count; level++) {
-        struct window all =
-            window_of(fitting, start_of_level(fitting, level), start_of_level(fitting, level + 1));
-        moment += all.moment;
-        spread += all.spread;
-    }
-    fitting->slope = spread ? moment / spread : 0;
-    fitting->spread = spread;
-    for (size_t level = 0; level <= course->steps.count; level++) {
-        size_t at = start_of_level(fitting, level), end = start_of_level(fitting, level + 1);
-        if (level) {
-            size_t low, high;
-            bounds_of_step(fitting, level, &low, &high);
-            height += course->steps.items[level - 1].size =
-                window_of(fitting, at, high).mean - window_of(fitting, low, at).mean -
-                fitting->slope * (double)(high - low) / 2;
-        }
-        while (at < end)
-            course->fit[at++] = height;
-    }
-}
-
-struct blocks {
-    size_t count;
-    double middles[MOST_BLOCKS], means[MOST_BLOCKS];
-};
-
-struct drift_fit {
-    struct drift drift;
-    double unexplained, strength;
-};
-
-/* What is left over counts as fewer blocks, the more alike neighbours are. */
-static struct drift_fit try_drift(const struct blocks *blocks, size_t first, size_t last) {
-    struct drift drift = {first, last, 1};
-    double count = (double)blocks->count, shape[MOST_BLOCKS], shapes = 0, means = 0, product = 0,
-           squares = 0;
-    for (size_t i = 0; i < blocks->count; i++) {
-        shapes += shape[i] = drifted(drift, blocks->middles[i]);
-        means += blocks->means[i];
-    }
-    for (size_t i = 0; i < blocks->count; i++) {
-        shape[i] -= shapes / count;
-        product += shape[i] * blocks->means[i];
-        squares += shape[i] * shape[i];
-    }
-    drift.rise = product / squares;
-    double unexplained = 1e-18, alike = 0, earlier = 0;
-    for (size_t i = 0; i < blocks->count; i++) {
-        double rest = blocks->means[i] - means / count - drift.rise * shape[i];
-        unexplained += rest * rest;
-        alike += rest * earlier;
-        earlier = rest;
-    }
-    double likeness = fmin(fmax(alike / unexplained + 4 / count, 0), 0.9);
-    return (struct drift_fit){drift, unexplained,
-                              fabs(drift.rise) * sqrt(squares * (count - 4) / unexplained *
-                                                      (1 - likeness) / (1 + likeness))};
-}
-
-/* What the steps on the way are wrong by passes for drift. Each was measured with the same slope.
- */
-static double error_of_steps(const struct fitting *fitting, struct drift drift) {
-    double own = 0, bridged = 0;
-    for (size_t level = 1, low, high; level <= fitting->course->steps.count; level++) {
-        size_t at = start_of_level(fitting, level);
-        if (at <= drift.first || at > drift.last)
-            continue;
-        bounds_of_step(fitting, level, &low, &high);
-        own += 1 / (double)(at - low) + 1 / (double)(high - at);
-        bridged += (double)(high - low) / 2;
-    }
-    return fitting->course->noise * sqrt(own + bridged * bridged / fmax(1, fitting->spread));
-}
-
-/* In the values less their steps. One over the whole series wins unless another is clearly better.
- */
-static struct drift find_drift(const struct fitting *fitting) {
-    size_t count = fitting->count;
-    struct blocks blocks = {count < MOST_BLOCKS ? count : MOST_BLOCKS};
-    if (count < LEAST_BLOCKS)
-        return (struct drift){0};
-    for (size_t i = 0; i < blocks.count; i++) {
-        size_t first = i * count / blocks.count, end = (i + 1) * count / blocks.count;
-        blocks.middles[i] = (double)(first + end - 1) / 2;
-        blocks.means[i] = window_of(fitting, first, end).mean;
-    }
-    struct drift_fit best = try_drift(&blocks, 0, count - 1);
-    best.unexplained *= 0.75;
-    for (size_t first = 0; first + 4 <= blocks.count; first += 2) {
-        for (size_t end = blocks.count; end >= first + 4; end -= 2) {
-            struct drift_fit fit =
-                try_drift(&blocks, first * count / blocks.count, end * count / blocks.count - 1);
-            best = fit.unexplained < best.unexplained ? fit : best;
-        }
-    }
-    return best.strength >= fitting->options->strength &&
-                   fabs(best.drift.rise) >=
-                       fmax(fitting->options->least_drift,
-                            fitting->options->strength * error_of_steps(fitting, best.drift))
-               ? best.drift
-               : (struct drift){0};
-}
-
-static void add_up_less(struct fitting *fitting, const double *levels, double slope) {
-    for (size_t i = 0; i < fitting->count; i++)
-        fitting->scratch[i] = fitting->values[i] - (levels ? levels[i] : 0) - slope * (double)i;
-    add_up(fitting, fitting->scratch);
-}
-
-void fit_course(struct course *course, const double *values, size_t count,
-                const struct course_options *options) {
-    course_deinit(course);
-    struct fitting fitting = {course,
-                              options,
-                              count,
-                              allocate(count, sizeof(double)),
-                              allocate(count, sizeof(double)),
-                              allocate(count + 1, sizeof(struct sums))};
-    course->fit = allocate(count, sizeof *course->fit);
-    course->noise = noise_of(values, count);
-    tame_outliers(&fitting, values);
-    /* Steps that are not yet found pass for noise, so each pass may see smaller ones. */
-    for (unsigned pass = 0; pass < PASSES; pass++) {
-        add_up_less(&fitting, course->fit, fitting.slope);
-        measure_variances(&fitting, !pass);
-        add_up_less(&fitting, NULL, fitting.slope);
-        find_steps(&fitting);
-        fit_levels(&fitting);
-    }
-    add_up_less(&fitting, course->fit, 0);
-    course->drift = find_drift(&fitting);
-    double offset = window_of(&fitting, 0, count).mean;
+static double factor_of(struct vote *votes, size_t count) {
+    double all = 0, below = 0;
+    qsort(votes, count, sizeof *votes, compare_votes);
     for (size_t i = 0; i < count; i++)
-        offset -= drifted(course->drift, (double)i) / (double)count;
-    for (size_t i = 0; i < count; i++)
-        course->fit[i] += offset + drifted(course->drift, (double)i);
-    for (size_t i = 0; i < count; i++)
-        course->scatter += pow(fitting.values[i] - course->fit[i], 2) / (double)count;
-    course->scatter = sqrt(course->scatter);
-    size_t ends = count / 8 > SHORTEST_LEVEL   ? count / 8
-                  : count / 2 < SHORTEST_LEVEL ? count / 2
-                                               : SHORTEST_LEVEL,
-           present = count - start_of_level(&fitting, course->steps.count),
-           last = present < ends ? present : ends;
-    course->net = median_of(fitting.values + count - last, last) - median_of(fitting.values, ends);
-    free(fitting.values);
-    free(fitting.scratch);
-    free(fitting.before);
+        all += weight_of(&votes[i]);
+    if (!all)
+        return 1;
+    const struct vote *middle = votes;
+    while ((below += weight_of(middle)) < all / 2)
+        middle++;
+    double ratio = middle->after / middle->before;
+    for (int turn = 0; turn < 2;
+         turn++) { /* the median alone is too noisy to judge the others by */
+        double before = 0, after = 0;
+        for (const struct vote *vote = votes; vote < votes + count; vote++) {
+            bool agrees = fabs(vote->after - vote->before * ratio) <= CLAIM_ERRORS * vote->error;
+            before += agrees ? pow(vote->before, 2) : 0;
+            after += agrees ? pow(vote->after, 2) : 0;
+        }
+        ratio = before && after ? sqrt(after / before) : ratio;
+    }
+    return 1 / (ratio * ratio);
+}
+
+/* All shares drift when one function does, so the strongest ramp is allowed for in each. */
+static void explain_step(struct search *search, size_t at, struct ramp strongest,
+                         struct vote *votes) {
+    for (size_t i = 0; i < search->part_count; i++) {
+        const struct part *part = &search->parts[i];
+        struct ramp ramp = part->ramp.rise ? part->ramp : strongest;
+        double of_rise = 0;
+        ramp.rise = ramp.rise ? rise_over(&part->series, ramp, &of_rise) : 0;
+        struct cost before = value_at(search, &part->series, ramp, of_rise, at - 1),
+                    after = value_at(search, &part->series, ramp, of_rise, at);
+        votes[i] =
+            (struct vote){before.amount, after.amount, sqrt(before.sampling + after.sampling)};
+    }
+    double change = log(factor_of(votes, search->part_count));
+    for (; at < search->total.count; at++)
+        search->total.values[at] -= change;
+}
+
+/* What a run costs at a point, on the machine that it had. */
+static double cost_at(const struct search *search, const struct cost *costs, size_t first) {
+    double near[SETTLED];
+    size_t count = 0;
+    for (size_t at = first; at < search->input->count && count < SETTLED; at++)
+        if (search->input->machines[at] == search->input->machines[first])
+            near[count++] = costs[at].amount;
+    return median_of(near, count);
+}
+
+/* A share that drifts is asked whether its cost did. */
+static void explain_drift(struct search *search, size_t index, struct vote *votes) {
+    struct ramp ramp = search->parts[index].ramp;
+    for (size_t i = 0; i < search->part_count; i++) {
+        const struct part *part = &search->parts[i];
+        double variance = 0;
+        ramp.rise = rise_over(&part->series, ramp, &variance);
+        double before = value_at(search, &part->series, ramp, 0, ramp.first).amount;
+        votes[i] = (struct vote){before, before + ramp.rise, sqrt(variance)};
+    }
+    double before = pow(fmax(0, votes[index].before), 2),
+           after = pow(fmax(0, votes[index].after), 2),
+           run = cost_at(search, search->input->measures->cost.total, ramp.first);
+    after *= search->input->by_shares ? 1 : factor_of(votes, search->part_count);
+    ramp.rise = 100 * (after - before);
+    if (fabs(ramp.rise) < NEGLIGIBLE || ramp.rise * search->parts[index].ramp.rise < 0)
+        return;
+    vector_push(&search->course.drifts,
+                (struct drift){ramp, (ptrdiff_t)index, before * run, after * run});
+    for (size_t at = 0; at < search->total.count; at++)
+        search->total.values[at] -= log1p(fmax(-0.99, (after - before) * ramp_done(ramp, at)));
+}
+
+static void add_drift_of_all(struct search *search, struct ramp ramp, ptrdiff_t part, double before,
+                             double after) {
+    ramp.rise = before > 0 ? 100 * (after / before - 1) : 0;
+    if (fabs(ramp.rise) >= LEAST_DRIFT_OF_ALL)
+        vector_push(&search->course.drifts, (struct drift){ramp, part, before, after});
+}
+
+static void follow_everything(struct search *search, step_list *steps) {
+    struct ramp ramp = segment(&search->total, steps);
+    double before = cost_at(search, search->input->measures->cost.total, ramp.first);
+    add_breaks(search, steps);
+    add_drift_of_all(search, ramp, OF_EVERYTHING, before, before * exp(ramp.rise));
+}
+
+/* Elapsed time less what CPU time explains, at the usual number of busy threads, in usual runs. */
+static void follow_waiting(struct search *search, step_list *steps) {
+    const struct cost *cpu = search->input->measures->cost.total,
+                      *elapsed = search->input->measures->elapsed.total;
+    size_t count = search->input->count;
+    double *values = allocate(count, sizeof *values), usual = fmax(cost_at(search, elapsed, 0), 1);
+    for (size_t at = 0; at < count; at++)
+        values[at] = elapsed[at].amount / fmax(cpu[at].amount, 1);
+    double factor = fmin(median_of(values, count), 1);
+    for (size_t at = 0; at < count; at++)
+        values[at] = (elapsed[at].amount - factor * cpu[at].amount) / usual;
+    remove_machines(search, values, NULL);
+    struct series waiting = series_of(search, values, NULL, LEAST_NOISE);
+    replace_outliers(&waiting, search->course.is_outlier);
+    struct ramp ramp = segment(&waiting, steps);
+    add_breaks(search, steps);
+    double before = cost_at(search, elapsed, ramp.first);
+    add_drift_of_all(search, ramp, OF_ELAPSED, before, before + ramp.rise * usual);
+    free(values);
+}
+
+struct course find_course(const struct course_input *input) {
+    const struct measures *measures = input->measures;
+    size_t count = input->count, parts = measures->cost.parts.count;
+    struct search search = {input,
+                            {allocate(count, sizeof(bool)), allocate(count, sizeof(bool))},
+                            allocate(parts, sizeof *search.parts),
+                            parts,
+                            .is_new_machine = allocate(count, sizeof(bool))};
+    for (size_t at = 0; at < count; at++) {
+        search.is_new_machine[at] = at && input->machines[at] == search.machine_count;
+        search.machine_count += input->machines[at] == search.machine_count;
+    }
+    memcpy(search.course.is_break, search.is_new_machine, count);
+    search.course.machine_factors = allocate(search.machine_count, sizeof(double));
+    search.course.machine_factors[0] = 1;
+    search.total = series_of_totals(&search);
+    parallel_for(input->threads, parts, fit_part, &search);
+    step_list steps = {0};
+    for (struct part *part = search.parts; part < search.parts + parts; part++)
+        vector_append(&steps, part->steps.items, part->steps.count);
+    add_breaks(&search, &steps);
+    /* Other functions' steps make a staircase of a share, which passes for a ramp until they are
+     * known. */
+    struct ramp strongest = {0};
+    for (struct part *part = search.parts; part < search.parts + parts; part++) {
+        part->series.is_break = search.course.is_break;
+        part->ramp = part->ramp.rise ? segment(&part->series, &steps) : part->ramp;
+        strongest = fabs(part->ramp.rise) > fabs(strongest.rise) ? part->ramp : strongest;
+    }
+    add_breaks(&search, &steps);
+    struct vote *votes = allocate(parts, sizeof *votes);
+    for (size_t at = 1; at < count; at++)
+        if (search.course.is_break[at] && !search.is_new_machine[at])
+            explain_step(&search, at, strongest, votes);
+    for (size_t i = 0; i < parts; i++)
+        if (search.parts[i].ramp.rise)
+            explain_drift(&search, i, votes);
+    if (!input->by_shares)
+        follow_everything(&search, &steps);
+    if (measures->elapsed.total)
+        follow_waiting(&search, &steps);
+    for (size_t i = 0; i < parts; i++) {
+        free(search.parts[i].series.values);
+        vector_deinit(&search.parts[i].steps);
+    }
+    free(votes);
+    free(search.parts);
+    free(search.total.values);
+    free(search.is_new_machine);
+    return search.course;
 }
 
 void course_deinit(struct course *course) {
-    vector_deinit(&course->steps);
-    free(course->fit);
-    *course = (struct course){0};
+    free(course->is_break);
+    free(course->is_outlier);
+    vector_deinit(&course->drifts);
+    free(course->machine_factors);
 }

@@ -1,45 +1,36 @@
-/* The steps and the drift in a series of noisy values. docs/trend.md has the method. */
+/*
+ * Where a history may have changed. Functions are followed by their shares of a run, in which the
+ * machine's speed cancels. What they leave of the total is one more series: everything alike.
+ */
 #pragma once
 
-#include "base/table.h"
+#include "gate/trend/segmentation.h"
+#include "gate/verdict.h"
 
-enum { SHORTEST_LEVEL = 3 };
-
-struct step {
-    uint64_t at; /* the first value of the new level */
-    double size;
-    double strength; /* in standard errors; 0 for a break */
+/* By point. */
+struct course_input {
+    const struct measures *measures;
+    const uint32_t *machines; /* numbered as they first appear */
+    size_t count;
+    double one_sample; /* its cost; 0 for exact counts */
+    bool by_shares;
+    unsigned threads;
 };
 
-/* Values rise evenly from `first` to `last`, and are level before and after. */
+enum { OF_EVERYTHING = -1, OF_ELAPSED = -2 };
+
 struct drift {
-    size_t first, last;
-    double rise; /* 0 if there is none */
+    struct ramp ramp;     /* its rise is in percent of a run, or in points of share */
+    ptrdiff_t part;       /* or one of the two above */
+    double before, after; /* that part's cost, without the steps on the way */
 };
 
 struct course {
-    VECTOR(struct step) steps; /* in order */
-    struct drift drift;
-    double *fit;    /* the values without their noise */
-    double noise;   /* from one value to the next */
-    double net;     /* from the first values to the last */
-    double scatter; /* around the fit, which slow moods add to */
+    bool *is_break;   /* by point: a step may be here, or a new kind of machine is */
+    bool *is_outlier; /* by point */
+    VECTOR(struct drift) drifts;
+    double *machine_factors; /* by machine: what a run costs there, against the first */
 };
 
-struct course_options {
-    const bool *is_break; /* by value: a level may begin here for another reason */
-    double least_step, least_drift;
-    double strength; /* that either must have */
-};
-
-/* Zeroed is empty. It can be fitted again and again. */
-void fit_course(struct course *course, const double *values, size_t count,
-                const struct course_options *options);
+struct course find_course(const struct course_input *input);
 void course_deinit(struct course *course);
-
-/* What the drift has added by then. */
-double drifted(struct drift drift, double at);
-/* From the differences of neighbours, which steps and drifts hardly touch. */
-double noise_of(const double *values, size_t count);
-/* Sorts the values. 0 if there are none. */
-double median_of(double *values, size_t count);

@@ -59,7 +59,7 @@ static int compare_values(const char *a, const char *b) {
 
 static int compare_places(const struct ordering *ordering, const struct placed_run *a,
                           const struct placed_run *b) {
-    const struct naming *naming = &ordering->history->ledger.naming;
+    const struct naming *naming = &ordering->history->tree.naming;
     return ordering->is_by_label ? compare_values(strchr(naming_text(naming, a->name), '=') + 1,
                                                   strchr(naming_text(naming, b->name), '=') + 1)
                                  : COMPARE(a->input, b->input);
@@ -81,10 +81,10 @@ static bool place_runs(struct history *history, const struct history_input *inpu
     const struct sides *sides = history->sides;
     /* Counts of other events are the same on any machine. */
     bool minds_machines = follows_cpu_time(sides->kind) || sides->unit == UNIT_NANOSECONDS;
-    for (uint32_t run = 0, input = 0; run < sides->origins.count; run++) {
+    for (uint32_t run = 0, input = 0; run < sides->runs.count; run++) {
         while (inputs[input].end <= run)
             input++;
-        const struct run_origin *origin = &sides->origins.items[run];
+        const struct run *origin = &sides->runs.items[run].run;
         struct string name = {inputs[input].name, strlen(inputs[input].name)};
         if (key && !(name = find_label(profile_text(&sides->profile, origin->labels), key)).text)
             return fail(error, "%s has a run without the label %s; record with --label %s=VALUE",
@@ -96,29 +96,34 @@ static bool place_runs(struct history *history, const struct history_input *inpu
         char *text =
             format_text("%s%s%.*s", key ? key : "", key ? "=" : "", (int)name.length, name.text);
         vector_push(placed, (struct placed_run){run, input,
-                                                naming_show_owned(&history->ledger.naming, text),
+                                                naming_show_owned(&history->tree.naming, text),
                                                 minds_machines ? origin->cpu_model : 0,
                                                 minds_machines ? origin->cores : 0});
     }
     return true;
 }
 
-static bool can_be_judged(const struct sides *sides, uint32_t run) {
-    const struct side_faults *faults = &sides->origins.items[run].faults;
-    return blocking_doubt(faults->doubts & ~DOUBTED(DOUBT_LOST_SAMPLES),
-                          evidence_of(sides, faults)) == DOUBTS &&
-           (!sides->trial.by_shares || sides->trial.runs.items[run].total.period);
+static bool can_be_judged(const struct sides *sides, const struct gathered_run *run,
+                          const struct comparison_options *options) {
+    struct run_sums sums = {run->run, run->total, run->doubts, run->lost};
+    bool has_usage = run->run.flags & RUN_MEASURED && !(run->run.flags & RUN_FILTERED);
+    return doubt_against(sides, &sums, has_usage, options) == DOUBTS &&
+           (!sides->by_shares || run->total.period);
 }
 
 static string_id on_one_line(struct history *history, string_id lines) {
     char *text = copy_text(profile_text(&history->sides->profile, lines));
     for (char *end = text; (end = strchr(end, '\n'));)
         *end = end[1] ? ' ' : 0;
-    return naming_show_owned(&history->ledger.naming, text);
+    return naming_show_owned(&history->tree.naming, text);
 }
 
 static void make_points(struct history *history, const placed_runs *placed,
-                        const struct ordering *ordering, unsigned newest) {
+                        const struct ordering *ordering, unsigned newest, const struct comparison_options *options) {
+    struct machine {
+ string_id cpu_model;
+ uint32_t cores;
+ };
     TABLE(struct machine) machines = {0};
     size_t first_new = placed->count;
     for (; first_new && newest; first_new--)
@@ -130,177 +135,64 @@ static void make_points(struct history *history, const placed_runs *placed,
         if (run >= placed->items + first_new)
             vector_push(&history->newest, run->run);
         history->newest_name = run->name;
-        if (!can_be_judged(history->sides, run->run)) {
+        if (!can_be_judged(history->sides, &history->sides->runs.items[run->run], options)) {
             history->left_out++;
             continue;
         }
         uint32_t machine = table_intern(&machines, (&(struct machine){run->cpu_model, run->cores}),
-                                        offsetof(struct machine, ran));
+                                        sizeof(struct machine));
         if (!last || compare_places(ordering, last, run) ||
             machine != vector_last(&history->points).machine) {
             struct point point = {
-                run->name, on_one_line(history, history->sides->origins.items[run->run].labels),
-                (uint32_t)history->runs.count, .machine = machine};
+                run->name, on_one_line(history, history->sides->runs.items[run->run].run.labels),
+                (uint32_t)history->runs.count, .machine = machine, .follows_gap = last && compare_places(ordering, last, run - 1) && compare_places(ordering, run - 1, run)};
             vector_push(&history->points, point);
             history->older_points += !history->newest.count;
         }
         vector_push(&history->runs, run->run);
         vector_last(&history->points).end = (uint32_t)history->runs.count;
-        vector_last(&history->points).count +=
-            (double)history->sides->trial.runs.items[run->run].run.count;
         history->point_of_run[run->run] = (uint32_t)history->points.count - 1;
         last = run;
     }
     table_deinit(&machines);
 }
 
-static void post(const struct history *history, const struct posting *posting, double *costs) {
-    uint32_t point = history->point_of_run[posting->run];
-    if (point != NOT_FOUND && costs)
-        costs[point] +=
-            cost_of(&history->sides->trial, posting->run, posted_weight(&history->ledger, posting))
-                .sum /
-            history->points.items[point].count;
-}
-
-struct function_sums {
-    uint64_t own, total;
-    struct subtree counted;
-};
-
-/* By function. Release with free(). */
-static struct function_sums *sum_functions(const struct ledger *ledger) {
-    struct function_sums *sums = allocate(ledger->rest, sizeof *sums);
-    for (uint32_t node = 1; node < ledger->tree.count; node++) {
-        function_id id = ledger->function_at[node];
-        if (id == NOT_FOUND)
-            continue;
-        sums[id].own += node_self(&ledger->tree, node).period;
-        if (is_outermost(&sums[id].counted, &ledger->tree, node))
-            sums[id].total += node_total(&ledger->tree, node).period;
-    }
-    return sums;
-}
-
-static bool is_part(const struct ledger *ledger, const struct function_sums *sums, function_id id) {
-    return !ledger->places[id].is_blameless &&
-           percent_of(sums[id].total, node_total(&ledger->tree, 0).period) >=
-               LEAST_PERCENT_OF_A_PART;
-}
-
-double *history_costs(const struct history *history, function_id function, bool with_callees) {
-    const struct ledger *ledger = &history->ledger;
-    double *costs = allocate(history->points.count, sizeof *costs),
-           **costs_at = allocate(ledger->tree.count, sizeof *costs_at);
-    for (uint32_t node = 1; node < ledger->tree.count; node++) {
-        function_id id = ledger->function_at[node];
-        if (id == function)
-            costs_at[node] = costs;
-        else if (id != NOT_FOUND && (with_callees || ledger->places[id].is_blameless))
-            costs_at[node] = costs_at[ledger->tree.nodes[node].parent];
-    }
-    vector_each (posting, &ledger->postings)
-        post(history, posting, costs_at[posting->node]);
-    free(costs_at);
+struct cost *history_costs(const struct history *history, function_id function, bool with_callees) {
+    const struct cost_tree *tree = &history->tree;
+    function_id *charging = charge_to_selves(tree);
+    for (function_id id = 0; id < tree->rest; id++)
+        charging[id] = id != function && (with_callees || tree->places[id].is_blameless) ? NOT_FOUND : id;
+    function_id *charged = charged_at_nodes(tree, charging);
+    bool *counted = allocate(history->trial.costs.count, sizeof *counted);
+    for (size_t i = 0; i < history->trial.costs.count; i++)
+        counted[i] = charged[history->trial.costs.items[i].node] == function;
+    struct cost *costs = sum_costs(&history->trial, counted);
+    free(counted);
+    free(charged);
+    free(charging);
     return costs;
 }
 
-static int compare_series(const void *a, const void *b, void *context) {
-    (void)context;
-    return strcmp(((const struct cost_series *)a)->name, ((const struct cost_series *)b)->name);
-}
-
-static void add_parts(struct history *history, const struct function_sums *sums) {
-    const struct ledger *ledger = &history->ledger;
-    function_id *charging = charge_to_selves(ledger);
-    for (function_id id = 0; id < ledger->rest; id++)
-        charging[id] = is_part(ledger, sums, id) ? id : NOT_FOUND;
-    function_id *charged = charged_at_nodes(ledger, charging);
-    double **of_function = allocate(ledger->rest + 1, sizeof *of_function);
-    vector_each (posting, &ledger->postings) {
-        function_id id = charged[posting->node];
-        if (!of_function[id]) {
-            of_function[id] = allocate(history->points.count, sizeof **of_function);
-            vector_push(&history->parts,
-                        (struct cost_series){id < ledger->rest ? ledger_name(ledger, id)
-                                                               : UNNAMED_PART_NAME,
-                                             id < ledger->rest ? id : NOT_FOUND, of_function[id]});
-        }
-        post(history, posting, of_function[id]);
-    }
-    vector_sort(&history->parts, compare_series, NULL);
-    free(of_function);
-    free(charged);
-    free(charging);
-}
-
-static bool is_branch(const struct ledger *ledger, const struct function_sums *sums,
-                      function_id id) {
-    function_id caller = ledger->places[id].caller;
-    uint64_t above = caller == NOT_FOUND ? node_total(&ledger->tree, 0).period : sums[caller].total;
-    return is_part(ledger, sums, id) && percent_of(sums[id].own, sums[id].total) < 80 &&
-           fabs(percent_of(sums[id].total, above) - 100) > 3;
-}
-
-static void add_branches(struct history *history, struct function_sums *sums) {
-    const struct ledger *ledger = &history->ledger;
-    const struct call_node *nodes = ledger->tree.nodes;
-    double **of_function = allocate(ledger->rest, sizeof *of_function);
-    uint32_t *nearest =
-        allocate(ledger->tree.count, sizeof *nearest); /* node that adds to a branch */
-    for (function_id id = 0; id < ledger->rest; id++) {
-        sums[id].counted = (struct subtree){0};
-        if (!is_branch(ledger, sums, id))
-            continue;
-        of_function[id] = allocate(history->points.count, sizeof **of_function);
-        vector_push(&history->branches,
-                    (struct cost_series){ledger_name(ledger, id), id, of_function[id]});
-    }
-    for (uint32_t node = 1; node < ledger->tree.count; node++) {
-        function_id id = ledger->function_at[node];
-        nearest[node] = id != NOT_FOUND && of_function[id] &&
-                                is_outermost(&sums[id].counted, &ledger->tree, node)
-                            ? node
-                            : nearest[nodes[node].parent];
-    }
-    vector_each (posting, &ledger->postings)
-        for (uint32_t node = nearest[posting->node]; node; node = nearest[nodes[node].parent])
-            post(history, posting, of_function[ledger->function_at[node]]);
-    vector_sort(&history->branches, compare_series, NULL);
-    free(nearest);
-    free(of_function);
-}
-
-static void add_totals(struct history *history) {
-    const struct sides *sides = history->sides;
-    size_t count = history->points.count;
-    history->total = (struct cost_series){"Total", NOT_FOUND, allocate(count, sizeof(double))};
-    history->elapsed = (struct cost_series){"Elapsed", NOT_FOUND, allocate(count, sizeof(double))};
-    vector_each (id, &history->runs) {
-        const struct trial_run *run = &sides->trial.runs.items[*id];
-        struct run_usage usage = run->run.usage;
-        uint32_t point = history->point_of_run[*id];
-        double cost = cost_of(&sides->trial, *id, run->total).sum;
-        if (history->has_usage)
-            cost = fmax(cost, (double)(usage.user + usage.system));
-        history->total.costs[point] += cost / history->points.items[point].count;
-        history->elapsed.costs[point] += fmax(0, (double)usage.elapsed - (double)usage.cpu_wait) /
-                                         history->points.items[point].count;
-    }
+const char *name_of_part(const struct history *history, size_t part) {
+    function_id id = history->costs.functions_of_parts.items[part];
+    return id == NOT_FOUND            ? KERNEL_CAUSE_NAME
+           : id == history->tree.rest ? UNNAMED_PART_NAME
+                                      : function_name(&history->tree, id);
 }
 
 bool history_init(struct history *history, struct sides *sides, const struct history_input *inputs,
-                  const struct history_options *options, struct error *error) {
-    *history =
-        (struct history){sides, .point_of_run = allocate(sides->origins.count, sizeof(uint32_t))};
-    ledger_init(&history->ledger, sides, options->naming);
-    history->left_out = options->unreadable;
+                  const struct history_options *options,
+                  const struct comparison_options *comparison, struct error *error) {
+    *history = (struct history){sides, .left_out = options->unreadable,
+                                .point_of_run = allocate(sides->runs.count, sizeof(uint32_t))};
+    align_bare_stacks(sides, comparison->naming);
+    cost_tree_init(&history->tree, sides, comparison->naming);
     placed_runs placed = {0};
     struct ordering ordering = {history, options->order_by};
     bool is_placed = place_runs(history, inputs, options->order_by, &placed, error);
     vector_sort(&placed, compare_runs, &ordering);
     if (is_placed)
-        make_points(history, &placed, &ordering, options->newest);
+        make_points(history, &placed, &ordering, options->newest, comparison);
     vector_deinit(&placed);
     if (!is_placed)
         return false;
@@ -308,33 +200,21 @@ bool history_init(struct history *history, struct sides *sides, const struct his
         return fail(error, history->left_out ? "each run failed, is damaged or does not cover a "
                                                "whole command; for the last two, use --shares"
                                              : "no run has the labels of --where");
-    struct side_faults faults = {0};
-    vector_each (run, &history->runs) {
-        faults.doubts |= sides->origins.items[*run].faults.doubts;
-        faults.lacks_usage |= sides->origins.items[*run].faults.lacks_usage;
-    }
-    history->has_usage = counts_usage(sides, &faults);
-    history->counts_time = settle_scale(sides, history->has_usage);
-    struct function_sums *sums = sum_functions(&history->ledger);
-    add_parts(history, sums);
-    add_branches(history, sums);
-    free(sums);
-    add_totals(history);
+    pick_list picks = {0};
+    vector_each (run, &history->runs)
+        vector_push(&picks, (struct pick){history->point_of_run[*run], *run, SIDE_BASE});
+    trial_init(&history->trial, &history->tree, &picks, (struct trial_options){0});
+    history->costs = measure_parts(&history->trial);
+    vector_deinit(&picks);
     return true;
 }
 
 void history_deinit(struct history *history) {
-    ledger_deinit(&history->ledger);
+    costs_deinit(&history->costs);
+    trial_deinit(&history->trial);
+    cost_tree_deinit(&history->tree);
     vector_deinit(&history->runs);
     vector_deinit(&history->points);
     vector_deinit(&history->newest);
-    vector_each (part, &history->parts)
-        free(part->costs);
-    vector_deinit(&history->parts);
-    vector_each (branch, &history->branches)
-        free(branch->costs);
-    vector_deinit(&history->branches);
-    free(history->total.costs);
-    free(history->elapsed.costs);
     free(history->point_of_run);
 }

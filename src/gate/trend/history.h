@@ -1,51 +1,38 @@
 /* Runs in their order, and what each part of a program cost in them. */
 #pragma once
 
-#include "gate/ledger.h"
+#include "gate/comparison.h"
 
 /* The runs of one input, or of one value of a label, on one kind of machine. */
 struct point {
-    string_id name;      /* in the ledger's names */
+    string_id name;      /* in the tree's naming */
     string_id labels;    /* likewise: its first run's, on one line */
     uint32_t first, end; /* in history.runs */
     uint32_t machine;    /* numbered as they first appear */
-    double count;        /* of recordings */
-};
-
-/* Of one run, by point. */
-struct cost_series {
-    const char *name;
-    function_id function; /* NOT_FOUND for what is no function */
-    double *costs;
+    bool follows_gap;    /* the point before it was left out whole */
 };
 
 struct history_input {
     const char *name;
-    size_t end; /* of its trial runs */
+    size_t end; /* of its runs in the sides */
 };
 
 /* It must not move. */
 struct history {
     const struct sides *sides;
-    struct ledger ledger;
-    VECTOR(uint32_t) runs;       /* trial runs, by point */
+    struct cost_tree tree;
+    VECTOR(uint32_t) runs;       /* of the sides, by point */
     VECTOR(struct point) points; /* without runs that cannot be judged */
     VECTOR(uint32_t) newest;     /* the runs that were asked for, whatever became of them */
     string_id newest_name;       /* of the last */
     size_t older_points;         /* how many points come before those */
-    size_t left_out;             /* runs that failed, or are damaged or partial */
-    bool has_usage;              /* so the total is CPU time, and there is elapsed time */
-    bool counts_time;
-    struct cost_series total, elapsed;
-    VECTOR(struct cost_series) parts; /* own costs; small functions count as their callers */
-    /* With callees, for those that mostly call. Of a chain of calls that cost the same, the first.
-     */
-    VECTOR(struct cost_series) branches;
-    uint32_t *point_of_run; /* or NOT_FOUND */
+    size_t left_out;             /* runs that cannot be judged */
+    uint32_t *point_of_run;      /* or NOT_FOUND */
+    struct trial trial;          /* each point is an observation of its base */
+    struct costs costs;
 };
 
 struct history_options {
-    struct naming_options naming;
     const char *order_by; /* a label's key, or NULL */
     unsigned newest;      /* inputs, or values of that label */
     size_t unreadable;    /* inputs, which count as left out */
@@ -53,16 +40,19 @@ struct history_options {
 
 /* All of the runs are on the base's side, and kept apart. Release it either way. */
 bool history_init(struct history *history, struct sides *sides, const struct history_input *inputs,
-                  const struct history_options *options, struct error *error);
+                  const struct history_options *options,
+                  const struct comparison_options *comparison, struct error *error);
 void history_deinit(struct history *history);
 
-/* Of a function with all that it calls, or with what `parts` would give it. Release with free(). */
-double *history_costs(const struct history *history, function_id function, bool with_callees);
+/* By point: a function's own cost, or that with all that it calls. Release with free(). */
+struct cost *history_costs(const struct history *history, function_id function, bool with_callees);
+const char *name_of_part(const struct history *history, size_t part);
 
-static inline const struct run_origin *origin_at(const struct history *history, size_t point) {
-    return &history->sides->origins.items[history->runs.items[history->points.items[point].first]];
+/* The first of its runs. */
+static inline const struct run *run_at(const struct history *history, size_t point) {
+    return &history->sides->runs.items[history->runs.items[history->points.items[point].first]].run;
 }
 
 static inline const char *point_name(const struct history *history, size_t point) {
-    return naming_text(&history->ledger.naming, history->points.items[point].name);
+    return naming_text(&history->tree.naming, history->points.items[point].name);
 }

@@ -4,7 +4,7 @@
 #include "aggregate/near_miss.h"
 #include "formats/reports/annotate/annotate.h"
 #include "formats/reports/diff/wording.h"
-#include "gate/steps.h"
+#include "gate/cause_details.h"
 
 enum { MOST_FUNCTIONS = 3, HOT_PARTS = 200 };
 
@@ -25,12 +25,10 @@ struct pairing {
 
 /* The runs' samples say how the function's mean cost divides. */
 static void weigh_lines(struct pairing *pairing, const struct change *change, enum side side) {
-    const struct naming *naming = &pairing->comparison->ledger.naming;
-    bool *wanted = allocate(naming->functions.count, sizeof *wanted),
-         *chosen = allocate(pairing->sides->trial.runs.count, sizeof *chosen);
+    const struct naming *naming = &pairing->comparison->trial.tree->naming;
+    bool *wanted = allocate(naming->functions.count, sizeof *wanted), chosen[SIDES] = {false};
     wanted[change->function] = true;
-    for (size_t run = 0; run < pairing->sides->trial.runs.count; run++)
-        chosen[run] = pairing->sides->trial.runs.items[run].side == side;
+    chosen[side] = true;
     struct annotation annotation;
     annotation_init(&annotation, naming, wanted, chosen, NULL);
     vector_each (line, &annotation.lines) {
@@ -44,7 +42,6 @@ static void weigh_lines(struct pairing *pairing, const struct change *change, en
     }
     annotation_deinit(&annotation);
     free(wanted);
-    free(chosen);
 }
 
 static const char *text_on(const struct pairing *pairing, enum side side, string_id file,
@@ -130,7 +127,7 @@ static int compare_pairs(const void *left, const void *right, void *strings) {
 
 static void add_pair(struct grid *grid, const struct pairing *pairing,
                      const struct line_pair *pair) {
-    struct shown_unit unit = shown_unit(pairing->comparison);
+    struct scale unit = scale_of_comparison(pairing->comparison);
     enum side shown = pair->line[SIDE_NEW] ? SIDE_NEW : SIDE_BASE;
     grid_add_row(grid, GRID_PLAIN);
     for (enum side side = 0; side < SIDES; side++)
@@ -157,7 +154,7 @@ static void write_function(const struct comparison *comparison, const struct cha
                                                  {"Line after", .is_text = true},
                                                  {"Source", .is_text = true},
                                                  {0}};
-    struct pairing pairing = {comparison, comparison->ledger.sides};
+    struct pairing pairing = {comparison, comparison->trial.sides};
     struct grid grid = {0};
     for (enum side side = 0; side < SIDES; side++)
         weigh_lines(&pairing, change, side);
@@ -168,7 +165,7 @@ static void write_function(const struct comparison *comparison, const struct cha
         if (fmax(pair->cost[SIDE_BASE], pair->cost[SIDE_NEW]) >=
             fmax(change->total.mean[SIDE_BASE], change->total.mean[SIDE_NEW]) / HOT_PARTS)
             add_pair(&grid, &pairing, pair);
-    output_format(output, "\n%s\n", ledger_name(&comparison->ledger, change->function));
+    output_format(output, "\n%s\n", function_name(comparison->trial.tree, change->function));
     if (grid.rows.count)
         write_grid(&grid, output);
     else
@@ -186,19 +183,19 @@ void write_diff_annotated(const struct diff_job *job) {
     size_t written = 0;
     struct error error;
     function_id asked = job->function
-                            ? function_called(&comparison->ledger.naming, job->function, &error)
+                            ? function_called(&comparison->trial.tree->naming, job->function, &error)
                             : NOT_FOUND;
     say_verdict(&(struct wording){comparison, job->output, output_text});
     output_char(job->output, '\n');
-    vector_each (change, &comparison->changes) {
+    vector_each (change, &comparison->explanation.changes) {
         if (job->function ? change->function == asked
                           : change->kind == CHANGED_CAUSE && written < MOST_FUNCTIONS) {
             write_function(comparison, change, job->output);
             written++;
         }
     }
-    if (!written && !job->function && comparison->changes.count)
-        write_function(comparison, comparison->changes.items, job->output);
+    if (!written && !job->function && comparison->explanation.changes.count)
+        write_function(comparison, comparison->explanation.changes.items, job->output);
     output_text(job->output, "\n# Costs are for one run, with inlined code and calls. Lines are "
                              "not tested against their noise.\n");
 }

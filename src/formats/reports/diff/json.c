@@ -3,31 +3,31 @@
 
 enum { SCHEMA_VERSION = 1 };
 
-static void write_costs(struct json *json, const struct comparison *comparison,
-                        struct estimate cost) {
+static void write_costs(struct json *json, struct estimate cost) {
     json_real(json, "before", cost.mean[SIDE_BASE]);
     json_real(json, "after", cost.mean[SIDE_NEW]);
-    json_real(json, "margin", margin_of(cost, comparison->usual));
+    json_real(json, "margin", cost.margin);
 }
 
-static void write_estimate(struct json *json, const char *key, const struct comparison *comparison,
-                           struct estimate cost) {
+static void write_estimate(struct json *json, const char *key, struct estimate cost) {
     json_open_object(json, key);
-    write_costs(json, comparison, cost);
+    write_costs(json, cost);
     json_close_object(json);
 }
 
-static void write_cause(struct json *json, const struct comparison *comparison,
+static void write_cause(struct json *json,
                         const struct cause *cause) {
     static const char *const kinds[] = {[CAUSE_OWN] = "own",
                                         [CAUSE_WITH_CALLEES] = "callees",
-                                        [CAUSE_KERNEL] = "kernel",
+                                        [CAUSE_ALIKE] = "callees", [CAUSE_KERNEL] = "kernel",
                                         [CAUSE_UNSAMPLED] = "unsampled",
                                         [CAUSE_WAITING] = "waiting"};
     json_open_object(json, NULL);
     json_text(json, "function", cause->name);
     json_text(json, "kind", kinds[cause->kind]);
-    write_costs(json, comparison, cause->cost);
+    write_costs(json, cause->cost);
+    if (cause->kind == CAUSE_ALIKE)
+        json_bool(json, "alike", true);
     if (cause->wait)
         json_text(json, "wait", cause->wait);
     if (cause->former_name)
@@ -53,11 +53,10 @@ static void write_cause(struct json *json, const struct comparison *comparison,
     json_close_object(json);
 }
 
-static void write_causes(struct json *json, const char *key, const struct comparison *comparison,
-                         const cause_list *causes) {
+static void write_causes(struct json *json, const char *key, const cause_list *causes) {
     json_open_array(json, key);
     vector_each (cause, causes)
-        write_cause(json, comparison, cause);
+        write_cause(json, cause);
     json_close_array(json);
 }
 
@@ -68,11 +67,11 @@ static void write_moves(struct json *json, const struct comparison *comparison) 
                                         [MOVE_SHIFTED] = "shifted",
                                         [MOVE_WITHIN] = "within"};
     json_open_array(json, "moved");
-    vector_each (move, &comparison->moves) {
+    vector_each (move, &comparison->explanation.moves) {
         json_open_object(json, NULL);
         json_text(json, "kind", kinds[move->kind]);
-        json_text(json, "from", ledger_name(&comparison->ledger, move->from));
-        json_text(json, "to", ledger_name(&comparison->ledger, move->to));
+        json_text(json, "from", function_name(comparison->trial.tree, move->from));
+        json_text(json, "to", function_name(comparison->trial.tree, move->to));
         json_real(json, "cost", move->cost);
         json_close_object(json);
     }
@@ -98,59 +97,58 @@ static void write_verdict(struct json *json, const struct comparison *comparison
                                             [OBSTACLE_FILTERED] = "filtered",
                                             [OBSTACLE_NOTHING_KEPT] = "nothing-kept",
                                             [OBSTACLE_MACHINES] = "machines",
-                                            [OBSTACLE_TOO_LONG] = "too-long",
-                                            [OBSTACLE_INTERRUPTED] = "interrupted"};
+                                            [OBSTACLE_WAITS] = "waits"};
+    const struct verdict *verdict = &comparison->verdict;
+    struct obstruction why = comparison->obstruction;
     char *summary = plain_words(comparison, say_verdict);
     json_text(json, "summary", summary);
-    json_text(json, "verdict", verdict_words[comparison->verdict]);
+    json_text(json, "verdict", verdict_words[verdict->outcome]);
     free(summary);
-    json_real(json, "threshold", comparison->options.threshold);
-    if (comparison->obstacle) {
+    json_real(json, "threshold", comparison->options.limits.fail_above);
+    if (why.obstacle)
         json_text(json, "reason",
-                  comparison->obstacle == OBSTACLE_DOUBT
-                      ? doubt_descriptions[comparison->doubt].word
-                      : obstacles[comparison->obstacle]);
+                  why.obstacle == OBSTACLE_DOUBT ? doubt_descriptions[why.doubt].word
+                                                 : obstacles[why.obstacle]);
+    if (!verdict->base)
         return;
-    }
-    struct growth growth = comparison->growth;
     json_open_object(json, "growth");
     json_text(json, "of",
-              comparison->options.by_shares ? "share"
-              : comparison->is_of_elapsed   ? "elapsed"
-                                            : "cost");
-    json_real(json, "percent", growth.amount);
-    json_real(json, "low", growth.amount - growth.margin);
-    json_real(json, "high", growth.amount + growth.margin);
+              comparison->trial.sides->by_shares ? "share"
+              : verdict->is_of_elapsed           ? "elapsed"
+                                                 : "cost");
+    json_real(json, "percent", verdict->growth.amount);
+    json_real(json, "low", verdict->growth.low);
+    json_real(json, "high", verdict->growth.high);
     json_close_object(json);
-    if (comparison->verdict != VERDICT_SLOWER)
-        json_real(json, "could_have_missed", comparison->unseen);
+    if (verdict->outcome < VERDICT_UNKNOWN)
+        json_real(json, "could_have_missed", verdict->unseen);
 }
 
 void write_comparison_members(struct json *json, const struct comparison *comparison, size_t top) {
     write_verdict(json, comparison);
     json_number(json, "version", SCHEMA_VERSION);
-    if (comparison->ledger.sides->event)
-        json_text(json, "event", comparison->ledger.sides->event);
-    json_text(json, "unit", unit_word(comparison->ledger.sides, comparison->counts_time));
-    write_causes(json, "causes", comparison, &comparison->causes);
-    if (comparison->unnamed.unnamed_object) {
+    if (comparison->trial.sides->event)
+        json_text(json, "event", comparison->trial.sides->event);
+    json_text(json, "unit", unit_word(&comparison->trial));
+    write_causes(json, "causes", &comparison->explanation.causes);
+    if (comparison->explanation.unnamed.unnamed_object) {
         json_open_object(json, "unnamed");
-        json_text(json, "object", comparison->unnamed.unnamed_object);
-        write_costs(json, comparison, comparison->unnamed.cost);
+        json_text(json, "object", comparison->explanation.unnamed.unnamed_object);
+        write_costs(json, comparison->explanation.unnamed.cost);
         json_close_object(json);
     }
-    write_causes(json, "accepted", comparison, &comparison->accepted);
+    write_causes(json, "accepted", &comparison->explanation.accepted);
     write_moves(json, comparison);
     write_side(json, "base", summarise_side(comparison, SIDE_BASE));
     write_side(json, "new", summarise_side(comparison, SIDE_NEW));
     json_open_array(json, "functions");
-    for (size_t i = 0; i < comparison->changes.count && i < top; i++) {
-        const struct change *change = &comparison->changes.items[i];
+    for (size_t i = 0; i < comparison->explanation.changes.count && i < top; i++) {
+        const struct change *change = &comparison->explanation.changes.items[i];
         json_open_object(json, NULL);
-        json_text(json, "function", ledger_name(&comparison->ledger, change->function));
+        json_text(json, "function", function_name(comparison->trial.tree, change->function));
         json_text(json, "change", change->kind ? change_words[change->kind] : "none");
-        write_estimate(json, "self", comparison, change->self);
-        write_estimate(json, "total", comparison, change->total);
+        write_estimate(json, "self", change->self);
+        write_estimate(json, "total", change->total);
         json_close_object(json);
     }
     json_close_array(json);

@@ -15,8 +15,8 @@ static void write_text_of(struct markup *markup, const char *element, const char
 
 static void write_diff_junit(const struct diff_job *job) {
     const struct comparison *comparison = job->comparison;
-    bool has_failed = comparison->verdict == VERDICT_SLOWER,
-         is_unknown = comparison->verdict == VERDICT_UNKNOWN;
+    bool has_failed = comparison->verdict.outcome == VERDICT_SLOWER,
+         is_unknown = comparison->verdict.outcome == VERDICT_UNKNOWN;
     char *verdict = plain_words(comparison, say_verdict);
     struct markup markup;
     markup_begin(&markup, job->output);
@@ -36,14 +36,14 @@ static void write_diff_junit(const struct diff_job *job) {
     markup_open(&markup, "testcase");
     markup_attribute(&markup, "classname", "profconv.diff");
     markup_attribute(&markup, "name",
-                     comparison->options.by_shares ? "no share grew" : "no slower");
+                     comparison->trial.sides->by_shares ? "no share grew" : "no slower");
     struct output text = {0};
     if (has_failed || is_unknown) {
         output_format(&text, "%s\n", verdict);
         write_findings(comparison, &text);
         write_text_of(&markup, has_failed ? "failure" : "error", verdict, &text);
     }
-    write_diff_stdio(&(struct diff_job){comparison, &text, job->top});
+    write_diff_stdio(&(struct diff_job){comparison, &text, job->top, .lists_all = job->lists_all});
     write_text_of(&markup, "system-out", NULL, &text);
     markup_end(&markup);
     free(verdict);

@@ -1,4 +1,4 @@
-/* A comparison for a pull request: the verdict and its causes, with the tables folded away. */
+/* A comparison for a pull request: the verdict and its causes, with the tables collapsed. */
 #include "formats/reports/diff/wording.h"
 
 struct comment {
@@ -53,19 +53,34 @@ static void write_table(struct comment *comment, struct grid grid, bool ends_in_
 
 static void write_findings_as_lists(struct comment *comment, const struct wording *words) {
     const struct comparison *comparison = words->comparison;
-    write_causes(comment, words, "\nCauses:\n\n", &comparison->causes);
-    if (comparison->unnamed.unnamed_object) {
+    write_causes(comment, words, "\nCauses:\n\n", &comparison->explanation.causes);
+    if (comparison->explanation.unnamed.unnamed_object) {
         output_char(&comment->text, '\n');
         say_unnamed(words);
         output_char(&comment->text, '\n');
     }
-    write_causes(comment, words, "\nAccepted:\n\n", &comparison->accepted);
-    for (size_t i = 0; i < comparison->moves.count && i < MOST_MOVES_SHOWN; i++) {
+    write_causes(comment, words, "\nAccepted:\n\n", &comparison->explanation.accepted);
+    for (size_t i = 0; i < comparison->explanation.moves.count && i < MOST_MOVES_SHOWN; i++) {
         output_text(&comment->text, i ? "- " : "\nMoved, at no cost:\n\n- ");
-        say_move(words, &comparison->moves.items[i]);
+        say_move(words, &comparison->explanation.moves.items[i]);
         output_char(&comment->text, '\n');
     }
     keep_if_it_fits(comment);
+}
+
+static void write_details(struct comment *comment, const struct diff_job *job,
+                          const struct wording *words) {
+    struct output *text = &comment->text;
+    write_findings_as_lists(comment, words);
+    output_text(text, "\n<details><summary>Runs and functions</summary>\n");
+    comment->kept = text->used;
+    write_table(comment, runs_grid(job->comparison), false);
+    write_table(comment, changes_grid(job), true);
+    output_char(text, '\n');
+    say_scope(words);
+    output_format(text, "%s\n\n</details>\n",
+                  comment->is_cut ? " More would not fit in a comment; the other formats have it."
+                                  : "");
 }
 
 void write_diff_markdown(const struct diff_job *job) {
@@ -77,16 +92,10 @@ void write_diff_markdown(const struct diff_job *job) {
     say_verdict(&(struct wording){comparison, text, write_word_or_code});
     output_text(text, "**\n");
     keep_if_it_fits(&comment);
-    write_findings_as_lists(&comment, &words);
-    output_text(text, "\n<details><summary>Runs and functions</summary>\n");
-    comment.kept = text->used;
-    write_table(&comment, runs_grid(comparison), false);
-    write_table(&comment, changes_grid(comparison, job->top), true);
-    output_char(text, '\n');
-    say_scope(&words);
-    output_format(text, "%s\n\n</details>\n",
-                  comment.is_cut ? " More would not fit in a comment; the other formats have it."
-                                 : "");
+    if (is_brief(job))
+        say_in_brief(&words, "- ");
+    else
+        write_details(&comment, job, &words);
     output_bytes(job->output, text->buffer, text->used);
     output_discard(text);
 }

@@ -11,45 +11,32 @@ const char *const change_words[] = {
     [CHANGED_NOT] = "",        [CHANGED_DOWN] = "shrank",       [CHANGED_UP] = "grew",
     [CHANGED_PLACE] = "moved", [CHANGED_ACCEPTED] = "accepted", [CHANGED_CAUSE] = "cause"};
 
-struct shown_unit unit_for(const struct sides *sides, bool counts_time, double usual) {
-    if (sides->trial.by_shares)
-        return (struct shown_unit){1, "%"};
-    if (counts_time)
-        return usual < 1e11 ? (struct shown_unit){1e6, " ms"} : (struct shown_unit){1e9, " s"};
-    if (sides->unit == UNIT_BYTES)
-        return usual < 1e4    ? (struct shown_unit){1, " B"}
-               : usual < 1e7  ? (struct shown_unit){1e3, " kB"}
-               : usual < 1e11 ? (struct shown_unit){1e6, " MB"}
-                              : (struct shown_unit){1e9, " GB"};
-    return usual < 1e8 ? (struct shown_unit){1, ""} : (struct shown_unit){1e6, " M"};
+struct scale scale_of_costs(const struct trial *trial, double usual) {
+    enum unit unit = trial->counts_time ? UNIT_NANOSECONDS : trial->sides->unit;
+    /* Nobody reads counts in thousands, nor a run's time in less than milliseconds. */
+    return trial->sides->by_shares    ? (struct scale){1, "%"}
+           : unit == UNIT_NANOSECONDS ? scale_for(unit, fmax(usual / 100, 1e6))
+                                      : scale_for(unit, unit == UNIT_BYTES || usual >= 1e8 ? usual / 10 : 0);
 }
 
-const char *unit_word(const struct sides *sides, bool counts_time) {
-    return sides->trial.by_shares      ? "percent"
-           : counts_time               ? "nanoseconds"
-           : sides->unit == UNIT_BYTES ? "bytes"
-                                       : "count";
+const char *unit_word(const struct trial *trial) {
+    return trial->sides->by_shares            ? "percent"
+           : trial->counts_time               ? "nanoseconds"
+           : trial->sides->unit == UNIT_BYTES ? "bytes"
+                                              : "count";
 }
 
 struct side_summary summarise_side(const struct comparison *comparison, enum side side) {
-    struct run sum = {0};
-    uint64_t samples = 0;
-    vector_each (run, &comparison->trial->runs) {
-        if (run->side == side) {
-            run_add(&sum, &run->run);
-            samples += run->total.samples;
-        }
-    }
-    if (comparison->ledger.sides->faults[side].lacks_usage)
-        return (struct side_summary){sum.count, samples};
-    double count = (double)sum.count;
-    return (struct side_summary){sum.count,
-                                 samples,
-                                 (double)sum.usage.elapsed / count,
-                                 (double)sum.usage.user / count,
-                                 (double)sum.usage.system / count,
-                                 (double)sum.usage.cpu_wait / count,
-                                 (double)sum.usage.peak_memory};
+    const struct run_sums *sums = &comparison->trial.sums[side];
+    struct run_usage usage = sums->lacks_usage ? (struct run_usage){0} : sums->run.usage;
+    double count = (double)sums->run.count;
+    return (struct side_summary){sums->run.count,
+                                 sums->total.samples,
+                                 (double)usage.elapsed / count,
+                                 (double)usage.user / count,
+                                 (double)usage.system / count,
+                                 (double)usage.cpu_wait / count,
+                                 (double)usage.peak_memory};
 }
 
 struct grid runs_grid(const struct comparison *comparison) {
@@ -57,71 +44,84 @@ struct grid runs_grid(const struct comparison *comparison) {
         {"A run", .is_text = true}, {"Base"}, {"New"}, {0}};
     struct side_summary base = summarise_side(comparison, SIDE_BASE),
                         next = summarise_side(comparison, SIDE_NEW);
-    struct shown_unit time =
-        base.elapsed < 1e11 ? (struct shown_unit){1e6, " ms"} : (struct shown_unit){1e9, " s"};
+    struct scale time = scale_for(UNIT_NANOSECONDS, fmax(base.elapsed / 100, 1e6));
+    bool has_elapsed = comparison->costs.measures.elapsed.total;
     const struct {
         const char *title;
-        double values[SIDES];
-        struct shown_unit unit;
-    } rows[] = {{"User time", {base.user, next.user}, time},
-                {"System time", {base.system, next.system}, time},
+        double values[SIDES], whole;
+        struct scale scale;
+    } rows[] = {{"User time", {base.user, next.user}, base.user + base.system, time},
+                {"System time", {base.system, next.system}, base.user + base.system, time},
                 {"Elapsed, on a free machine",
                  {base.elapsed - base.cpu_wait, next.elapsed - next.cpu_wait},
+                 has_elapsed ? base.elapsed - base.cpu_wait : INFINITY,
                  time},
-                {"Waiting for a CPU", {base.cpu_wait, next.cpu_wait}, time},
-                {"Peak memory", {base.peak_memory, next.peak_memory}, {1e6, " MB"}}};
+                /* That of a small program varies by some pages. */
+                {"Peak memory", {base.peak_memory, next.peak_memory}, fmax(base.peak_memory, 1e8),
+                 scale_for(UNIT_BYTES, base.peak_memory)}};
     struct grid grid = {.title = "Runs"};
     grid_add_columns(&grid, columns);
     for (size_t i = 0; i < COUNT_OF(rows) && base.elapsed && next.elapsed; i++) {
+        if (100 * fabs(rows[i].values[SIDE_NEW] - rows[i].values[SIDE_BASE]) < NEGLIGIBLE * rows[i].whole)
+            continue;
         grid_add_row(&grid, GRID_PLAIN);
         grid_add(&grid, "%s", rows[i].title);
-        for (enum side side = 0; side < SIDES; side++) {
-            double number = rows[i].values[side] / rows[i].unit.size;
-            grid_add(&grid, "%.*f%s", decimals_for(number), number, rows[i].unit.suffix);
-        }
+        for (enum side side = 0; side < SIDES; side++)
+            grid_add(&grid, "%s", amount_in(rows[i].scale, rows[i].values[side]).text);
     }
     return grid;
 }
 
 /* Never "-0.00". */
-static double shown_change(const struct comparison *comparison, double change) {
-    double percent = percent_of_base(comparison, change);
-    return fabs(percent) < 0.005 ? 0 : percent;
+static double shown_change(double change, double base) {
+    return base <= 0 || fabs(100 * change / base) < 0.005 ? 0 : 100 * change / base;
 }
 
 static void add_estimate(struct grid *grid, const struct comparison *comparison,
                          struct estimate estimate) {
-    struct shown_unit unit = shown_unit(comparison);
-    double margin = margin_of(estimate, comparison->usual);
+    struct scale scale = scale_of_comparison(comparison);
+    double base = base_cost(comparison, false);
     for (enum side side = 0; side < SIDES; side++)
-        grid_add(grid, "%.*f%s", comparison->options.by_shares ? 2 : 1,
-                 estimate.mean[side] / unit.size, unit.suffix);
-    grid_add(grid, "%+.2f", shown_change(comparison, estimate.change));
-    grid_add(grid, "[%+.2f, %+.2f]", shown_change(comparison, estimate.change - margin),
-             shown_change(comparison, estimate.change + margin));
+        grid_add(grid, "%.*f%s", comparison->trial.sides->by_shares ? 2 : 1,
+                 estimate.mean[side] / scale.size, scale.suffix);
+    grid_add(grid, "%+.2f%s", shown_change(estimate.change, base), comparison->trial.sides->by_shares ? "" : "%");
+    grid_add(grid, "[%+.2f, %+.2f]", shown_change(estimate.change - estimate.margin, base),
+             shown_change(estimate.change + estimate.margin, base));
 }
 
-struct grid changes_grid(const struct comparison *comparison, size_t top) {
+static size_t count_listable(const struct diff_job *job) {
+    size_t count = 0;
+    vector_each (change, &job->comparison->explanation.changes)
+        count += change->kind || job->lists_all;
+    return count;
+}
+
+size_t count_unlisted(const struct diff_job *job) {
+    return count_listable(job) > job->top ? count_listable(job) - job->top : 0;
+}
+
+struct grid changes_grid(const struct diff_job *job) {
+    const struct comparison *comparison = job->comparison;
     static const struct grid_column columns[] = {{"Base", "Self"},
                                                  {"New", "Self"},
-                                                 {"Change", "Self"},
+                                                 {"Of a run", "Self"},
                                                  {"Interval", "Self"},
                                                  {"Base", "Total"},
                                                  {"New", "Total"},
-                                                 {"Change", "Total"},
+                                                 {"Of a run", "Total"},
                                                  {"Interval", "Total"},
                                                  {"Verdict", .is_text = true},
                                                  {"Function", .is_text = true},
                                                  {0}};
     struct grid grid = {.title = "Changes"};
     grid_add_columns(&grid, columns);
-    for (size_t i = 0; i < comparison->changes.count && i < top; i++) {
-        const struct change *change = &comparison->changes.items[i];
+    for (size_t i = 0, count = count_listable(job); i < count && i < job->top; i++) {
+        const struct change *change = &comparison->explanation.changes.items[i];
         grid_add_row(&grid, GRID_PLAIN);
         add_estimate(&grid, comparison, change->self);
         add_estimate(&grid, comparison, change->total);
         grid_add(&grid, "%s", change_words[change->kind]);
-        grid_add(&grid, "%s", ledger_name(&comparison->ledger, change->function));
+        grid_add(&grid, "%s", function_name(comparison->trial.tree, change->function));
     }
     return grid;
 }

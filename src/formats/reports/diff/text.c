@@ -14,13 +14,17 @@ void write_diff_stdio(const struct diff_job *job) {
     struct wording words = {comparison, job->output, output_text};
     say_verdict(&words);
     output_char(job->output, '\n');
+    if (is_brief(job)) {
+        say_in_brief(&words, "  ");
+        return;
+    }
     write_findings(comparison, job->output);
     write_table(runs_grid(comparison), job->output);
-    write_table(changes_grid(comparison, job->top), job->output);
+    write_table(changes_grid(job), job->output);
     output_text(job->output, "\n# ");
     say_scope(&words);
     output_char(job->output, '\n');
-    if (comparison->changes.count > job->top)
+    if (count_unlisted(job))
         output_format(job->output, "# %zu more functions changed less; --top lists them.\n",
-                      comparison->changes.count - job->top);
+                      count_unlisted(job));
 }

@@ -1,6 +1,7 @@
 /* What the formats of a comparison say alike. */
 #pragma once
 
+#include "formats/amount.h"
 #include "formats/format.h"
 #include "gate/comparison.h"
 #include "writer/grid.h"
@@ -28,6 +29,9 @@ char *plain_words(const struct comparison *comparison, void (*say)(const struct 
  */
 void write_findings(const struct comparison *comparison, struct output *output);
 
+/* A few lines on what changed in runs that passed. Each starts with `start`. */
+void say_in_brief(const struct wording *words, const char *start);
+
 diff_writer write_diff_stdio;
 diff_writer write_diff_json;
 /* The members of that JSON's object. */
@@ -51,28 +55,29 @@ struct side_summary {
 };
 
 struct side_summary summarise_side(const struct comparison *comparison, enum side side);
-/* Has no rows unless all runs are measured. */
+/* Has rows for what changed, if all runs are measured. */
 struct grid runs_grid(const struct comparison *comparison);
-/* A row for each of the first functions, whose name is the last cell. */
-struct grid changes_grid(const struct comparison *comparison, size_t top);
+/* A row for each of the first functions that changed, whose name is the last cell. */
+struct grid changes_grid(const struct diff_job *job);
+/* How many it leaves out. */
+size_t count_unlisted(const struct diff_job *job);
+
+/* A pass is a few lines, with no tables, unless --top asks for them. */
+static inline bool is_brief(const struct diff_job *job) {
+    return job->comparison->verdict.outcome < VERDICT_UNKNOWN && !job->lists_all;
+}
 
 extern const char *const verdict_words[], *const change_words[];
 
-/* For a cost: what to divide it by, and what follows it, such as " ms". */
-struct shown_unit {
-    double size;
-    const char *suffix;
-};
-
-struct shown_unit unit_for(const struct sides *sides, bool counts_time, double usual);
+/* One for all the costs of a report, in which the usual one has up to five digits. */
+struct scale scale_of_costs(const struct trial *trial, double usual);
 /* Of costs in JSON. */
-const char *unit_word(const struct sides *sides, bool counts_time);
+const char *unit_word(const struct trial *trial);
 
-static inline struct shown_unit shown_unit(const struct comparison *comparison) {
-    return unit_for(comparison->ledger.sides, comparison->counts_time, comparison->base);
+static inline struct scale scale_of_comparison(const struct comparison *comparison) {
+    return scale_of_costs(&comparison->trial, base_cost(comparison, false));
 }
 
-/* With three significant digits. */
-void say_amount(struct output *output, struct shown_unit unit, double cost);
+void say_amount(struct output *output, struct scale scale, double cost);
 /* Shortened; the tables and JSON have it whole. */
 void say_function(const struct wording *words, const char *name);

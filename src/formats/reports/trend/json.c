@@ -22,7 +22,7 @@ static void write_finding(struct json *json, const struct trend *trend,
     if (finding->kind == FOUND_DRIFT)
         json_number(json, "last_point", finding->last);
     json_text(json, "of",
-              trend->history->sides->trial.by_shares ? "share"
+              trend->history->sides->by_shares ? "share"
               : finding->is_of_elapsed               ? "elapsed"
                                                      : "cost");
     json_real(json, "percent", finding->percent);
@@ -35,12 +35,12 @@ static void write_finding(struct json *json, const struct trend *trend,
     free(summary);
 }
 
-void write_series(struct json *json, const struct cost_series *series, size_t count) {
+void write_series(struct json *json, const char *name, const struct cost *costs, size_t count) {
     json_open_object(json, NULL);
-    json_text(json, "name", series->name);
+    json_text(json, "name", name);
     json_open_array(json, "costs");
     for (size_t point = 0; point < count; point++)
-        json_real(json, NULL, series->costs[point]);
+        json_real(json, NULL, costs[point].amount);
     json_close_array(json);
     json_close_object(json);
 }
@@ -52,9 +52,9 @@ void write_trend_members(struct json *json, const struct trend *trend, size_t to
     free(summary);
     if (trend->gate || trend->lacks_past)
         json_text(json, "verdict",
-                  verdict_words[trend->gate ? trend->gate->comparison.verdict : VERDICT_UNKNOWN]);
+                  verdict_words[outcome_of_trend(trend)]);
     json_number(json, "version", SCHEMA_VERSION);
-    json_text(json, "unit", unit_word(history->sides, history->counts_time));
+    json_text(json, "unit", unit_word(&history->trial));
     json_number(json, "left_out", history->left_out);
     write_review(json, "gate", trend->gate, top);
     json_open_array(json, "changes");
@@ -64,16 +64,16 @@ void write_trend_members(struct json *json, const struct trend *trend, size_t to
     json_open_array(json, "points");
     vector_each (point, &history->points) {
         json_open_object(json, NULL);
-        json_text(json, "name", naming_text(&history->ledger.naming, point->name));
-        json_text(json, "labels", naming_text(&history->ledger.naming, point->labels));
-        json_real(json, "runs", point->count);
+        json_text(json, "name", naming_text(&history->tree.naming, point->name));
+        json_text(json, "labels", naming_text(&history->tree.naming, point->labels));
+        json_real(json, "runs", (double)history->trial.observations.items[point - history->points.items].run.count);
         json_number(json, "machine", point->machine);
         json_close_object(json);
     }
     json_close_array(json);
     json_open_array(json, "series");
     vector_each (chart, &trend->charts)
-        write_series(json, chart, history->points.count);
+        write_series(json, chart->name, chart->costs, history->points.count);
     json_close_array(json);
 }
 

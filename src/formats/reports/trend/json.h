@@ -5,4 +5,4 @@
 
 /* `top` is how many functions each of its comparisons lists. */
 void write_trend_members(struct json *json, const struct trend *trend, size_t top);
-void write_series(struct json *json, const struct cost_series *series, size_t count);
+void write_series(struct json *json, const char *name, const struct cost *costs, size_t count);

@@ -1,16 +1,16 @@
 /* A trend for a terminal. */
 #include "formats/reports/trend/wording.h"
 
-enum { MOST_CAUSES = 3 };
+enum { SHOWN_CAUSES = 3 };
 
 void write_review_causes(const struct review *review, struct wording words, const char *start,
                          const char *indent) {
     words.comparison = review ? &review->comparison : NULL;
-    for (size_t i = 0; review && review->comparison.verdict == VERDICT_SLOWER &&
-                       i < review->comparison.causes.count && i < MOST_CAUSES;
+    for (size_t i = 0; review && review->comparison.verdict.outcome == VERDICT_SLOWER &&
+                       i < review->comparison.explanation.causes.count && i < SHOWN_CAUSES;
          i++) {
         output_text(words.output, start);
-        say_cause(&words, &review->comparison.causes.items[i], indent);
+        say_cause(&words, &review->comparison.explanation.causes.items[i], indent);
         output_char(words.output, '\n');
     }
 }
@@ -20,7 +20,9 @@ void write_trend_stdio(const struct trend_job *job) {
     struct wording words = {NULL, job->output, output_text};
     say_trend(trend, &words);
     output_char(job->output, '\n');
-    if (trend->gate)
+    if (trend->gate && trend->gate->comparison.verdict.outcome < VERDICT_UNKNOWN)
+        say_in_brief(&(struct wording){&trend->gate->comparison, job->output, output_text}, "  ");
+    else if (trend->gate)
         write_findings(&trend->gate->comparison, job->output);
     vector_each (finding, &trend->findings) {
         output_char(job->output, '\n');

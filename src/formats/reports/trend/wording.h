@@ -14,9 +14,9 @@ void say_trend_scope(const struct trend *trend, const struct wording *words);
 char *trend_sentence(const struct trend *trend);
 char *finding_sentence(const struct trend *trend, const struct finding *finding);
 
-static inline struct shown_unit trend_unit(const struct trend *trend) {
+static inline struct scale scale_of_trend(const struct trend *trend) {
     const struct history *history = trend->history;
-    return unit_for(history->sides, history->counts_time, history->total.costs[0]);
+    return scale_of_costs(&history->trial, history->costs.measures.cost.total->amount);
 }
 
 extern const char *const finding_words[];

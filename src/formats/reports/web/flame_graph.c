@@ -20,25 +20,24 @@ void flame_graph_of_event(struct flame_graph *graph, const struct call_tree *tre
 
 /* Widths come from both sides, so that code that went away can still be seen. */
 void flame_graph_of_comparison(struct flame_graph *graph, const struct comparison *comparison) {
-    const struct ledger *ledger = &comparison->ledger;
-    const struct call_tree *tree = &ledger->tree;
+    const struct trial *trial = &comparison->trial;
+    const struct call_tree *tree = &trial->tree->tree;
     double sum = 0;
     int bits;
-    vector_each (posting, &ledger->postings)
-        sum += fabs(posted_change(ledger, posting));
+    vector_each (cost, &trial->costs)
+        sum += fabs(cost->change);
     frexp(sum, &bits);
-    *graph = (struct flame_graph){&ledger->naming,
+    *graph = (struct flame_graph){&trial->tree->naming,
                                   tree,
                                   allocate(tree->count, sizeof *graph->weights),
                                   .comparison = comparison,
                                   .before = allocate(tree->count, sizeof *graph->before),
                                   .scale = ldexp(1, COST_BITS - bits)};
-    graph->whole = comparison->base * graph->scale;
-    vector_each (posting, &ledger->postings) {
-        double change = posted_change(ledger, posting);
-        uint64_t weight = (uint64_t)round(fabs(change) * graph->scale);
-        graph->weights[posting->node] += weight;
-        graph->before[posting->node] += change < 0 ? weight : 0;
+    graph->whole = base_cost(comparison, false) * graph->scale;
+    vector_each (cost, &trial->costs) {
+        uint64_t weight = (uint64_t)round(fabs(cost->change) * graph->scale);
+        graph->weights[cost->node] += weight;
+        graph->before[cost->node] += cost->change < 0 ? weight : 0;
     }
     for (size_t node = tree->count - 1; node > 0; node--) {
         graph->weights[tree->nodes[node].parent] += graph->weights[node];
@@ -69,13 +68,13 @@ void page_data_flame_graph(struct page_data *data, const struct flame_graph *gra
     struct places places;
     write_colours(json, graph->comparison);
     places_of_names(&places, graph->naming);
-    uint32_t *numbers = page_data_tree(data, &places, graph->tree, false);
+    uint32_t *numbers = page_data_tree(data, &places, graph->tree, graph->comparison ? graph->weights : NULL, false);
     json_open_array(json, "events");
     json_open_object(json, NULL);
     write_own_weights(data, "weights", graph->tree, graph->weights, numbers);
     if (graph->comparison) {
-        const char *event = graph->comparison->ledger.sides->event;
-        struct shown_unit unit = shown_unit(graph->comparison);
+        const char *event = graph->comparison->trial.sides->event;
+        struct scale unit = scale_of_comparison(graph->comparison);
         json_text(json, "name", event ? event : "Comparison");
         json_text(json, "unit", unit.suffix);
         json_real(json, "unitWeight", unit.size * graph->scale);

@@ -11,9 +11,9 @@
 #include "formats/reports/web/shell.h"
 #include "formats/reports/web/trend_page.h"
 
-static void write_cautions(struct json *json, const struct profile *profile) {
+static void write_cautions(struct json *json, const struct profile *profile, const bool *shown) {
     struct cautions cautions;
-    cautions_init(&cautions, profile, NULL, 0);
+    cautions_init(&cautions, profile, shown, 0);
     json_open_array(json, "remarks");
     write_said(json, NULL, describe_idle_threads(profile));
     vector_each (remark, &cautions.sentences.lines.strings)
@@ -94,9 +94,9 @@ static bool write_html(const struct profile *profile, const struct format_job *j
     grid_list tables = {0};
     places_of_locations(&places, profile, &options, (struct classifier){command_of, &page, true});
     begin_page(&data, job->output, places.naming, job->options->filter_words, PAGE_SCRIPT);
-    write_cautions(&data.json, profile);
+    write_cautions(&data.json, profile, count == 1 ? selections->chosen : NULL);
     write_colours(&data.json, false);
-    uint32_t *numbers = page_data_tree(&data, &places, &places.tree, job->options->with_source);
+    uint32_t *numbers = page_data_tree(&data, &places, &places.tree, NULL, job->options->with_source);
     write_events(&data, &page, &places.tree, numbers, job->options);
     if (profile->accesses.count)
         add_cache_lines(&data, &tables, profile, job->options);
@@ -115,16 +115,16 @@ static void write_diff_html(const struct diff_job *job) {
     struct page_data data;
     struct json *json = &data.json;
     struct flame_graph graph;
-    begin_page(&data, job->output, &comparison->ledger.naming, job->filter_words, PAGE_SCRIPT);
+    begin_page(&data, job->output, &comparison->trial.tree->naming, job->filter_words, PAGE_SCRIPT);
     write_said(json, "verdict", plain_words(comparison, say_verdict));
-    json_text(json, "mood", verdict_words[comparison->verdict]);
+    json_text(json, "outcome", verdict_words[comparison->verdict.outcome]);
     write_findings_member(json, comparison);
     write_said(json, "scope", plain_words(comparison, say_scope));
     flame_graph_of_comparison(&graph, comparison);
     page_data_flame_graph(&data, &graph);
     flame_graph_deinit(&graph);
     grid_list tables = {0};
-    vector_push(&tables, changes_grid(comparison, job->top));
+    vector_push(&tables, changes_grid(job));
     vector_push(&tables, runs_grid(comparison));
     if (!vector_last(&tables).rows.count)
         grid_deinit(&tables.items[--tables.count]);

@@ -82,14 +82,18 @@ static void pack_node(struct packer *packer, struct pending_node next, uint32_t 
         define_place(packer, &packer->places->all.items[name]);
 }
 
-static void pack_nodes(struct packer *packer, uint32_t *numbers) {
+static void pack_nodes(struct packer *packer, const uint64_t *weights, uint32_t *numbers) {
     VECTOR(struct pending_node) pending = {0}; /* the next one is last */
     struct pending_node last = {0};
-    pack(packer->data, packer->tree->count);
+    uint32_t count = 1;
+    for (uint32_t node = 1; node < packer->tree->count; node++)
+        count += !weights || weights[node];
+    pack(packer->data, count);
     for (uint32_t number = 1;; number++) {
         size_t first = pending.count;
         EACH_CHILD (child, packer->tree, last.node)
-            vector_push(&pending, (struct pending_node){child, last.depth + 1});
+            if (!weights || weights[child])
+                vector_push(&pending, (struct pending_node){child, last.depth + 1});
         if (pending.count - first > 1)
             qsort_r(pending.items + first, pending.count - first, sizeof last, compare_backward,
                     packer);
@@ -134,10 +138,10 @@ static void write_files(const struct packer *packer, bool with_source) {
 }
 
 uint32_t *page_data_tree(struct page_data *data, const struct places *places,
-                         const struct call_tree *tree, bool with_source) {
+                         const struct call_tree *tree, const uint64_t *weights, bool with_source) {
     struct packer packer = {data, places, tree};
     uint32_t *numbers = allocate(tree->count, sizeof *numbers);
-    pack_nodes(&packer, numbers);
+    pack_nodes(&packer, weights, numbers);
     page_data_packed(data, "tree");
     write_files(&packer, with_source);
     first_uses_deinit(&packer.used_places);

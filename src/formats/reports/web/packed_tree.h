@@ -10,7 +10,7 @@
  * page's number for each node; release that with free().
  */
 uint32_t *page_data_tree(struct page_data *data, const struct places *places,
-                         const struct call_tree *tree, bool with_source);
+                         const struct call_tree *tree, const uint64_t *weights, bool with_source);
 
 struct node_weight {
     uint64_t node; /* the page's number */

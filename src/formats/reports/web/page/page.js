@@ -27,7 +27,7 @@ function showRemarks(remarks) {
 function showHeading({ data, stacks }) {
   for (const id of ["program", "verdict", "findings", "scope"]) showText(id, data[id]);
   byId("judgement").hidden = !data.verdict;
-  byId("judgement").className = data.mood ?? "";
+  byId("judgement").className = data.outcome ?? "";
   if (data.verdict) document.title = `${data.program}: ${data.verdict}`;
   showRemarks(data.remarks ?? []);
   byId("own-choice").hidden = stacks.places.every((place) => place.own === place.all);
