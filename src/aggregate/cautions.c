@@ -77,6 +77,11 @@ static void tell(struct cautions *cautions, enum doubt doubt, char *finding) {
     free(finding);
 }
 
+static bool is_worth_telling(const struct cautions *cautions, uint64_t part, uint64_t whole) {
+    return part &&
+           percent_of(part, whole > part ? whole : part) >= cautions->reticence.least_percent;
+}
+
 static void tell_of_names(struct cautions *cautions, const struct profile *profile,
                           const bool *judged) {
     const struct locations *locations = &profile->locations;
@@ -96,15 +101,22 @@ static void tell_of_names(struct cautions *cautions, const struct profile *profi
         shares[location->object].unresolved += nameless;
     }
     cautions->unresolved_percent = percent_of(unresolved, samples);
+    for (object_id id = 0; id < count && cautions->reticence.shell; id++) {
+        if (!strcmp(profile_text(profile, locations->objects.items[id].path),
+                    cautions->reticence.shell)) {
+            unresolved -= shares[id].unresolved;
+            shares[id].unresolved = 0;
+        }
+    }
     qsort_r(shares, count, sizeof *shares, compare_shares, (void *)locations);
-    if (unresolved)
+    if (is_worth_telling(cautions, unresolved, samples))
         tell(cautions, DOUBT_NAMELESS,
              format_text("%s of the samples (%" PRIu64 ") have no function name",
                          share_of(unresolved, samples).text, unresolved));
     for (size_t i = 0; i < count; i++) {
         const struct object *object = &locations->objects.items[shares[i].object];
         const char *name = profile_text(profile, object->name);
-        if (shares[i].unresolved && i < MOST_OBJECTS_NAMED)
+        if (is_worth_telling(cautions, shares[i].unresolved, samples) && i < MOST_OBJECTS_NAMED)
             note(&cautions->sentences, "  %s in %s: %s",
                  share_of(shares[i].unresolved, samples).text, name, cure_for(object));
         else if (object->problems & PROBLEM_MISMATCH && named++ < MOST_OBJECTS_NAMED)
@@ -180,11 +192,12 @@ static void tell_of_losses(struct cautions *cautions, const struct counts *count
         note(&cautions->sentences, "an input was damaged or unfinished; this is what was intact");
         cautions->doubts |= DOUBTED(DOUBT_DAMAGED);
     }
-    if (counts->lost)
+    if (is_worth_telling(cautions, counts->lost, taken))
         tell(cautions, DOUBT_LOST_SAMPLES,
              format_text("%s of the samples (%" PRIu64 ") were lost",
                          share_of(counts->lost, taken).text, counts->lost));
-    else if (counts->lost_by_others) /* the kernel may not have said whose they were */
+    /* The kernel may not have said whose they were. */
+    else if (!counts->lost && is_worth_telling(cautions, counts->lost_by_others, taken))
         tell(cautions, DOUBT_LOST_SAMPLES,
              format_text("%" PRIu64 " samples were lost in a buffer that the events share",
                          counts->lost_by_others));
@@ -211,7 +224,7 @@ static void tell_of_cuts(struct cautions *cautions, const struct counts *counts)
         if (!counts->lacks_counts)
             snprintf(number, sizeof number, " (%" PRIu64 ")", cut);
         cautions->cut_percent += percent_of(cut, counts->samples);
-        if (cut)
+        if (is_worth_telling(cautions, cut, counts->samples))
             tell(cautions, DOUBT_CUT,
                  format_text("%s of the stacks%s are cut short %s",
                              share_of(cut, counts->samples).text, number, cut_explanations[cause]));
@@ -234,14 +247,14 @@ static bool *choose_judged(const struct profile *profile, const bool *shown) {
 }
 
 void cautions_init(struct cautions *cautions, const struct profile *profile, const bool *shown,
-                   doubt_set told) {
-    *cautions = (struct cautions){0};
+                   struct reticence reticence) {
+    *cautions = (struct cautions){reticence};
     bool *judged = choose_judged(profile, shown);
     struct counts counts = count_events(profile, judged);
     doubt_set of_runs = 0;
     vector_each (run, &profile->runs)
         of_runs |= doubts_of_run(profile, run, judged);
-    tell_of_losses(cautions, &counts, of_runs & ~told);
+    tell_of_losses(cautions, &counts, of_runs & ~reticence.told);
     if (counts.has_cpu_time) {
         tell(cautions, DOUBT_HIDDEN_KERNEL, describe_hidden_kernel_time(profile));
         tell(cautions, DOUBT_UNSAMPLED, describe_missed_time(profile));
@@ -254,11 +267,4 @@ void cautions_init(struct cautions *cautions, const struct profile *profile, con
 
 void cautions_deinit(struct cautions *cautions) {
     notes_deinit(&cautions->sentences);
-}
-
-bool are_trifling(const struct cautions *cautions) {
-    doubt_set with_shares =
-        DOUBTED(DOUBT_LOST_SAMPLES) | DOUBTED(DOUBT_NAMELESS) | DOUBTED(DOUBT_CUT);
-    return !(cautions->doubts & ~with_shares) &&
-           cautions->lost_percent + cautions->unresolved_percent + cautions->cut_percent < 1;
 }

@@ -4,7 +4,15 @@
 #include "base/error.h"
 #include "model/doubts.h"
 
+/* What is not worth a sentence. Zeroed tells all. */
+struct reticence {
+    doubt_set told;       /* the user has heard of these */
+    double least_percent; /* of the samples that a doubt must touch */
+    const char *shell; /* the path of a program whose names are no concern of the user's; or NULL */
+};
+
 struct cautions {
+    struct reticence reticence;
     doubt_set doubts;          /* those that a sentence tells */
     double lost_percent;       /* of the samples taken, lost ones included */
     double unresolved_percent; /* of the samples kept: their own address has no name */
@@ -12,10 +20,7 @@ struct cautions {
     struct notes sentences;    /* none if all is well */
 };
 
-/* `shown` is by event id, or NULL for all. `told` are doubts that the user has heard of. */
+/* `shown` is by event id, or NULL for all. */
 void cautions_init(struct cautions *cautions, const struct profile *profile, const bool *shown,
-                   doubt_set told);
+                   struct reticence reticence);
 void cautions_deinit(struct cautions *cautions);
-
-/* True if all of them together touch under 1% of the samples. */
-bool are_trifling(const struct cautions *cautions);

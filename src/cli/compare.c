@@ -59,7 +59,7 @@ static const struct option_spec run_option_specs[] = {
     {"timeout", 0, "SECONDS", "end a run that takes longer, and exit 4", option_seconds,
      OWN(contest.runner.timeout)},
     {"together", 0, NULL, "run both at once on one core, and compare CPU times", option_on,
-     OWN(contest.is_together)},
+     OWN(contest.runner.is_together)},
     {"fixed-work", 0, NULL, "do not check whether the work is bounded by time", option_on,
      OWN(contest.is_fixed_work)},
     {"setup", 's', "COMMAND", "run this before all else", option_text, OWN(contest.runner.setup)},
@@ -205,9 +205,12 @@ static enum exit_status report_hearing(struct hearing *hearing) {
     enum exit_status status = write_archives(hearing) ? STATUS_DONE : STATUS_UNUSABLE;
     if (!gate->common.quiet)
         print_notes(NULL, &hearing->contest.notes);
+    char shell[PATH_MAX];
+    struct settings judging = gate->common;
+    judging.own_shell = realpath(SHELL_PATH, shell);
     for (enum side side = 0; side < SIDES && !is_cut_short; side++)
         status = worse_status(
-            status, judge_profile(&gate->common, side_names[side], &hearing->profiles[side], true));
+            status, judge_profile(&judging, side_names[side], &hearing->profiles[side], true));
     struct sides sides;
     struct comparison comparison;
     status = worse_status(status, compare_so_far(hearing, &sides, &comparison)
@@ -244,7 +247,7 @@ static bool settle_options(struct compare_settings *settings, struct error *erro
         return fail(
             error,
             "--load and --ready go together: one sends the requests, once the other has succeeded");
-    if (runner->load && settings->contest.is_together)
+    if (runner->load && settings->contest.runner.is_together)
         return fail(error, "servers run one at a time, so --load takes no --together");
     for (enum side side = 0; side < SIDES; side++) {
         runner->commands[side] = operands->items[side];

@@ -9,11 +9,13 @@
 #include "cli/load.h"
 #include "cli/outputs.h"
 
+#define TRIFLING_PERCENT 1.0
+
 static bool passes_gates(const struct settings *settings, const struct profile *profile) {
     if (isinf(settings->max_lost) && isinf(settings->max_unresolved))
         return true;
     struct cautions all;
-    cautions_init(&all, profile, NULL, 0);
+    cautions_init(&all, profile, NULL, (struct reticence){0});
     bool too_many_lost = all.lost_percent > settings->max_lost;
     bool too_many_unresolved = all.unresolved_percent > settings->max_unresolved;
     if (too_many_lost)
@@ -35,7 +37,10 @@ static void print_cautions(const struct settings *settings, const char *subject,
         select_event(&shown, profile, settings->format.event, &unheeded, &(struct error){""});
     struct cautions cautions;
     /* Loading has said what is damaged, and how. */
-    cautions_init(&cautions, profile, is_of_one ? shown.chosen : NULL, DOUBTED(DOUBT_DAMAGED));
+    cautions_init(&cautions, profile, is_of_one ? shown.chosen : NULL,
+                  (struct reticence){DOUBTED(DOUBT_DAMAGED),
+                                     settings->hides_trifles ? TRIFLING_PERCENT : 0,
+                                     settings->own_shell});
     if (!profile->entries.count && !settings->format.header_only)
         note(&cautions.sentences, filter_is_set(&settings->format.filter) || settings->times.count
                                       ? "no samples pass the filters"
@@ -43,8 +48,7 @@ static void print_cautions(const struct settings *settings, const char *subject,
     char *idle = is_of_one && shown.kind == EVENT_WALL ? describe_idle_threads(profile) : NULL;
     if (idle)
         note(&cautions.sentences, "%s", idle);
-    if (!settings->hides_trifles || !profile->entries.count || !are_trifling(&cautions))
-        print_notes(subject, &cautions.sentences);
+    print_notes(subject, &cautions.sentences);
     free(idle);
     cautions_deinit(&cautions);
     notes_deinit(&unheeded);

@@ -24,9 +24,10 @@ struct settings {
     enum choice inline_frames, color;
     bool borrow_stacks, exclude_other, quiet;
     bool own_code, by_branch, by_latency, no_pager;
-    struct layout layout; /* of rows, if there were stacks */
-    need_set needs;       /* of the options and the command, whatever the formats */
-    bool hides_trifles;   /* says nothing of what is wrong with under 1% of the samples */
+    struct layout layout;  /* of rows, if there were stacks */
+    need_set needs;        /* of the options and the command, whatever the formats */
+    bool hides_trifles;    /* says nothing of what is wrong with under 1% of the samples */
+    const char *own_shell; /* nor of this program's missing names; may be NULL */
     double max_lost, max_unresolved;
     char *build_id_cache;
 };

@@ -1,6 +1,7 @@
 #include "record/counters.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -110,12 +111,19 @@ static bool map_largest_rings(struct counters *counters, const struct record_opt
     size_t page = (size_t)getpagesize(), size = SAMPLE_RING_SIZE;
     while (size * counters->rings.count / 2 > ALL_RINGS_SIZE && size > LEAST_RING_SIZE)
         size /= 2;
-    if (options->ring_pages)
+    struct ring_stock *stock = counters->stock;
+    if (stock && stock->size)
+        size = stock->size;
+    else if (options->ring_pages)
         for (size = page; size / page < options->ring_pages;)
             size *= 2;
     for (size_t wanted = size; size >= page; size /= 2) {
         if (!map_rings(counters, size))
             continue;
+        if (stock && !stock->size) {
+            stock->size = size / stock->users > page ? size / stock->users : page;
+            return stock->size == size || map_largest_rings(counters, options, notes, error);
+        }
         if (size < wanted && (options->ring_pages || size < 4 * LEAST_RING_SIZE))
             note(notes, "the buffers are only %zu KB each, since `ulimit -l` allows no more",
                  size >> 10);
@@ -123,6 +131,22 @@ static bool map_largest_rings(struct counters *counters, const struct record_opt
     }
     return fail(error, "no memory can be locked for buffers (%m); raise `ulimit -l` or "
                        "kernel.perf_event_mlock_kb");
+}
+
+static bool take_spare_rings(struct counters *counters) {
+    struct ring_stock *stock = counters->stock;
+    size_t count = counters->rings.count;
+    if (!stock || stock->spare.count < count)
+        return false;
+    const struct ring *spare = stock->spare.items + stock->spare.count - count;
+    for (size_t i = 0; i < count; i++)
+        if (spare[i].cpu != counters->rings.items[i].cpu)
+            return false;
+    memcpy(counters->rings.items, spare, count * sizeof *spare);
+    stock->spare.count -= count;
+    vector_each (ring, &counters->rings)
+        ring->page->data_tail = ring->page->data_head;
+    return counters->has_spare_rings = true;
 }
 
 /* The kernel drops every sample that is larger than its buffer. */
@@ -157,9 +181,11 @@ bool counters_open(struct counters *counters, struct plan *plan,
         allocate(switches_place(plan) + 1, sizeof(int)),
         notes,
         error};
-    *counters = (struct counters){0};
-    bool done =
-        open_all(&opening, options, tasks) && map_largest_rings(counters, options, notes, error);
+    *counters = (struct counters){counters->stock};
+    if (counters->stock && counters->stock->size)
+        shrink_copies_to_fit(plan, counters->stock->size, notes);
+    bool done = open_all(&opening, options, tasks) &&
+                (take_spare_rings(counters) || map_largest_rings(counters, options, notes, error));
     plan->tracker = opening.tracker.attr;
     free(opening.has_opened);
     free(opening.descriptors);
@@ -176,9 +202,32 @@ bool counters_open(struct counters *counters, struct plan *plan,
     return done;
 }
 
-void counters_close(struct counters *counters) {
+void counters_hand_on(struct counters *counters) {
     vector_each (ring, &counters->rings)
+        if (!ring->page || (ring->has_samples && ring->size != counters->stock->size))
+            return;
+    vector_each (ring, &counters->rings) {
+        if (!counters->has_spare_rings)
+            ring->descriptor = fcntl(ring->descriptor, F_DUPFD_CLOEXEC, 0);
+        vector_push(&counters->stock->spare, *ring);
+    }
+    counters->rings.count = 0;
+}
+
+void ring_stock_deinit(struct ring_stock *stock) {
+    vector_each (ring, &stock->spare) {
         ring_unmap(ring);
+        close(ring->descriptor);
+    }
+    vector_deinit(&stock->spare);
+}
+
+void counters_close(struct counters *counters) {
+    vector_each (ring, &counters->rings) {
+        ring_unmap(ring);
+        if (counters->has_spare_rings)
+            close(ring->descriptor);
+    }
     vector_each (file, &counters->files)
         close(file->descriptor);
     vector_deinit(&counters->rings);

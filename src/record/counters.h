@@ -12,7 +12,22 @@ struct counter_file {
     uint64_t id;
 };
 
+/*
+ * Buffers that recordings hand on, since the kernel takes a millisecond to make each. All have one
+ * size, so that recordings which run at once are alike. Set the first field, and zero the rest.
+ */
+struct ring_stock {
+    unsigned users;            /* at once, at the most */
+    size_t size;               /* of a buffer for samples; 0 until the first has been mapped */
+    VECTOR(struct ring) spare; /* whole sets. Each owns a descriptor of an event that is over */
+};
+
+void ring_stock_deinit(struct ring_stock *stock);
+
+/* Zeroed, but for the stock, is closed. */
 struct counters {
+    struct ring_stock *stock; /* may be NULL */
+    bool has_spare_rings;     /* so their descriptors are not among the files */
     VECTOR(struct counter_file) files;
     VECTOR(struct ring) rings; /* for each CPU the tracker's, then the samples' */
 };
@@ -21,6 +36,8 @@ struct counters {
 bool counters_open(struct counters *counters, struct plan *plan,
                    const struct record_options *options, const task_list *tasks,
                    struct notes *notes, struct error *error);
+/* Gives its buffers to the stock. Its events must have been stopped, and have lost nothing. */
+void counters_hand_on(struct counters *counters);
 void counters_close(struct counters *counters);
 
 /* Starts or stops the events from place `first` up to, but not with, `end`. */

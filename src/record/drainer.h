@@ -9,6 +9,7 @@
 
 #include "base/parallel.h"
 #include "record/counters.h"
+#include "record/stack_gaps.h"
 #include "runtimes/runtimes.h"
 
 /* Two eventfds that all drainers share. */

@@ -5,6 +5,7 @@
 
 #include "perfdata/container.h"
 #include "perfdata/decode.h"
+#include "record/stack_gaps.h"
 
 bool ring_map(struct ring *ring, size_t size) {
     void *mapped = mmap(NULL, size + (size_t)getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED,

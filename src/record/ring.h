@@ -2,7 +2,9 @@
 #pragma once
 
 #include "base/byte_list.h"
-#include "record/stack_gaps.h"
+#include "perfdata/capture_info.h"
+
+struct gap_filler;
 
 struct ring {
     struct perf_event_mmap_page *page; /* NULL until it is mapped */

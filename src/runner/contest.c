@@ -79,11 +79,12 @@ static bool warm_up(struct contest *contest) {
     for (unsigned done = 0; done < count; done++) {
         struct outcome outcomes[COMMANDS];
         tell(contest, PHASE_WARM_UP, count - done);
-        double began = seconds_now();
+        double began = seconds_now() - contest->runner.naming_seconds;
         if (!run_pair(&contest->runner, 0, (struct manner){.is_recorded = true}, outcomes))
             return false;
         choose_measure(contest, outcomes);
-        contest->pair_seconds = (seconds_now() - began) * (1 + contest->runs_unrecorded);
+        contest->pair_seconds = (seconds_now() - contest->runner.naming_seconds - began) *
+                                (1 + contest->runs_unrecorded);
         for (unsigned side = 0; side < COMMANDS; side++) {
             contest->sides[side].is_parallel = works_in_parallel(&outcomes[side]);
             if (!done)
@@ -102,7 +103,7 @@ static bool begin(struct contest *contest) {
     contest->began = seconds_now(); /* a build must not use up the time for runs */
     if (!contest->is_set_up || !warm_up(contest))
         return false;
-    contest->core = options->is_together ? least_busy_core(&contest->runner.cores) : 0;
+    contest->core = options->runner.is_together ? least_busy_core(&contest->runner.cores) : 0;
     contest->pairs_began = seconds_now();
     return true;
 }
@@ -126,7 +127,7 @@ static void check_first_pairs(struct contest *contest, struct judged_run *runs) 
                                   is_cached(&own->first_warm_up, own->cpu_seconds / contest->pairs)
                               ? RUN_CACHED
                               : 0) |
-                         (options->is_together && own->is_parallel ? RUN_PARALLEL : 0);
+                         (options->runner.is_together && own->is_parallel ? RUN_PARALLEL : 0);
         runs[side].flags |= found;
         contest->has_finding |= found != 0;
     }
@@ -134,7 +135,9 @@ static void check_first_pairs(struct contest *contest, struct judged_run *runs) 
         return;
     tell(contest, PHASE_PROBE, 0);
     double began = seconds_now(),
-           usual = options->is_together ? 0 : contest->sides[NEW_SIDE].cpu_seconds / contest->pairs;
+           usual = options->runner.is_together
+                       ? 0
+                       : contest->sides[NEW_SIDE].cpu_seconds / contest->pairs;
     contest->has_finding = is_bounded_by_time(&contest->runner, NEW_SIDE, usual, &contest->notes);
     runs[NEW_SIDE].flags |= contest->has_finding ? RUN_TIME_BOUND : 0;
     contest->pairs_began += seconds_now() - began;
@@ -145,7 +148,7 @@ static bool run_judged_pair(struct contest *contest, struct judged_run *runs) {
     const struct contest_options *options = contest->options;
     unsigned first = (unsigned)__builtin_parity(contest->pairs);
     struct manner manner = {
-        .is_recorded = true, .is_together = options->is_together, .core = contest->core};
+        .is_recorded = true, .is_together = options->runner.is_together, .core = contest->core};
     struct outcome recorded[COMMANDS], plain[COMMANDS] = {0};
     if (!run_pair(&contest->runner, first, manner, recorded))
         return false;
@@ -162,7 +165,7 @@ static bool run_judged_pair(struct contest *contest, struct judged_run *runs) {
         runs[side] =
             (struct judged_run){side_recorder_capture(contest->runner.sides[side].recorder),
                                 contest->pairs, plain[side].usage.user + plain[side].usage.system,
-                                options->is_together ? RUN_TOGETHER : 0};
+                                options->runner.is_together ? RUN_TOGETHER : 0};
     }
     return true;
 }

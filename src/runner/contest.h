@@ -10,7 +10,7 @@ struct contest_options {
     unsigned warm_ups;
     bool accepts_cache; /* the user wants warm runs judged */
     double most_seconds;
-    bool is_together, is_fixed_work;
+    bool is_fixed_work;
 };
 
 struct progress {

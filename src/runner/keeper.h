@@ -7,6 +7,8 @@
 
 #include "record/workload.h"
 
+#define SHELL_PATH "/bin/sh"
+
 /* Where its commands read from. A zeroed one is /dev/null. */
 struct command_input {
     const char *path;

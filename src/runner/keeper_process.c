@@ -72,7 +72,7 @@ static void prepare_shell(void *context) {
 
 static void start_shell(struct keeping *keeping, const struct order *order) {
     char *command = allocate(order->command_size, 1);
-    struct workload_options options = {(char *[]){"/bin/sh", "-c", command, NULL},
+    struct workload_options options = {(char *[]){SHELL_PATH, "-c", command, NULL},
                                        .prepare = prepare_shell, .context = keeping};
     keeping->launch = order->launch;
     keeping->unrunnable = 0;

@@ -72,7 +72,8 @@ static bool watch_signals(struct runner *runner, struct error *error) {
 }
 
 bool runner_open(struct runner *runner, const struct runner_options *options, struct error *error) {
-    *runner = (struct runner){options, .signals = -1};
+    *runner =
+        (struct runner){options, .stock.users = options->is_together ? COMMANDS : 1, .signals = -1};
     sched_getaffinity(0, sizeof runner->cores, &runner->cores);
     struct command_input input, none = {0};
     bool has_hooks = options->setup || *options->prepare || options->cleanup;
@@ -81,8 +82,8 @@ bool runner_open(struct runner *runner, const struct runner_options *options, st
                 (!options->load || keeper_open(&runner->client, none, error));
     for (unsigned side = 0; side < COMMANDS && done; side++)
         done = keeper_open(&runner->sides[side].keeper, input, error) &&
-               (runner->sides[side].recorder =
-                    side_recorder_create(&options->recording, options->commands[side], error));
+               (runner->sides[side].recorder = side_recorder_create(
+                    &options->recording, &runner->stock, options->commands[side], error));
     return done && watch_signals(runner, error);
 }
 
@@ -105,6 +106,7 @@ void runner_close(struct runner *runner) {
         keeper_close(&runner->sides[side].keeper);
         side_recorder_destroy(runner->sides[side].recorder);
     }
+    ring_stock_deinit(&runner->stock);
     keeper_close(&runner->client);
     keeper_close(&runner->hooks);
     runner_forgive(runner);
@@ -191,6 +193,15 @@ bool job_await(struct runner *runner, struct job *job, double deadline) {
     job_end(job);
     return is_interrupted ? runner_stop(runner, job->side, RUN_INTERRUPTED)
                           : stop_for_job(runner, job, RUN_TIMED_OUT, "did not end in time");
+}
+
+void finish_recording(struct runner *runner, unsigned side, struct workload *ended,
+                      struct run_shape *shape) {
+    struct error error;
+    double began = seconds_now();
+    if (!side_recorder_finish(runner->sides[side].recorder, ended, shape, &error))
+        runner_cannot_record(runner, side, &error);
+    runner->naming_seconds += seconds_now() - began;
 }
 
 bool run_hook(struct runner *runner, unsigned side, const char *option, const char *command) {

@@ -16,6 +16,7 @@ struct runner_options {
     const char *load, *ready; /* with these, the commands are servers */
     const char *input; /* a file for their standard input; NULL for the caller's, if it is one */
     double timeout;    /* in seconds; 0 for the default */
+    bool is_together;  /* the two commands may run at once */
     struct record_options recording;
 };
 
@@ -37,10 +38,13 @@ struct runner {
         bool has_run;
     } sides[COMMANDS];
     struct keeper hooks, client;
+    struct ring_stock stock;
     int signals; /* readable once the user wants an end */
     sigset_t first_mask;
-    cpu_set_t cores;      /* that the caller may use */
-    double first_seconds; /* of the base's first run; 0 before it */
+    cpu_set_t cores;       /* that the caller may use */
+    double first_seconds;  /* of the base's first run; 0 before it */
+    double naming_seconds; /* that recorders have taken after their runs; the first are by far the
+                              slowest */
     struct stop stop;
 };
 
@@ -91,6 +95,10 @@ bool job_await(struct runner *runner, struct job *job, double deadline);
 void job_end(struct job *job);
 /* For a job that has ended. `how` follows its name, or is NULL to give its status. */
 bool job_blame(struct runner *runner, const struct job *job, const char *how);
+
+/* See side_recorder_finish. */
+void finish_recording(struct runner *runner, unsigned side, struct workload *ended,
+                      struct run_shape *shape);
 
 /* Does nothing for a command that is NULL. What it leaves running lives until the runner closes. */
 bool run_hook(struct runner *runner, unsigned side, const char *option, const char *command);

@@ -31,12 +31,9 @@ static bool hold(struct runner *runner, struct attempt *attempt, struct manner m
 
 static void finish(struct runner *runner, struct attempt *attempt) {
     struct job *job = &attempt->job;
-    struct error error;
     job_end(job);
-    if (attempt->is_recorded &&
-        !side_recorder_finish(runner->sides[job->side].recorder, &job->ended,
-                              &attempt->outcome->shape, &error))
-        runner_cannot_record(runner, job->side, &error);
+    if (attempt->is_recorded)
+        finish_recording(runner, job->side, &job->ended, &attempt->outcome->shape);
     attempt->outcome->usage = job->ended.usage;
 }
 

@@ -63,8 +63,8 @@ static bool load_server(struct runner *runner, struct job *server, struct manner
     struct workload cost = {.usage =
                                 usage_between(before, usage_of_descendants(server->keeper->pid))};
     cost.usage.elapsed = (uint64_t)(1e9 * (seconds_now() - began));
-    if (manner.is_recorded && !side_recorder_finish(recorder, &cost, &outcome->shape, &error))
-        runner_cannot_record(runner, server->side, &error);
+    if (manner.is_recorded)
+        finish_recording(runner, server->side, &cost, &outcome->shape);
     outcome->usage = cost.usage;
     if (has_ended(server, 0) && server->ended.status)
         job_blame(runner, server, NULL);

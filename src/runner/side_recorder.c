@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/parallel.h"
 #include "record/recorder.h"
+#include "runner/keeper.h"
 
 struct side_recorder {
     struct record_options options;
@@ -14,6 +15,7 @@ struct side_recorder {
     int capture;
     char *capture_path;
     struct recorder_memory memory;
+    struct ring_stock *stock;
 
     struct recording_host host;
     struct recorder recorder;
@@ -22,10 +24,12 @@ struct side_recorder {
 };
 
 struct side_recorder *side_recorder_create(const struct record_options *options,
-                                           const char *command, struct error *error) {
+                                           struct ring_stock *stock, const char *command,
+                                           struct error *error) {
     struct side_recorder *side = allocate(1, sizeof *side);
     *side = (struct side_recorder){*options,
-                                   {"--", "/bin/sh", "-c", (char *)command},
+                                   {"--", SHELL_PATH, "-c", (char *)command},
+                                   .stock = stock,
                                    .capture = open_scratch_file(error),
                                    .host = {.ready = eventfd(0, EFD_CLOEXEC),
                                             .stop = eventfd(0, EFD_CLOEXEC),
@@ -74,7 +78,7 @@ static void release_recorder(struct recorder *recorder, struct error *error) {
 
 static bool start(struct side_recorder *side, struct error *error) {
     struct recorder *recorder = &side->recorder;
-    *recorder = (struct recorder){&side->options, &side->host,
+    *recorder = (struct recorder){&side->options, &side->host, .counters.stock = side->stock,
                                   .file.descriptor = fcntl(side->capture, F_DUPFD_CLOEXEC, 0)};
     if (!side->options.no_runtimes)
         environment_choose(&recorder->environment, true);
@@ -124,6 +128,8 @@ bool side_recorder_finish(struct side_recorder *side, struct workload *ended,
     eventfd_read(side->host.ready, &(eventfd_t){0});
     ended->usage = side->recorder.usage;
     *shape = side->recorder.shape;
+    if (side->has_succeeded && !side->recorder.losses.samples && !side->recorder.losses.tracking)
+        counters_hand_on(&side->recorder.counters);
     release_recorder(&side->recorder, error);
     return side->has_succeeded;
 }

@@ -1,13 +1,14 @@
 /* Records one side's runs, each on a thread beside the caller, and keeps names between them. */
 #pragma once
 
-#include "record/plan.h"
+#include "record/counters.h"
 #include "record/run_clock.h"
 #include "record/workload.h"
 
-/* What the options point to, and the command, must outlive it. NULL on failure. */
+/* The stock, the command and what the options point to must outlive it. NULL on failure. */
 struct side_recorder *side_recorder_create(const struct record_options *options,
-                                           const char *command, struct error *error);
+                                           struct ring_stock *stock, const char *command,
+                                           struct error *error);
 void side_recorder_destroy(struct side_recorder *side);
 
 /* The path by which this process can open the last run's capture, which has no name. */

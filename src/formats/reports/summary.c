@@ -276,7 +276,7 @@ static void write_path(const struct summary *summary) {
 
 static void write_cautions(const struct summary *summary) {
     struct cautions cautions;
-    cautions_init(&cautions, summary->profile, summary->selection.chosen, 0);
+    cautions_init(&cautions, summary->profile, summary->selection.chosen, (struct reticence){0});
     size_t count = cautions.sentences.lines.strings.count;
     output_text(
         summary->job->output,

@@ -13,7 +13,7 @@
 
 static void write_cautions(struct json *json, const struct profile *profile, const bool *shown) {
     struct cautions cautions;
-    cautions_init(&cautions, profile, shown, 0);
+    cautions_init(&cautions, profile, shown, (struct reticence){0});
     json_open_array(json, "remarks");
     write_said(json, NULL, describe_idle_threads(profile));
     vector_each (remark, &cautions.sentences.lines.strings)
