@@ -3,7 +3,7 @@
 #include "runner/runs.h"
 
 /* Harnesses come to 0.5 with their fixed start, and a busy machine adds to that. */
-#define LEAST_SHARE_OF_FIXED_WORK 0.7
+#define LEAST_SHARE_OF_FIXED_WORK 0.75
 /* In seconds. Smaller differences arise between any two runs. */
 #define LEAST_SHORTFALL 0.01
 /* Noise can make one run cheap, but hardly this many in turn with runs that are not paused. */
@@ -18,7 +18,7 @@ static bool run_paused(struct runner *runner, unsigned side, struct outcome *out
                        struct notes *notes) {
     if (run_side(runner, side, (struct manner){.is_paused = true}, outcome))
         return true;
-    if (runner->stop.status || runner->stop.flags == RUN_HOOK_FAILED) {
+    if (runner->stop.is_of_run) {
         note(notes, "a run failed when it was paused, so its work is taken to be fixed, and not "
                     "bounded by time; --fixed-work leaves that run out");
         runner_forgive(runner);

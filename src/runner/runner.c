@@ -140,6 +140,7 @@ static bool stop_for_job(struct runner *runner, const struct job *job, uint32_t 
     stop->status = flags ? 0 : job->ended.status ? (uint32_t)job->ended.status : EXIT_FAILURE;
     error_set(&stop->reason, "the %s command %s: %s",
               job->option ? job->option : side_names[job->side], how, job->command);
+    stop->is_of_run = flags != RUN_TIMED_OUT && job->keeper != &runner->hooks;
     keeper_last_words(job->keeper, &stop->last_words);
     return false;
 }

@@ -28,6 +28,7 @@ struct stop {
         status;           /* for a run of that side. With neither, the failure is profconv's own */
     struct error reason;  /* may be empty */
     text_list last_words; /* the end of the standard error of what failed */
+    bool is_of_run;       /* a command or its load failed, and no hook */
 };
 
 struct runner {

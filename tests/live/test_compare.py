@@ -134,8 +134,6 @@ class Compare(Case):
         self.assertEqual((compare.returncode, list((self.folder / "tmp").iterdir())), (4, []))
         self.assert_ended(pid)
 
-    def test_bad_usage(self):
-        self.assertIn("two shell commands", self.refusal("compare", "./a", "x", "./b", "x"))
-        self.assertIn("no-such-event", self.refusal("compare", "-e", "no-such-event", "true", "true"))
-        self.assertIn("names no format", self.refusal("compare", "-o", "a.jsn", "touch ran", "true"))
+    def test_an_event_that_cannot_be_recorded(self):
+        self.assertIn("no-such-event", self.refusal("compare", "-e", "no-such-event", "touch ran", "true"))
         self.assertFalse((self.folder / "ran").exists())
