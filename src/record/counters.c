@@ -181,7 +181,6 @@ bool counters_open(struct counters *counters, struct plan *plan,
         allocate(switches_place(plan) + 1, sizeof(int)),
         notes,
         error};
-    *counters = (struct counters){counters->stock};
     if (counters->stock && counters->stock->size)
         shrink_copies_to_fit(plan, counters->stock->size, notes);
     bool done = open_all(&opening, options, tasks) &&
@@ -230,8 +229,11 @@ void counters_close(struct counters *counters) {
     }
     vector_each (file, &counters->files)
         close(file->descriptor);
-    vector_deinit(&counters->rings);
-    vector_deinit(&counters->files);
+    free(counters->rings.items);
+    free(counters->files.items);
+    struct ring_stock *stock = counters->stock;
+    *counters = (struct counters){0};
+    counters->stock = stock;
 }
 
 void counters_switch(const struct counters *counters, uint32_t first, uint32_t end, bool on) {

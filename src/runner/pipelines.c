@@ -68,19 +68,30 @@ struct parse {
     size_t first_member; /* of the pipeline at hand */
     struct span command; /* the words at hand; empty before the first */
     bool is_compound;    /* they end a group, a loop or the like */
-    bool has_pipe, is_negated;
+    bool has_pipe, is_tested;
     unsigned conditions; /* that are open */
 };
+
+static void end_pipeline(struct parse *parse, bool has_fallback) {
+    if (parse->is_tested || has_fallback)
+        parse->members.count = parse->first_member;
+    parse->first_member = parse->members.count;
+    parse->has_pipe = parse->is_tested = false;
+}
 
 static void take_word(struct parse *parse, struct span word) {
     if (parse->command.start) {
         parse->command.end = word.end;
     } else if (is_one_of(word, " if elif while until then else do { ! ")) {
+        if (parse->has_pipe) /* a compound command follows, whose own commands are not in the
+                                pipeline */
+            end_pipeline(parse, false);
         parse->conditions += is_one_of(word, " if elif while until ");
         parse->conditions -= parse->conditions && is_one_of(word, " then do ");
-        parse->is_negated |= *word.start == '!';
+        parse->is_tested |= *word.start == '!';
     } else {
         parse->command = word;
+        parse->is_tested |= parse->conditions && !parse->has_pipe;
         parse->is_compound |= is_one_of(word, " for fi done } ");
     }
 }
@@ -96,12 +107,8 @@ static void take_operator(struct parse *parse, struct span token) {
         vector_push(&parse->members, parse->command);
     parse->command = (struct span){0};
     parse->is_compound = *token.start == ')';
-    if (is_pipe)
-        return;
-    if (parse->conditions || parse->is_negated || is_one_of(token, " || "))
-        parse->members.count = parse->first_member;
-    parse->first_member = parse->members.count;
-    parse->has_pipe = parse->is_negated = false;
+    if (!is_pipe)
+        end_pipeline(parse, is_one_of(token, " || "));
 }
 
 /* What is not a plain POSIX command list, such as the patterns of a `case`, ends the search. */

@@ -1,6 +1,7 @@
 /* Which commands of a shell's text get a check of their status. */
 #include "unit.h"
 
+#include "base/vector.h"
 #include "runner/pipelines.h"
 
 /* `marked` is a command with « and » around each that is to be checked. */
@@ -32,6 +33,7 @@ TEST(each_simple_command_of_a_pipeline_is_checked) {
     check("for i in 1 2; do «a $i» | «b»; done | «c»");
     check("if x; then «a» | «b»; fi; { c; } | «d»; (e) 2>f | «g»");
     check("«a» | while read x; do b; done");
+    check("«a» | { read x; b; }; «c» | (read y; d)");
     check("«a» | b & c");
 }
 
