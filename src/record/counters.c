@@ -168,10 +168,9 @@ static bool shrink_copies_to_fit(struct plan *plan, size_t ring_size, struct not
     return shrunk;
 }
 
-bool counters_open(struct counters *counters, struct plan *plan,
-                   const struct record_options *options, const task_list *tasks,
-                   struct notes *notes, struct error *error) {
-    uint32_t count = (uint32_t)plan->events.count;
+static bool open_and_map(struct counters *counters, struct plan *plan,
+                         const struct record_options *options, const task_list *tasks,
+                         struct notes *notes, struct error *error) {
     struct opening opening = {
         counters,
         plan,
@@ -181,19 +180,33 @@ bool counters_open(struct counters *counters, struct plan *plan,
         allocate(switches_place(plan) + 1, sizeof(int)),
         notes,
         error};
-    if (counters->stock && counters->stock->size)
-        shrink_copies_to_fit(plan, counters->stock->size, notes);
     bool done = open_all(&opening, options, tasks) &&
                 (take_spare_rings(counters) || map_largest_rings(counters, options, notes, error));
     plan->tracker = opening.tracker.attr;
     free(opening.has_opened);
     free(opening.descriptors);
+    return done;
+}
+
+static bool shrinks_copies(const struct counters *counters, struct plan *plan,
+                           struct notes *notes) {
+    vector_each (ring, &counters->rings)
+        if (ring->has_samples && ring->page)
+            return shrink_copies_to_fit(plan, ring->size, notes);
+    return false;
+}
+
+bool counters_open(struct counters *counters, struct plan *plan,
+                   const struct record_options *options, const task_list *tasks,
+                   struct notes *notes, struct error *error) {
+    if (counters->stock && counters->stock->size)
+        shrink_copies_to_fit(plan, counters->stock->size, notes);
+    bool done;
+    while ((done = open_and_map(counters, plan, options, tasks, notes, error)) &&
+           shrinks_copies(counters, plan, notes))
+        counters_close(counters);
     vector_each (file, &counters->files) {
         const struct ring *ring = &counters->rings.items[file->ring];
-        if (done && file->event < count && shrink_copies_to_fit(plan, ring->size, notes)) {
-            counters_close(counters);
-            return counters_open(counters, plan, options, tasks, notes, error);
-        }
         if (done && file->descriptor != ring->descriptor &&
             ioctl(file->descriptor, PERF_EVENT_IOC_SET_OUTPUT, ring->descriptor))
             done = fail(error, "these events cannot share a buffer: %m");
@@ -229,11 +242,9 @@ void counters_close(struct counters *counters) {
     }
     vector_each (file, &counters->files)
         close(file->descriptor);
-    free(counters->rings.items);
-    free(counters->files.items);
-    struct ring_stock *stock = counters->stock;
-    *counters = (struct counters){0};
-    counters->stock = stock;
+    vector_deinit(&counters->rings);
+    vector_deinit(&counters->files);
+    counters->has_spare_rings = false;
 }
 
 void counters_switch(const struct counters *counters, uint32_t first, uint32_t end, bool on) {

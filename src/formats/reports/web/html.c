@@ -96,7 +96,8 @@ static bool write_html(const struct profile *profile, const struct format_job *j
     begin_page(&data, job->output, places.naming, job->options->filter_words, PAGE_SCRIPT);
     write_cautions(&data.json, profile, count == 1 ? selections->chosen : NULL);
     write_colours(&data.json, false);
-    uint32_t *numbers = page_data_tree(&data, &places, &places.tree, NULL, job->options->with_source);
+    uint32_t *numbers =
+        page_data_tree(&data, &places, &places.tree, NULL, job->options->with_source);
     write_events(&data, &page, &places.tree, numbers, job->options);
     if (profile->accesses.count)
         add_cache_lines(&data, &tables, profile, job->options);
