@@ -53,7 +53,7 @@ class Runs(Case):
         self.addCleanup(sleeper.kill)
         for options in ["-p", sleeper.pid], ["-D", "1"], ["-i"]:
             self.profconv("record", *options, "true")
-            self.assertIn("--shares", self.profconv("diff", "perf.data", "perf.data", "--fail-above=2", status=4).stderr)
+            self.assertIn("--shares", self.profconv("diff", "perf.data", "perf.data", "--fail-above=2", status=4).stdout)
 
     @needs_perf
     def test_perfs_captures_have_only_their_samples(self):
