@@ -43,7 +43,7 @@ def cost(*words):
 
 
 def costs_in_turn(commands, rounds=15):
-    """The median of each, from runs that take turns, so that the machine's moods fall on all alike."""
+    """The median of each, from runs that take turns, so that the machine's slow spells fall on all alike."""
     taken = zip(*([cost_once(words) for words in commands] for _ in range(rounds)))
     return [sorted(costs)[rounds // 2] for costs in taken]
 

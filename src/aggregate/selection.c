@@ -20,6 +20,7 @@ static struct selection select_with_halves(const struct profile *profile,
     struct selection selection = {.profile = profile,
                                   .chosen = allocate(profile->events.count, sizeof(bool)),
                                   .has_counts = true,
+                                  .is_exact = true,
                                   .unit = unit_of(&profile->events.items[first]),
                                   .kind = profile->events.items[first].kind};
     bool has_halves = false, is_hybrid = is_whole && after_hybrid_pmu(name);
@@ -32,6 +33,7 @@ static struct selection select_with_halves(const struct profile *profile,
         has_halves |= !is_namesake;
         selection.chosen[id] = true;
         weight_add(&selection.total, totals[id]);
+        selection.is_exact &= (event->flags & EVENT_IS_EXACT) != 0;
         selection.has_counts &= !(event->flags & EVENT_NO_COUNTS);
     }
     char *shown = has_halves ? format_text("cpu/%s", after_hybrid_pmu(name)) : copy_text(name);

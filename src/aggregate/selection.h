@@ -10,6 +10,7 @@ struct selection {
     char *name;   /* printable */
     struct weight total;
     bool has_counts; /* false if an input gave weights but no numbers of samples */
+    bool is_exact;   /* its weights were counted, not sampled */
     enum unit unit;
     enum event_kind kind;
 };

@@ -41,6 +41,13 @@
 /* Samples above this multiple of the kernel's total show that it left out children. */
 #define MOST_SAMPLED 1.05
 
+/* Weights without counts: what profilers usually take a sample for, in nanoseconds and in bytes. */
+#define USUAL_PERIOD 1000000
+#define USUAL_BYTES (512 << 10)
+/* Their common divisor is the period if it is this large, and no run has more samples than this. */
+#define SHORTEST_PERIOD 100000
+#define MOST_SAMPLES 100000000ULL
+
 /* --- Shares --- */
 
 /* Of all their intervals together (Bonferroni), over the functions that have this many samples. */
@@ -69,6 +76,8 @@
 /* A thread that runs for less than this part of the busiest one's time mostly waits for that one.
  */
 #define MINOR_THREAD 0.2
+/* An edit moves few lines, so a shift must pair them better than none by this factor. */
+#define LINES_STAY 1.25
 /* These bound the time that a search takes. */
 #define MOST_CANDIDATES 256
 #define MOST_SUSPECTS 64

@@ -3,8 +3,6 @@
 
 #include "gate/cause_details.h"
 
-enum { MOST_LINES = 64 };
-
 /* The innermost frame of the stack that is charged to the function; or 0. */
 static frame_id frame_of(const struct trial *trial, const function_id *charging, stack_id stack,
                          function_id function) {
@@ -32,7 +30,7 @@ static int compare_lines(const void *left, const void *right, void *strings) {
 static void keep_heaviest(line_costs *lines, const struct interner *strings) {
     for (enum side side = 0; side < SIDES; side++) {
         vector_sort(&lines[side], compare_lines, strings);
-        lines[side].count = lines[side].count < MOST_LINES ? lines[side].count : MOST_LINES;
+        lines[side].count = lines[side].count < MOST_SUSPECTS ? lines[side].count : MOST_SUSPECTS;
     }
 }
 
@@ -57,11 +55,10 @@ static double agreement(line_costs *lines, int64_t shift, bool cancels) {
 }
 
 int64_t cancel_at_best_shift(line_costs *lines, const struct interner *strings) {
-    enum { MOST_TRIED = 8 };
     keep_heaviest(lines, strings);
     int64_t best = 0;
-    double most = 1.25 * agreement(lines, 0, false); /* most lines stay where they are */
-    for (size_t i = 0; i < lines[SIDE_BASE].count && i < MOST_TRIED; i++) {
+    double most = LINES_STAY * agreement(lines, 0, false);
+    for (size_t i = 0; i < lines[SIDE_BASE].count && i < MOST_CAUSES; i++) {
         vector_each (after, &lines[SIDE_NEW]) {
             int64_t shift = (int64_t)after->line - lines[SIDE_BASE].items[i].line;
             double found = agreement(lines, shift, false);
@@ -76,7 +73,8 @@ int64_t cancel_at_best_shift(line_costs *lines, const struct interner *strings) 
     return best;
 }
 
-void find_line(const struct trial *trial, const function_id *charging, const bool *claimed, struct cause *cause) {
+void find_line(const struct trial *trial, const function_id *charging, const bool *claimed,
+               struct cause *cause) {
     const struct profile *profile = &trial->tree->sides->profile;
     line_costs lines[SIDES] = {0};
     EACH_COUNTED (cost, trial, claimed) {
@@ -90,8 +88,9 @@ void find_line(const struct trial *trial, const function_id *charging, const boo
                 ->cost += fabs(cost->change);
     }
     /* Without the base's lines, the hottest one would pass for the one that grew. */
-    bool is_known = lines[SIDE_NEW].count && (lines[SIDE_BASE].count ||
-                                              cause->cost.mean[SIDE_BASE] < (1 - NEARLY_ALL) * cause->cost.change);
+    bool is_known = lines[SIDE_NEW].count &&
+                    (lines[SIDE_BASE].count ||
+                     cause->cost.mean[SIDE_BASE] < (1 - NEARLY_ALL) * cause->cost.change);
     for (unsigned shifts = 0; shifts < LINE_SHIFTS; shifts++)
         cancel_at_best_shift(lines, &profile->locations.strings);
     if (is_known && lines[SIDE_NEW].items->cost > 0) {

@@ -39,9 +39,10 @@ static bool is_bare(const struct profile *profile) {
  * samples, so they are believed no finer than the usual stack, nor than profilers usually sample.
  */
 static uint64_t guess_sample_weight(const struct selection *selection, const bool *chosen) {
-    enum { SHORTEST_PERIOD = 100 * 1000, MOST_SAMPLES = 100 * 1000 * 1000 };
-    static const uint64_t least[] = {
-        [UNIT_NONE] = 1, [UNIT_COUNT] = 1, [UNIT_NANOSECONDS] = 1000000, [UNIT_BYTES] = 512 << 10};
+    static const uint64_t least[] = {[UNIT_NONE] = 1,
+                                     [UNIT_COUNT] = 1,
+                                     [UNIT_NANOSECONDS] = USUAL_PERIOD,
+                                     [UNIT_BYTES] = USUAL_BYTES};
     const struct profile *profile = selection->profile;
     VECTOR(uint64_t) weights = {0};
     uint64_t divisor = 0;
@@ -59,14 +60,6 @@ static uint64_t guess_sample_weight(const struct selection *selection, const boo
         guess = usual;
     vector_deinit(&weights);
     return guess;
-}
-
-static bool is_exact(const struct selection *selection) {
-    bool all_are = true;
-    for (event_id id = 0; id < selection->profile->events.count; id++)
-        all_are &=
-            !selection->chosen[id] || selection->profile->events.items[id].flags & EVENT_IS_EXACT;
-    return all_are;
 }
 
 /* Privileges change an event's name, and all clocks of CPU time count the same thing. */
@@ -149,7 +142,8 @@ struct seen_run {
 /* By entry. Waiting for a CPU belongs to the machine. Release with free(). */
 static bool *choose_entries(const struct sides *sides, const struct selection *selection) {
     const struct profile *profile = selection->profile;
-    bool *chosen = allocate(profile->entries.count, sizeof *chosen), is_of_wall = sides->kind == EVENT_WALL;
+    bool *chosen = allocate(profile->entries.count, sizeof *chosen),
+         is_of_wall = sides->kind == EVENT_WALL;
     vector_each (entry, &profile->entries) {
         enum wait_kind kind = is_of_wall ? wait_of_entry(profile, entry) : NO_WAIT;
         chosen[entry - profile->entries.items] =
@@ -161,8 +155,7 @@ static bool *choose_entries(const struct sides *sides, const struct selection *s
 
 /* One sample of `wall` can be an exact hour or a guessed microsecond, so they are counted anew. */
 static uint64_t samples_in_wall(uint64_t period) {
-    enum { MILLISECOND = 1000 * 1000 };
-    return period / MILLISECOND + (period % MILLISECOND > 0);
+    return period / USUAL_PERIOD + (period % USUAL_PERIOD > 0);
 }
 
 static struct seen_run *sum_runs(const struct profile *profile, const bool *chosen) {
@@ -207,7 +200,8 @@ static struct gathered_run *add_run(struct sides *sides, enum side side,
     string_id *texts[] = {&run.cpu_model, &run.kernel, &run.labels};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *texts[i] = intern(&sides->profile.locations.strings, profile_text(profile, *texts[i]));
-    struct gathered_run key = {side, sides->keeps_runs_apart ? sides->runs.count : run.id, run.pair},
+    struct gathered_run key = {side, sides->keeps_runs_apart ? sides->runs.count : run.id,
+                               run.pair},
                         *sum = table_get(&sides->runs, &key, offsetof(struct gathered_run, run));
     run_add(&run, &sum->run);
     run.status = sum->run.status ? sum->run.status : run.status;
@@ -237,8 +231,8 @@ enum remoteness remoteness_of(const struct sides *sides, const struct entry *ent
     struct thread_work key = {values[ATTRIBUTE_RUN], values[ATTRIBUTE_TID]};
     uint32_t place = table_find(&sides->work, &key, offsetof(struct thread_work, ran));
     double ran = place == NOT_FOUND ? 0 : (double)sides->work.items[place].ran;
-    return kind == WAIT_JOIN || kind == WAIT_CHILD ? REMOTE_JOINING
-           : values[ATTRIBUTE_IDLE]                ? REMOTE_IDLE
+    return kind == WAIT_JOIN || kind == WAIT_CHILD                           ? REMOTE_JOINING
+           : values[ATTRIBUTE_IDLE]                                          ? REMOTE_IDLE
            : ran < MINOR_THREAD * (double)sides->runs.items[key.run].busiest ? REMOTE_MINOR
                                                                              : REMOTE_NOT;
 }
@@ -247,7 +241,7 @@ static void copy_runs(struct sides *sides, enum side side, const struct selectio
                       const bool *chosen, const struct seen_run *seen, struct notes *notes) {
     const struct profile *profile = selection->profile;
     uint64_t unit =
-        selection->has_counts || is_exact(selection) ? 1 : guess_sample_weight(selection, chosen);
+        selection->has_counts || selection->is_exact ? 1 : guess_sample_weight(selection, chosen);
     if (unit > 1 && selection->unit)
         note(notes,
              "it does not say how many samples it has, so a weight of %" PRIu64 " counts as one",
@@ -277,17 +271,17 @@ static void copy_runs(struct sides *sides, enum side side, const struct selectio
         note_work_of_threads(sides, selection, places);
     size_t first = sides->profile.entries.count;
     profile_import(&sides->profile, profile,
-                   &(struct rewrite){.stable = true,
-                                     .keep_ids = is_of_wall,
-                                     .drop_accesses = true,
-                                     .extract = &(struct extract){chosen, side, places,
-                                                                  &sides->sources[side]}});
+                   &(struct rewrite){
+                       .stable = true,
+                       .keep_ids = is_of_wall,
+                       .drop_accesses = true,
+                       .extract = &(struct extract){chosen, side, places, &sides->sources[side]}});
     for (size_t i = first; i < sides->profile.entries.count && is_of_wall; i++) {
         struct weight *weight = &sides->profile.entries.items[i].weight;
         weight->samples = samples_in_wall(weight->period);
     }
     sides->has_bare |= is_bare(profile);
-    sides->has_sampled |= !is_exact(selection);
+    sides->has_sampled |= !selection->is_exact;
     sides->lacks_inlines |= profile->detail == DETAIL_SYMBOLS;
     free(places);
 }
@@ -302,8 +296,7 @@ static bool add_runs(struct sides *sides, enum side side, const struct profile *
             add_run(sides, side, profile, (struct run){.flags = RUN_PARTIAL, .count = 1}, NULL);
         return true;
     }
-    if (!sides->by_shares &&
-        (is_bare(profile) ? sides->event != NULL : sides->has_bare))
+    if (!sides->by_shares && (is_bare(profile) ? sides->event != NULL : sides->has_bare))
         return fail(error, "folded stacks have no unit, so only --shares can compare them with "
                            "another kind of input");
     if (!select_compared(sides, &selection, profile, wanted, notes, error))
@@ -312,7 +305,8 @@ static bool add_runs(struct sides *sides, enum side side, const struct profile *
         selection_deinit(&selection);
         return fail(error, "the weights of the inputs add up to more than 2^64");
     }
-    bool is_uniform = choose_counterparts(&selection) && sides->kind != EVENT_WALL, all_have_it = true;
+    bool is_uniform = choose_counterparts(&selection) && sides->kind != EVENT_WALL,
+         all_have_it = true;
     bool *chosen = choose_entries(sides, &selection);
     struct seen_run *seen = sum_runs(profile, chosen);
     for (run_id id = 0; id < profile->runs.count; id++)

@@ -1,10 +1,6 @@
 #include "gate/trend/history.h"
 
-#include <math.h>
-
-#include "aggregate/selection.h"
-#include "base/text.h"
-#include "gate/comparison.h"
+#include "base/natural_order.h"
 
 #define UNNAMED_PART_NAME "[unnamed code]"
 
@@ -22,46 +18,16 @@ struct ordering {
     bool is_by_label;
 };
 
-/* Where the part of a version starts that puts it before its release, as in 2.0-rc1; else its end.
- */
-static size_t length_of_release(const char *version) {
-    size_t length = 0;
-    while (version[length] &&
-           !matches_one_of(version + length, "~*|-rc*|-pre*|-alpha*|-beta*|-dev*|rc[0-9]*"))
-        length++;
-    return length;
-}
-
-static int compare_releases(const char *a, const char *b) {
-    char *x = format_text("%.*s", (int)length_of_release(a), a),
-         *y = format_text("%.*s", (int)length_of_release(b), b);
-    int order = strverscmp(x, y);
-    order = order ? order : COMPARE(!a[strlen(x)], !b[strlen(y)]);
-    free(x);
-    free(y);
-    return order;
-}
-
 static bool is_hash(struct string value) {
     return value.length >= 7 && strspn(value.text, "0123456789abcdef") == value.length &&
            strspn(value.text, "0123456789") < value.length;
 }
 
-/* Numbers by their value, and else as versions and dates go. */
-static int compare_values(const char *a, const char *b) {
-    char *a_end, *b_end;
-    long long x = strtoll(a, &a_end, 10), y = strtoll(b, &b_end, 10);
-    int order = COMPARE(*a_end != 0, *b_end != 0);
-    order = order || *a_end ? order : COMPARE(x, y);
-    order = order || !strcmp(a, b) ? order : compare_releases(a, b);
-    return order ? order : strverscmp(a, b);
-}
-
 static int compare_places(const struct ordering *ordering, const struct placed_run *a,
                           const struct placed_run *b) {
     const struct naming *naming = &ordering->history->tree.naming;
-    return ordering->is_by_label ? compare_values(strchr(naming_text(naming, a->name), '=') + 1,
-                                                  strchr(naming_text(naming, b->name), '=') + 1)
+    return ordering->is_by_label ? compare_naturally(strchr(naming_text(naming, a->name), '=') + 1,
+                                                     strchr(naming_text(naming, b->name), '=') + 1)
                                  : COMPARE(a->input, b->input);
 }
 
@@ -95,10 +61,10 @@ static bool place_runs(struct history *history, const struct history_input *inpu
                         (int)name.length, name.text);
         char *text =
             format_text("%s%s%.*s", key ? key : "", key ? "=" : "", (int)name.length, name.text);
-        vector_push(placed, (struct placed_run){run, input,
-                                                naming_show_owned(&history->tree.naming, text),
-                                                minds_machines ? origin->cpu_model : 0,
-                                                minds_machines ? origin->cores : 0});
+        vector_push(placed,
+                    (struct placed_run){run, input, naming_show_owned(&history->tree.naming, text),
+                                        minds_machines ? origin->cpu_model : 0,
+                                        minds_machines ? origin->cores : 0});
     }
     return true;
 }
@@ -119,11 +85,12 @@ static string_id on_one_line(struct history *history, string_id lines) {
 }
 
 static void make_points(struct history *history, const placed_runs *placed,
-                        const struct ordering *ordering, unsigned newest, const struct comparison_options *options) {
+                        const struct ordering *ordering, unsigned newest,
+                        const struct comparison_options *options) {
     struct machine {
- string_id cpu_model;
- uint32_t cores;
- };
+        string_id cpu_model;
+        uint32_t cores;
+    };
     TABLE(struct machine) machines = {0};
     size_t first_new = placed->count;
     for (; first_new && newest; first_new--)
@@ -145,7 +112,9 @@ static void make_points(struct history *history, const placed_runs *placed,
             machine != vector_last(&history->points).machine) {
             struct point point = {
                 run->name, on_one_line(history, history->sides->runs.items[run->run].run.labels),
-                (uint32_t)history->runs.count, .machine = machine, .follows_gap = last && compare_places(ordering, last, run - 1) && compare_places(ordering, run - 1, run)};
+                (uint32_t)history->runs.count, .machine = machine,
+                .follows_gap = last && compare_places(ordering, last, run - 1) &&
+                               compare_places(ordering, run - 1, run)};
             vector_push(&history->points, point);
             history->older_points += !history->newest.count;
         }
@@ -161,7 +130,8 @@ struct cost *history_costs(const struct history *history, function_id function, 
     const struct cost_tree *tree = &history->tree;
     function_id *charging = charge_to_selves(tree);
     for (function_id id = 0; id < tree->rest; id++)
-        charging[id] = id != function && (with_callees || tree->places[id].is_blameless) ? NOT_FOUND : id;
+        charging[id] =
+            id != function && (with_callees || tree->places[id].is_blameless) ? NOT_FOUND : id;
     function_id *charged = charged_at_nodes(tree, charging);
     bool *counted = allocate(history->trial.costs.count, sizeof *counted);
     for (size_t i = 0; i < history->trial.costs.count; i++)
