@@ -163,8 +163,7 @@ static uint32_t import_access(struct import *import, uint32_t number) {
 
 static event_id *import_events(struct import *import) {
     event_id *events = allocate(import->source->events.count, sizeof *events);
-    for (event_id id = 0; id < import->source->events.count && !import->rewrite->extract;
-         id++) {
+    for (event_id id = 0; id < import->source->events.count && !import->rewrite->extract; id++) {
         struct event event = import->source->events.items[id];
         event.name = import_string(import, event.name);
         event.definition = import_string(import, event.definition);
@@ -278,7 +277,8 @@ void profile_import(struct profile *target, const struct profile *source,
     vector_each (old, &source->sources) {
         struct source_text line = {import_path(&import, old->file), old->line,
                                    import_string(&import, old->text)};
-        table_intern(rewrite->extract ? rewrite->extract->sources : &target->sources, &line, sizeof line);
+        table_intern(rewrite->extract ? rewrite->extract->sources : &target->sources, &line,
+                     sizeof line);
     }
     target->damaged |= source->damaged;
     target->has_wrapped |= source->has_wrapped;

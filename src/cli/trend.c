@@ -126,10 +126,10 @@ static enum exit_status judge_history(struct trend_settings *settings, struct lo
     vector_each (input, &loader->inputs)
         input->name += common;
     settings->history.unreadable = loader->unreadable;
-    if (history_init(&history, &loader->sides, loader->inputs.items, &settings->history, &gate->comparison, &error)) {
+    if (history_init(&history, &loader->sides, loader->inputs.items, &settings->history,
+                     &gate->comparison, &error)) {
         struct trend trend;
-        trend_init(&trend, &history,
-                   &gate->comparison, gate->common.format.threads);
+        trend_init(&trend, &history, &gate->comparison, gate->common.format.threads);
         status = gate_report_trend(gate, &trend);
         trend_deinit(&trend);
     } else {
@@ -143,7 +143,7 @@ static enum exit_status trend(struct trend_settings *settings) {
     struct gate *gate = &settings->gate;
     struct loader loader = {&gate->common, .has_gate = !isinf(gate->fail_above),
                             .needs_labels = settings->history.order_by ||
-                                           gate->common.format.filter.labels.count};
+                                            gate->common.format.filter.labels.count};
     bool is_ready = true;
     vector_each (path, &gate->common.inputs)
         is_ready = is_ready && add_paths(&loader.paths, *path);
@@ -158,7 +158,8 @@ static enum exit_status trend(struct trend_settings *settings) {
         if (!gate->common.quiet)
             print_notes(NULL, &loader.notes);
         struct error error;
-        if (loader.status != STATUS_UNUSABLE && !sides_have_event(&loader.sides, gate->common.format.event, &error))
+        if (loader.status != STATUS_UNUSABLE &&
+            !sides_have_event(&loader.sides, gate->common.format.event, &error))
             complain("%s", error.message);
         else if (loader.status != STATUS_UNUSABLE)
             status = worse_status(loader.status, judge_history(settings, &loader));

@@ -5,7 +5,8 @@
 #include "gate/cause_details.h"
 
 /* Unnamed code counts as the function that calls it, and the cause says so. */
-static void find_unnamed_object(const struct trial *trial, const bool *claimed, struct cause *cause) {
+static void find_unnamed_object(const struct trial *trial, const bool *claimed,
+                                struct cause *cause) {
     const struct cost_tree *tree = trial->tree;
     double *changes = allocate(tree->rest, sizeof *changes),
            most = cause->function == tree->rest ? 0 : MOST * cause->cost.change;
@@ -22,7 +23,7 @@ static void find_unnamed_object(const struct trial *trial, const bool *claimed, 
 
 static void find_wait(const struct trial *trial, const bool *claimed, struct cause *cause) {
     double by_kind[WAIT_KINDS + 1] = {0}, by_remoteness[REMOTENESSES] = {0},
-           most = MOST * cause->cost.change, remote = 0;
+                                most = MOST * cause->cost.change, remote = 0;
     EACH_COUNTED (cost, trial, claimed) {
         const struct entry *entry = entry_of(trial->tree, cost);
         by_kind[wait_of_entry(&trial->sides->profile, entry)] += cost->change;
@@ -80,7 +81,8 @@ void sort_causes(cause_list *causes) {
 static struct cause suspect(const struct inquiry *inquiry, enum cause_kind kind, function_id id,
                             struct estimate cost) {
     const struct cost_tree *tree = inquiry->trial->tree;
-    return (struct cause){kind, id, id == tree->rest ? NULL : function_name(tree, id), .cost = cost};
+    return (struct cause){kind, id, id == tree->rest ? NULL : function_name(tree, id),
+                          .cost = cost};
 }
 
 void claim_largest(struct inquiry *inquiry, cause_list *suspects) {
@@ -119,8 +121,8 @@ static function_id unchanged_caller(const struct inquiry *inquiry,
                                     const struct function_tally *tallies, function_id id,
                                     double growth) {
     const struct cost_tree *tree = inquiry->trial->tree;
-    for (unsigned asked = 0; asked < MOST_SUSPECTS && id != tree->rest &&
-                             tree->places[id].has_one_caller; asked++) {
+    for (unsigned asked = 0;
+         asked < MOST_SUSPECTS && id != tree->rest && tree->places[id].has_one_caller; asked++) {
         if ((id = main_caller(inquiry, id)) == NOT_FOUND)
             break;
         struct estimate total = estimate_of(inquiry->trial, &tallies[id].total);
@@ -250,8 +252,8 @@ static struct cause deepest_suspect(const struct inquiry *inquiry, const functio
     for (function_id id = 0; id < inquiry->trial->tree->rest; id++) {
         if (charging[id] != id)
             continue;
-        struct cause each = suspect(inquiry, CAUSE_WITH_CALLEES, id,
-                                    estimate_of(inquiry->trial, &tallies[id].own));
+        struct cause each =
+            suspect(inquiry, CAUSE_WITH_CALLEES, id, estimate_of(inquiry->trial, &tallies[id].own));
         if (each.cost.change >= inquiry->least &&
             (!largest.name || compare_causes(&each, &largest, NULL) < 0))
             largest = each;

@@ -14,7 +14,8 @@ typedef VECTOR(struct inflow) inflow_list;
 
 static const double units_in_growth = 1e9;
 
-static function_id charged_at(const struct trial *trial, const function_id *charging, uint32_t node) {
+static function_id charged_at(const struct trial *trial, const function_id *charging,
+                              uint32_t node) {
     function_id function = trial->tree->function_at[node];
     return function == NOT_FOUND ? NOT_FOUND : charging[function];
 }
@@ -31,7 +32,7 @@ static void climb(const struct trial *trial, const function_id *charging, inflow
             inflow->node = parent_of(trial, inflow->node);
             inflow->caller = charged_at(trial, charging, inflow->node);
         } while (inflow->node && (inflow->caller == NOT_FOUND || inflow->caller == callee ||
-                                 trial->tree->places[inflow->caller].is_plumbing));
+                                  trial->tree->places[inflow->caller].is_plumbing));
     }
 }
 
@@ -41,8 +42,7 @@ struct caller_sum {
 };
 
 /* Moves the inflows of the caller that grew most from `inflows` to `taken`; returns their sum. */
-static int64_t take_largest(const struct trial *trial, inflow_list *inflows,
-                            inflow_list *taken) {
+static int64_t take_largest(const struct trial *trial, inflow_list *inflows, inflow_list *taken) {
     TABLE(struct caller_sum) sums = {0};
     vector_each (inflow, inflows)
         if (inflow->caller != NOT_FOUND)
@@ -92,12 +92,13 @@ static void find_chains(const struct trial *trial, const function_id *charging, 
     vector_deinit(&next);
 }
 
-void find_callers(const struct trial *trial, const function_id *charging, const bool *claimed, struct cause *cause) {
+void find_callers(const struct trial *trial, const function_id *charging, const bool *claimed,
+                  struct cause *cause) {
     inflow_list inflows = {0};
     EACH_COUNTED (cost, trial, claimed) {
         double units = cost->change / cause->cost.change * units_in_growth;
         struct inflow inflow = {llround(fmax(-1e13, fmin(units, 1e13))), cost->node,
-                              cause->function};
+                                cause->function};
         while (inflow.node && charged_at(trial, charging, inflow.node) != cause->function)
             inflow.node = parent_of(trial, inflow.node);
         vector_push(&inflows, inflow);

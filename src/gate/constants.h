@@ -95,8 +95,6 @@
 #define OUTLIER_DEVIATIONS 3.5
 /* No function counts for more than this share in deciding what stayed the same. */
 #define HEAVIEST_VOTE 0.2
-/* A ramp may bend from a straight line by this part of its rise, which is then no step. */
-#define RAMP_BEND 0.1
 /* In percent of a run. Less is not told. The errors of steps on its way add up in a drift of all.
  */
 #define LEAST_STEP 0.5

@@ -42,7 +42,11 @@ static void build_tree(struct cost_tree *tree) {
         run_id run = attributes_of(tree->sides, entry)[ATTRIBUTE_RUN];
         /* With no sample, it would have no error. */
         uint64_t samples = entry->weight.samples / tree->sides->runs.items[run].counts_in_a_sample;
-        struct stack_cost cost = {run, ending->entry, ending->node, ending->node, {samples ? samples : 1, entry->weight.period}};
+        struct stack_cost cost = {run,
+                                  ending->entry,
+                                  ending->node,
+                                  ending->node,
+                                  {samples ? samples : 1, entry->weight.period}};
         for (uint32_t frames = names_of(&tree->naming, ending->sampled).count;
              frames > 1 && !is_mixed(tree->sides); frames--)
             cost.symbol_node = nodes[cost.symbol_node].parent;
@@ -133,7 +137,8 @@ static void find_main_callers(struct cost_tree *tree) {
     free(above);
 }
 
-void cost_tree_init(struct cost_tree *tree, const struct sides *sides, struct naming_options options) {
+void cost_tree_init(struct cost_tree *tree, const struct sides *sides,
+                    struct naming_options options) {
     *tree = (struct cost_tree){sides};
     if (sides->waits && !sides->lacks_waits)
         cost_tree_init(tree->waits = allocate(1, sizeof *tree), sides->waits, options);

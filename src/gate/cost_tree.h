@@ -37,7 +37,8 @@ struct cost_tree {
 };
 
 /* `sides` must outlive the tree. */
-void cost_tree_init(struct cost_tree *tree, const struct sides *sides, struct naming_options options);
+void cost_tree_init(struct cost_tree *tree, const struct sides *sides,
+                    struct naming_options options);
 void cost_tree_deinit(struct cost_tree *tree);
 
 static inline const char *function_name(const struct cost_tree *tree, function_id function) {

@@ -8,7 +8,8 @@ static bool is_bracketed(const char *text) {
     return *text == '[' && strchr(text, ']') == text + strlen(text) - 1;
 }
 
-static void mark_matches(text_list accepted, const char *const *names, size_t count, bool *matches) {
+static void mark_matches(text_list accepted, const char *const *names, size_t count,
+                         bool *matches) {
     vector_each (pattern, &accepted) {
         regex_t compiled;
         if (regcomp(&compiled, *pattern, REG_EXTENDED | REG_NOSUB))
@@ -123,8 +124,10 @@ static struct cost *measure_cpu_time(const struct trial *trial, struct cost *tot
         const struct run_sums *sums = &trial->observations.items[i];
         struct cost total = recorded_cpu_time(trial, sums, totals[i]);
         unsampled[i].amount = fmax(0, total.amount - totals[i].amount);
-        unsampled[i].sampling = trial->design.one_sample * fmin(unsampled[i].amount, totals[i].amount);
-        totals[i] = is_unrecorded ? (struct cost){per_run(sums, sums->run.usage.unrecorded)} : total;
+        unsampled[i].sampling =
+            trial->design.one_sample * fmin(unsampled[i].amount, totals[i].amount);
+        totals[i] =
+            is_unrecorded ? (struct cost){per_run(sums, sums->run.usage.unrecorded)} : total;
     }
     return unsampled;
 }
@@ -150,7 +153,8 @@ static struct estimate add_part(const struct trial *trial, struct measure *measu
 }
 
 /* By observation, less its waits for a CPU; NULL if it is not the command's own. */
-static struct cost *measure_elapsed(const struct trial *trial, const struct cost *cpu, bool with_sleep) {
+static struct cost *measure_elapsed(const struct trial *trial, const struct cost *cpu,
+                                    bool with_sleep) {
     uint32_t flags = trial->sums[SIDE_BASE].run.flags | trial->sums[SIDE_NEW].run.flags;
     if (!trial->has_usage || flags & (RUN_PARTIAL | RUN_TOGETHER | RUN_SERVER))
         return NULL;
@@ -158,8 +162,10 @@ static struct cost *measure_elapsed(const struct trial *trial, const struct cost
     for (size_t i = 0; i < trial->observations.count; i++) {
         const struct run_sums *sums = &trial->observations.items[i];
         struct run_usage usage = sums->run.usage;
-        double asleep = per_run(sums, usage.asleep), recorded = per_run(sums, usage.user + usage.system),
-               active = fmax(0, per_run(sums, usage.elapsed) - per_run(sums, usage.cpu_wait) - asleep);
+        double asleep = per_run(sums, usage.asleep),
+               recorded = per_run(sums, usage.user + usage.system),
+               active =
+                   fmax(0, per_run(sums, usage.elapsed) - per_run(sums, usage.cpu_wait) - asleep);
         /* Without the recorder, its threads would have been done that much sooner. */
         active *= usage.unrecorded && recorded ? cpu[i].amount / recorded : 1;
         elapsed[i].amount = active + (with_sleep ? asleep : 0);
@@ -167,13 +173,18 @@ static struct cost *measure_elapsed(const struct trial *trial, const struct cost
     return elapsed;
 }
 
-/* Many threads' waits can add up to more than they delay the run, so those that count come first. */
+/* Many threads' waits can add up to more than they delay the run, so those that count come first.
+ */
 static double accepted_waiting(const struct trial *waits, const struct costs *of_waits,
                                double growth) {
     double accepted = 0, judged = 0;
     for (size_t i = 0; i < waits->costs.count; i++) {
         accepted += of_waits->is_judged[i] ? 0 : waits->costs.items[i].change;
-        judged += of_waits->is_judged[i] && !remoteness_of(waits->sides, entry_of(waits->tree, &waits->costs.items[i])) ? waits->costs.items[i].change : 0;
+        judged +=
+            of_waits->is_judged[i] &&
+                    !remoteness_of(waits->sides, entry_of(waits->tree, &waits->costs.items[i]))
+                ? waits->costs.items[i].change
+                : 0;
     }
     return fmax(0, fmin(accepted, growth - fmax(0, judged)));
 }
@@ -197,14 +208,16 @@ static void add_waiting(const struct trial *trial, struct costs *costs, const st
                         : usual;
     elapsed->total = measure_elapsed(trial, all, true);
     for (size_t i = 0; i < trial->observations.count; i++) {
-        waiting[i].amount = elapsed->total[i].amount - usual * base - factor * (all[i].amount - base);
+        waiting[i].amount =
+            elapsed->total[i].amount - usual * base - factor * (all[i].amount - base);
         elapsed->total[i].amount -= factor * (all[i].amount - costs->measures.cost.total[i].amount);
     }
     struct estimate growth = estimate_costs(trial, waiting);
     bool is_left_out = is_accepted(accepted, WAITING_CAUSE_NAME);
     if (trial->waits && seems_grown(growth)) {
         *(costs->of_waits = allocate(1, sizeof *costs)) = measure_costs(trial->waits, accepted);
-        double excused = is_left_out ? 0 : accepted_waiting(trial->waits, costs->of_waits, growth.change);
+        double excused =
+            is_left_out ? 0 : accepted_waiting(trial->waits, costs->of_waits, growth.change);
         for (size_t i = 0; i < trial->observations.count; i++) {
             waiting[i].amount -= side_of(&trial->design, i) * excused;
             elapsed->total[i].amount -= side_of(&trial->design, i) * excused;
@@ -215,8 +228,9 @@ static void add_waiting(const struct trial *trial, struct costs *costs, const st
 
 static bool has_system_time_changed(const struct trial *trial, double unsampled) {
     const struct run_sums *base = &trial->sums[SIDE_BASE], *next = &trial->sums[SIDE_NEW];
-    return unsampled <= 0 || per_run(next, next->run.usage.system) -
-                                     per_run(base, base->run.usage.system) >= MOST * unsampled;
+    return unsampled <= 0 ||
+           per_run(next, next->run.usage.system) - per_run(base, base->run.usage.system) >=
+               MOST * unsampled;
 }
 
 struct costs measure_costs(const struct trial *trial, text_list accepted) {
@@ -248,7 +262,8 @@ struct costs measure_costs(const struct trial *trial, text_list accepted) {
 }
 
 struct costs measure_parts(const struct trial *trial) {
-    struct costs costs = {{charge_to_selves(trial->tree)}, allocate(trial->costs.count, sizeof(bool))};
+    struct costs costs = {{charge_to_selves(trial->tree)},
+                          allocate(trial->costs.count, sizeof(bool))};
     memset(costs.is_judged, true, trial->costs.count);
     for (function_id id = 0; id < trial->tree->rest; id++)
         costs.matching.charging[id] = trial->tree->places[id].is_blameless ? NOT_FOUND : id;

@@ -11,13 +11,13 @@
 
 struct costs {
     struct matching matching;
-    bool *is_judged;          /* by stack cost: it is not accepted */
-    struct measures measures; /* without the growth that is accepted */
+    bool *is_judged;                        /* by stack cost: it is not accepted */
+    struct measures measures;               /* without the growth that is accepted */
     VECTOR(function_id) functions_of_parts; /* of the event's cost; NOT_FOUND for unsampled time */
-    struct estimate unsampled; /* CPU time that no sample covers */
-    bool is_kernels;           /* system time has changed with that */
-    struct estimate waiting;   /* elapsed time that CPU time does not explain */
-    struct costs *of_waits;    /* of trial.waits, if waiting seems to have grown; or NULL */
+    struct estimate unsampled;              /* CPU time that no sample covers */
+    bool is_kernels;                        /* system time has changed with that */
+    struct estimate waiting;                /* elapsed time that CPU time does not explain */
+    struct costs *of_waits; /* of trial.waits, if waiting seems to have grown; or NULL */
 };
 
 /* `accepted` are patterns of functions whose growth is left out. */

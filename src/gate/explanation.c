@@ -146,13 +146,12 @@ static void list_changes(const struct trial *trial, struct explanation *found) {
             continue;
         /* Not by `self`, which also changes when a function is only inlined. */
         struct estimate own = estimate_of(trial, &tallies[id].own);
-        vector_push(&found->changes,
-                    (struct change){id, own, estimate_of(trial, &tallies[id].self),
-                                    estimate_of(trial, &tallies[id].total),
-                                    kinds[id]          ? kinds[id]
-                                    : !stands_out(own) ? CHANGED_NOT
-                                    : own.change > 0   ? CHANGED_UP
-                                                       : CHANGED_DOWN});
+        vector_push(&found->changes, (struct change){id, own, estimate_of(trial, &tallies[id].self),
+                                                     estimate_of(trial, &tallies[id].total),
+                                                     kinds[id]          ? kinds[id]
+                                                     : !stands_out(own) ? CHANGED_NOT
+                                                     : own.change > 0   ? CHANGED_UP
+                                                                        : CHANGED_DOWN});
     }
     vector_sort(&found->changes, compare_changes, &tree->naming);
     free(kinds);

@@ -62,31 +62,33 @@ static bool is_open(const struct pairing *pairing) {
 
 static bool are_equal(const struct pairing *pairing) {
     return pairing->distance < log(ALIKE) && fabs(pairing->to->cost - pairing->from->cost) <=
-                                               hypot(pairing->to->margin, pairing->from->margin);
+                                                 hypot(pairing->to->margin, pairing->from->margin);
 }
 
-static void match(move_list *moves, const struct pairing *pairing,
-                  enum move_kind kind) {
+static void match(move_list *moves, const struct pairing *pairing, enum move_kind kind) {
     pairing->from->is_matched = pairing->to->is_matched = true;
-    vector_push(moves,
-                (struct move){kind, pairing->from->function, pairing->to->function,
-                              fmin(pairing->from->cost, pairing->to->cost),
-                              pairing->to->cost - pairing->from->cost});
+    vector_push(moves, (struct move){kind, pairing->from->function, pairing->to->function,
+                                     fmin(pairing->from->cost, pairing->to->cost),
+                                     pairing->to->cost - pairing->from->cost});
 }
 
-static function_id charged_caller(const struct trial *trial, const struct matching *matching, function_id id) {
+static function_id charged_caller(const struct trial *trial, const struct matching *matching,
+                                  function_id id) {
     function_id caller = trial->tree->places[id].caller;
     return caller == NOT_FOUND ? NOT_FOUND : matching->charging[caller];
 }
 
-static bool takes_its_place(const struct trial *trial, const struct matching *matching, const struct pairing *pairing) {
+static bool takes_its_place(const struct trial *trial, const struct matching *matching,
+                            const struct pairing *pairing) {
     function_id caller = charged_caller(trial, matching, pairing->to->function);
-    return caller != NOT_FOUND && caller == charged_caller(trial, matching, pairing->from->function) &&
+    return caller != NOT_FOUND &&
+           caller == charged_caller(trial, matching, pairing->from->function) &&
            pairing->to->cost <= DEAREST_RENAMING * pairing->from->cost;
 }
 
 /* A match can give other functions the same caller, so the search starts over after each. */
-static void find_renamings(const struct trial *trial, struct matching *matching, candidate_list *lists) {
+static void find_renamings(const struct trial *trial, struct matching *matching,
+                           candidate_list *lists) {
     pairing_list pairings = pair_all(trial, lists);
     for (;;) {
         const struct pairing *in_place = NULL, *equal = NULL;
@@ -109,7 +111,8 @@ static void find_renamings(const struct trial *trial, struct matching *matching,
 }
 
 /* The nearest of a function's main callers that is charged with anything. */
-static function_id host_of(const struct trial *trial, const struct matching *matching, function_id id) {
+static function_id host_of(const struct trial *trial, const struct matching *matching,
+                           function_id id) {
     for (unsigned steps = 0; steps < MOST_CANDIDATES; steps++) {
         if ((id = trial->tree->places[id].caller) == NOT_FOUND)
             break;
@@ -120,11 +123,10 @@ static function_id host_of(const struct trial *trial, const struct matching *mat
 }
 
 /* What went may now be part of its caller, and the caller is charged with both. */
-static void find_inlinings(const struct trial *trial, struct matching *matching, const candidate_list *gone,
-                           const struct function_tally *tallies) {
+static void find_inlinings(const struct trial *trial, struct matching *matching,
+                           const candidate_list *gone, const struct function_tally *tallies) {
     vector_each (candidate, gone)
-        if (!candidate->is_matched &&
-            trial->tree->places[candidate->function].caller != NOT_FOUND)
+        if (!candidate->is_matched && trial->tree->places[candidate->function].caller != NOT_FOUND)
             matching->charging[candidate->function] = NOT_FOUND;
     vector_each (candidate, gone) {
         function_id id = candidate->function, host = host_of(trial, matching, id);
@@ -143,7 +145,8 @@ static int compare_depths(const void *left, const void *right, void *naming) {
 }
 
 /* What came may have been part of its caller, if that has lost as much. */
-static void find_outlinings(const struct trial *trial, struct matching *matching, candidate_list *fresh) {
+static void find_outlinings(const struct trial *trial, struct matching *matching,
+                            candidate_list *fresh) {
     struct function_tally *tallies = tally_functions(trial, matching->charging, NULL);
     double *given = allocate(trial->tree->rest + 1, sizeof *given);
     vector_sort(fresh, compare_depths, &trial->tree->naming);
@@ -151,8 +154,7 @@ static void find_outlinings(const struct trial *trial, struct matching *matching
         function_id id = candidate->function, host = host_of(trial, matching, id);
         struct estimate loss = estimate_of(trial, &tallies[host].own);
         double own = estimate_of(trial, &tallies[id].own).mean[SIDE_NEW];
-        if (candidate->is_matched || !seems_shrunk(loss) ||
-            -loss.change - given[host] < MOST * own)
+        if (candidate->is_matched || !seems_shrunk(loss) || -loss.change - given[host] < MOST * own)
             continue;
         given[host] += own;
         matching->charging[id] = NOT_FOUND;

@@ -7,11 +7,11 @@ struct cost share_of(struct weight part, struct weight whole) {
     double inside = (double)part.samples + 1,
            outside = fmax(0, (double)whole.samples - (double)part.samples) + 1,
            fraction = percent_of(part.period, whole.period) / 100;
-    return (struct cost){100 * fraction,
-                         !part.samples
-                             ? 0
-                             : 1e4 * fmax(inside * outside / pow(inside + outside, 3),
-                                          pow(fraction * (1 - fraction), 2) * (1 / inside + 1 / outside))};
+    return (struct cost){
+        100 * fraction,
+        !part.samples ? 0
+                      : 1e4 * fmax(inside * outside / pow(inside + outside, 3),
+                                   pow(fraction * (1 - fraction), 2) * (1 / inside + 1 / outside))};
 }
 
 /* Shares of unequal work vary more than sampling says, so that counts at least twice. */

@@ -19,8 +19,10 @@ static bool has_grown(struct estimate share, double limit) {
     return share.change > fmax(share.margin, limit);
 }
 
-struct verdict judge_shares(const struct trial *trial, const struct costs *costs, struct limits limits) {
-    struct function_tally *tallies = tally_functions(trial, costs->matching.charging, costs->is_judged);
+struct verdict judge_shares(const struct trial *trial, const struct costs *costs,
+                            struct limits limits) {
+    struct function_tally *tallies =
+        tally_functions(trial, costs->matching.charging, costs->is_judged);
     struct verdict verdict = {VERDICT_SAME, .base = 100};
     double widest = 0;
     for (function_id id = 0; id <= trial->tree->rest; id++) {
@@ -48,7 +50,8 @@ void blame_shares(const struct trial *trial, const struct costs *costs, double l
                   struct explanation *found) {
     for (int of_judged = 0; of_judged <= 1; of_judged++) {
         struct inquiry inquiry = open_inquiry(trial, costs, found, of_judged);
-        struct function_tally *tallies = tally_functions(trial, costs->matching.charging, inquiry.open);
+        struct function_tally *tallies =
+            tally_functions(trial, costs->matching.charging, inquiry.open);
         cause_list suspects = {0};
         for (function_id id = 0; id <= trial->tree->rest; id++) {
             struct estimate share = estimate_of(trial, &tallies[id].own);

@@ -14,7 +14,7 @@ struct gathered_run {
     uint64_t lost; /* an input's lost samples go with its first run */
     struct weight total;
     uint64_t counts_in_a_sample; /* above 1 if its entries have weights for counts */
-    uint64_t busiest; /* the longest that one thread ran, if the event is `wall` */
+    uint64_t busiest;            /* the longest that one thread ran, if the event is `wall` */
     bool covers_kernel;
     bool is_bare; /* its weights have no unit, as those of folded stacks have not */
 };
@@ -31,11 +31,11 @@ struct sides {
 
     struct profile profile; /* an entry's event is its side, and its context's run is in `runs` */
     TABLE(struct gathered_run) runs;
-    source_table sources[SIDES]; /* with the strings of the profile */
+    source_table sources[SIDES];    /* with the strings of the profile */
     TABLE(struct thread_work) work; /* if the event is `wall` */
-    uint64_t period;             /* of all runs */
-    char *event;                 /* printable; NULL if all runs are bare */
-    char *bare_event;            /* what those call theirs, if anything */
+    uint64_t period;                /* of all runs */
+    char *event;                    /* printable; NULL if all runs are bare */
+    char *bare_event;               /* what those call theirs, if anything */
     enum unit unit;
     enum event_kind kind;
     bool has_bare, has_sampled;

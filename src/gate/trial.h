@@ -1,6 +1,6 @@
 /*
- * Some runs, set against each other, and what each function cost in them. Memory and time follow what
- * the runs hold, and not the number of runs times the number of functions.
+ * Some runs, set against each other, and what each function cost in them. Memory and time follow
+ * what the runs hold, and not the number of runs times the number of functions.
  */
 #pragma once
 
@@ -32,17 +32,17 @@ struct trial {
     struct confidence confidence;
     VECTOR(struct run_sums) observations;
     struct run_sums sums[SIDES];
-    stack_costs costs;  /* by observation */
-    bool has_usage;     /* the kernel's totals count, so CPU time that was not sampled does */
-    bool counts_time;   /* costs are nanoseconds */
-    bool meets_machine; /* the sides have a kind of machine in common, or do not say */
-    double scale;       /* the cost of one unit of period */
+    stack_costs costs;   /* by observation */
+    bool has_usage;      /* the kernel's totals count, so CPU time that was not sampled does */
+    bool counts_time;    /* costs are nanoseconds */
+    bool meets_machine;  /* the sides have a kind of machine in common, or do not say */
+    double scale;        /* the cost of one unit of period */
     struct trial *waits; /* of the same runs; or NULL */
 };
 
 struct trial_options {
-    bool is_paired;      /* both sides have the same groups */
-    size_t new_builds;   /* if set, the base's groups are builds, and the new runs are of so many */
+    bool is_paired;    /* both sides have the same groups */
+    size_t new_builds; /* if set, the base's groups are builds, and the new runs are of so many */
 };
 
 /* Sorts the picks. The tree must outlive the trial. */

@@ -48,8 +48,7 @@ static bool parts_show_change(const struct design *design, const struct measure 
     struct cost_tally tally = tally_of(design, sum);
     free(sum);
     *net = estimate_change(design, &tally, confidence);
-    return is_shown && net->change * total.change > 0 && fabs(net->change) > net->margin &&
-           fabs(net->change - total.change) <= total.margin;
+    return is_shown && net->change * total.change > 0 && fabs(net->change) > net->margin;
 }
 
 static struct verdict judge_measure(const struct design *design, const struct measure *measure,

@@ -17,7 +17,7 @@ enum language {
     IN_PYTHON = 128,
     IN_JAVASCRIPT = 256,
     IN_DOTNET = 512,
-    IN_STUB = 1024,  /* generated, and not named as any language names functions */
+    IN_STUB = 1024,   /* generated, and not named as any language names functions */
     IN_STATIC = 2048, /* in a program that may have the C library inside it */
     IN_NATIVE = IN_C | IN_CPP | IN_RUST | IN_GO,
     IN_ANY = 4095
@@ -56,7 +56,8 @@ static const struct rule {
     {RAW_NAME, IN_DOTNET, ROLE_RUNTIME, "*::IL_STUB_*"},
     {RAW_NAME, IN_PYTHON, ROLE_RUNTIME, "\\[*"},
 
-    {NAME, IN_C, ROLE_THREAD_START, "_start|__libc_start_*|__clone|__clone3|__GI___clone|__GI___clone3"},
+    {NAME, IN_C, ROLE_THREAD_START,
+     "_start|__libc_start_*|__clone|__clone3|__GI___clone|__GI___clone3"},
     {NAME, IN_C_LIBRARY, ROLE_THREAD_START, "start_thread|clone|clone3"},
 
     {NAME, IN_CPP | IN_RUST, ROLE_STANDARD, "std::*|<std::*|__gnu_cxx::*"},

@@ -8,7 +8,7 @@
 
 enum role {
     ROLE_USER,
-    ROLE_UNSURE, /* named as the C library's are, in a program that may have that inside it */
+    ROLE_UNSURE,       /* named as the C library's are, in a program that may have that inside it */
     ROLE_STANDARD,     /* a standard library's, inlined or not */
     ROLE_SYSTEM,       /* the kernel's, a system library's, or the linker's */
     ROLE_RUNTIME,      /* an interpreter's binary, or a stub that a runtime generated */

@@ -18,6 +18,7 @@ static const struct limits two_percent = {2, 5, true};
 /* Of the new side, in percent of a run. */
 struct change {
     double of_all, of_one;
+    double moved; /* from the noisiest function to that one */
 };
 
 struct job {
@@ -54,7 +55,8 @@ static struct verdict try_change(struct machine *machine, struct change change, 
     for (int i = 0; i < FUNCTIONS; i++) {
         work[SIDE_BASE][i] = usual_shares[i];
         work[SIDE_NEW][i] =
-            usual_shares[i] * (1 + change.of_all / 100) + (i == 3) * change.of_one / 100;
+            usual_shares[i] * (1 + change.of_all / 100) +
+            ((i == 3) * (change.of_one + change.moved) - (i == 2) * change.moved) / 100;
     }
     struct simulated_run runs[MOST_PAIRS][SIDES];
     for (size_t count = 1, look = pairs ? pairs : 4;; count++) {
@@ -167,12 +169,27 @@ TEST(unchanged_code_passes) {
     }
 }
 
-/* The total alone shows this one time in three. */
+/* The total alone shows this one time in four. */
 TEST(a_function_shows_what_drowns_in_the_total) {
     struct machine noisy = {"3% noise", 0.03};
     struct counts slower = try_often(noisy, (struct change){0, 6}, 5, false, two_percent, CASES);
     assert_true(rate("6% in one function, 3% noise, 5 runs a side: caught", slower.failed, CASES) >=
                 0.8);
+}
+
+/* The price of that: noise can hide that another function lost as much. docs/diff.md says so. */
+TEST(work_that_only_moved_seldom_fails) {
+    struct machine noisy = {"noise by function", 0.01, 0.04};
+    struct counts moved =
+        try_often(noisy, (struct change){.moved = 4}, 5, false, two_percent, CASES);
+    assert_true(rate("4% moved from a noisy function, 5 runs a side: fails", moved.failed, CASES) <=
+                1.0 / 15);
+}
+
+TEST(ending_early_does_not_pass_what_is_just_above_the_limit) {
+    struct counts slower =
+        try_often(machines[1], (struct change){3}, ADAPTIVE, true, two_percent, CASES);
+    assert_true(rate("3% against a limit of 2%, 2% noise: caught", slower.failed, CASES) >= 0.95);
 }
 
 TEST(one_run_a_side_never_passes_and_twice_the_cost_fails) {
@@ -204,6 +221,8 @@ int main(void) {
         cmocka_unit_test(looking_early_keeps_them_too),
         cmocka_unit_test(unchanged_code_passes),
         cmocka_unit_test(a_function_shows_what_drowns_in_the_total),
+        cmocka_unit_test(work_that_only_moved_seldom_fails),
+        cmocka_unit_test(ending_early_does_not_pass_what_is_just_above_the_limit),
         cmocka_unit_test(one_run_a_side_never_passes_and_twice_the_cost_fails)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

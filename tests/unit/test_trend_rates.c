@@ -150,6 +150,7 @@ TEST(drifts_and_steps_are_found_and_nothing_else) {
                    {"steps", {200, 1, .steps = 3}},
                    {"drift of all", {200, 1, 5}},
                    {"drift of one", {200, 1, 0, 5}},
+                   {"steep drift of one", {200, 1, 0, 40}},
                    {"drift of all, steps", {200, 1, 5, .steps = 3}},
                    {"drift of one, steps", {200, 1, 0, 5, 3}}};
     const struct machine *both[] = {&plain, &shared};

@@ -127,7 +127,8 @@ static void write_diff_folded(const struct diff_job *job) {
         weights[(size_t)cost->node * SIDES + trial->sides->runs.items[cost->run].side] +=
             job->weigh_by_samples ? cost->weight.samples : cost->weight.period;
     /* The side with fewer runs is scaled up, so that no stack rounds to nothing. */
-    const double runs[] = {(double)trial->sums[SIDE_BASE].run.count, (double)trial->sums[SIDE_NEW].run.count};
+    const double runs[] = {(double)trial->sums[SIDE_BASE].run.count,
+                           (double)trial->sums[SIDE_NEW].run.count};
     enum side fewer = runs[SIDE_BASE] < runs[SIDE_NEW] ? SIDE_BASE : SIDE_NEW;
     for (size_t node = 0; runs[SIDE_BASE] != runs[SIDE_NEW] && node < nodes; node++) {
         uint64_t *weight = &weights[node * SIDES + fewer];

@@ -48,13 +48,15 @@ static void remove_machines(const struct search *search, double *values, double 
 
 /* It takes the values. The penalty allows for all points and series (Bonferroni). */
 static struct series series_of(const struct search *search, double *values, const bool *is_absent,
-                               double least_noise) {
+                               double least_noise, bool *is_outlier) {
     size_t count = search->input->count;
     double tests = (double)count * (double)(search->part_count + 2);
-    least_noise =
-        fmax(least_noise, search->input->one_sample ? LEAST_NOISE / 10 : LEAST_NOISE_OF_EXACT);
-    return (struct series){values, count, fmax(noise_of(values, is_absent, count), least_noise),
-                           2 * log(tests / FALSE_CHANGES), search->is_new_machine};
+    struct series series = {
+        values, count,
+        fmax(least_noise, search->input->one_sample ? LEAST_NOISE / 10 : LEAST_NOISE_OF_EXACT),
+        2 * log(tests / FALSE_CHANGES), search->is_new_machine};
+    clean_series(&series, is_absent, is_outlier);
+    return series;
 }
 
 static void fit_part(void *context, size_t index, unsigned worker) {
@@ -74,8 +76,7 @@ static void fit_part(void *context, size_t index, unsigned worker) {
     }
     remove_machines(search, values, NULL);
     struct part *part = &search->parts[index];
-    part->series = series_of(search, values, is_absent, least_noise);
-    replace_outliers(&part->series, NULL);
+    part->series = series_of(search, values, is_absent, least_noise, NULL);
     part->ramp = segment(&part->series, &part->steps);
     free(is_absent);
 }
@@ -86,9 +87,8 @@ static struct series series_of_totals(struct search *search) {
     for (size_t at = 0; at < input->count; at++)
         values[at] = log(fmax(input->measures->cost.total[at].amount, 1));
     remove_machines(search, values, search->course.machine_factors);
-    struct series series = series_of(search, values, NULL, input->one_sample ? LEAST_NOISE : 0);
-    replace_outliers(&series, search->course.is_outlier);
-    return series;
+    return series_of(search, values, NULL, input->one_sample ? LEAST_NOISE : 0,
+                     search->course.is_outlier);
 }
 
 static int compare_strengths(const void *left, const void *right, void *context) {
@@ -163,18 +163,14 @@ static double factor_of(struct vote *votes, size_t count) {
     const struct vote *middle = votes;
     while ((below += weight_of(middle)) < all / 2)
         middle++;
-    double ratio = middle->after / middle->before;
-    for (int turn = 0; turn < 2;
-         turn++) { /* the median alone is too noisy to judge the others by */
-        double before = 0, after = 0;
-        for (const struct vote *vote = votes; vote < votes + count; vote++) {
-            bool agrees = fabs(vote->after - vote->before * ratio) <= CLAIM_ERRORS * vote->error;
-            before += agrees ? pow(vote->before, 2) : 0;
-            after += agrees ? pow(vote->after, 2) : 0;
-        }
-        ratio = before && after ? sqrt(after / before) : ratio;
+    double before = 0, after = 0;
+    for (const struct vote *vote = votes; vote < votes + count; vote++) {
+        bool agrees = fabs(vote->after - vote->before * middle->after / middle->before) <=
+                      CLAIM_ERRORS * hypot(vote->error, middle->error);
+        before += agrees ? pow(vote->before, 2) : 0;
+        after += agrees ? pow(vote->after, 2) : 0;
     }
-    return 1 / (ratio * ratio);
+    return before / after;
 }
 
 /* All shares drift when one function does, so the strongest ramp is allowed for in each. */
@@ -205,6 +201,10 @@ static double cost_at(const struct search *search, const struct cost *costs, siz
     return median_of(near, count);
 }
 
+static double share_at(struct vote vote, double done) {
+    return fmin(pow(fmax(0, vote.before + (vote.after - vote.before) * done), 2), 1 - LEAST_NOISE);
+}
+
 /* A share that drifts is asked whether its cost did. */
 static void explain_drift(struct search *search, size_t index, struct vote *votes) {
     struct ramp ramp = search->parts[index].ramp;
@@ -215,17 +215,18 @@ static void explain_drift(struct search *search, size_t index, struct vote *vote
         double before = value_at(search, &part->series, ramp, 0, ramp.first).amount;
         votes[i] = (struct vote){before, before + ramp.rise, sqrt(variance)};
     }
-    double before = pow(fmax(0, votes[index].before), 2),
-           after = pow(fmax(0, votes[index].after), 2),
+    struct vote own = votes[index];
+    double before = share_at(own, 0), share = share_at(own, 1),
+           after = share * (search->input->by_shares ? 1 : factor_of(votes, search->part_count)),
            run = cost_at(search, search->input->measures->cost.total, ramp.first);
-    after *= search->input->by_shares ? 1 : factor_of(votes, search->part_count);
     ramp.rise = 100 * (after - before);
-    if (fabs(ramp.rise) < NEGLIGIBLE || ramp.rise * search->parts[index].ramp.rise < 0)
+    /* A share that only made room for another has a cost that stayed, or went the other way. */
+    if (fabs(ramp.rise) < NEGLIGIBLE || (after - before) / (share - before) < MOST)
         return;
     vector_push(&search->course.drifts,
                 (struct drift){ramp, (ptrdiff_t)index, before * run, after * run});
     for (size_t at = 0; at < search->total.count; at++)
-        search->total.values[at] -= log1p(fmax(-0.99, (after - before) * ramp_done(ramp, at)));
+        search->total.values[at] -= log1p(-before) - log1p(-share_at(own, ramp_done(ramp, at)));
 }
 
 static void add_drift_of_all(struct search *search, struct ramp ramp, ptrdiff_t part, double before,
@@ -254,8 +255,7 @@ static void follow_waiting(struct search *search, step_list *steps) {
     for (size_t at = 0; at < count; at++)
         values[at] = (elapsed[at].amount - factor * cpu[at].amount) / usual;
     remove_machines(search, values, NULL);
-    struct series waiting = series_of(search, values, NULL, LEAST_NOISE);
-    replace_outliers(&waiting, search->course.is_outlier);
+    struct series waiting = series_of(search, values, NULL, LEAST_NOISE, search->course.is_outlier);
     struct ramp ramp = segment(&waiting, steps);
     add_breaks(search, steps);
     double before = cost_at(search, elapsed, ramp.first);

@@ -20,14 +20,8 @@ static double noise_of_means(const double *values, const bool *is_absent, size_t
     return middle / MEDIAN_DIFFERENCE / sqrt((double)width);
 }
 
-/* In a short series, a few steps would be in most of the wider differences. */
-double noise_of(const double *values, const bool *is_absent, size_t count) {
-    return fmax(noise_of_means(values, is_absent, count, 1),
-                count < WIDEST_SIDE * SPELL / 2 ? 0
-                                                : noise_of_means(values, is_absent, count, SPELL));
-}
-
-void replace_outliers(struct series *series, bool *is_outlier) {
+/* Hampel's filter. */
+static void replace_outliers(struct series *series, bool *is_outlier) {
     enum { WIDTH = 2 * SHORTEST_LEVEL - 1 };
     size_t count = series->count;
     if (count < WIDTH)
@@ -47,6 +41,16 @@ void replace_outliers(struct series *series, bool *is_outlier) {
     free(cleaned);
 }
 
+void clean_series(struct series *series, const bool *is_absent, bool *is_outlier) {
+    series->noise =
+        fmax(series->noise, noise_of_means(series->values, is_absent, series->count, 1));
+    replace_outliers(series, is_outlier);
+    /* In a short series, a few steps would be in most of the wider differences. */
+    if (series->count >= LONGEST_PAST)
+        series->noise =
+            fmax(series->noise, noise_of_means(series->values, is_absent, series->count, SPELL));
+}
+
 /* One way to explain a series. */
 struct fit {
     const struct series *series;
@@ -61,15 +65,12 @@ static size_t end_of_level(const bool *is_step, size_t first, size_t count) {
     return next ? (size_t)(next - is_step) : count;
 }
 
-/* The CUSUM statistic, squared. A ramp is never quite straight, so a step must stand out from it.
- */
+/* The CUSUM statistic, squared. */
 static double strength_of(const struct fit *fit, size_t first, size_t at, size_t end) {
     double before = (double)(at - first), after = (double)(end - at),
            size = (fit->sums[end] - fit->sums[at]) / after -
                   (fit->sums[at] - fit->sums[first]) / before;
-    return fabs(size) < RAMP_BEND * fabs(fit->ramp.rise)
-               ? 0
-               : size * size * before * after / (before + after) / pow(fit->series->noise, 2);
+    return size * size * before * after / (before + after) / pow(fit->series->noise, 2);
 }
 
 static struct step best_split(const struct fit *fit, size_t first, size_t end) {
@@ -145,18 +146,19 @@ double rise_over(const struct series *series, struct ramp ramp, double *variance
     return ramp.rise;
 }
 
-/* A step's penalty pays for choosing one place. A ramp chooses each end that is not the series'
- * own. */
+/* A step's penalty pays for one choice. A ramp's are its bend and each end inside the series. */
 static double price_of(const struct series *series, struct ramp ramp) {
-    return series->penalty + 2 * log((double)series->count) *
-                                 ((ramp.first > 0) + (ramp.last + 1 < series->count) - 1);
+    return series->penalty +
+           2 * log((double)series->count) *
+               ((ramp.first > 0) + (ramp.last + 1 < series->count) + (ramp.bend != 0) - 1);
 }
 
-static void try_ramp(const struct fit *fit, ptrdiff_t first, ptrdiff_t last, struct ramp *best,
-                     double *most) {
+static void try_ramp(const struct fit *fit, ptrdiff_t first, ptrdiff_t last, double bend,
+                     struct ramp *best, double *most) {
     ptrdiff_t end = (ptrdiff_t)fit->series->count - 1;
-    struct ramp ramp = {(size_t)(first < 0 ? 0 : first), (size_t)(last > end ? end : last)};
-    if (last < 0 || ramp.first + SHORTEST_DRIFT > ramp.last + 1)
+    struct ramp ramp = {(size_t)(first < 0 ? 0 : first), (size_t)(last > end ? end : last),
+                        .bend = bend};
+    if (last < 0 || fabs(bend) > 1 || ramp.first + SHORTEST_DRIFT > ramp.last + 1)
         return;
     double gain = regress(fit->series, fit->is_step, &ramp) - price_of(fit->series, ramp);
     if (gain > *most) {
@@ -173,13 +175,19 @@ static struct ramp best_ramp(const struct fit *fit) {
     double most = -INFINITY;
     for (ptrdiff_t first = 0; first < GRID; first++)
         for (ptrdiff_t last = first + 1; last <= GRID; last++)
-            try_ramp(fit, first * stride, last * stride, &best, &most);
-    while (stride > 1) {
+            try_ramp(fit, first * stride, last * stride, 0, &best, &most);
+    for (int sign = -1; sign <= 1; sign += 2)
+        try_ramp(fit, 0, GRID * stride, sign * 0.5, &best, &most);
+    for (double bend = 0.25; stride > 1; bend /= 2) {
         stride = (stride + 1) / 2;
         struct ramp around = best;
         for (ptrdiff_t move = 0; move < 9; move++)
             try_ramp(fit, (ptrdiff_t)around.first + (move / 3 - 1) * stride,
-                     (ptrdiff_t)around.last + (move % 3 - 1) * stride, &best, &most);
+                     (ptrdiff_t)around.last + (move % 3 - 1) * stride, around.bend, &best, &most);
+        around = best;
+        for (int sign = -1; sign <= 1; sign += 2)
+            try_ramp(fit, (ptrdiff_t)around.first, (ptrdiff_t)around.last,
+                     around.bend + sign * bend, &best, &most);
     }
     return best;
 }

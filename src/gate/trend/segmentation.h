@@ -24,17 +24,20 @@ struct step {
 
 typedef VECTOR(struct step) step_list;
 
-/* Values rise evenly from `first` to `last`, and are level before and after. */
+/* Values rise from `first` to `last`, and are level before and after. */
 struct ramp {
     size_t first, last;
     double rise; /* 0 if there is none */
+    double
+        bend; /* from -1 to 1. A cost that rises evenly has a share that rises ever more slowly */
 };
 
 /* From 0 to 1: how much of it has been added by then. */
 static inline double ramp_done(struct ramp ramp, size_t at) {
-    return at <= ramp.first  ? 0
-           : at >= ramp.last ? 1
-                             : (double)(at - ramp.first) / (double)(ramp.last - ramp.first);
+    double part = at <= ramp.first  ? 0
+                  : at >= ramp.last ? 1
+                                    : (double)(at - ramp.first) / (double)(ramp.last - ramp.first);
+    return part + ramp.bend * part * (1 - part);
 }
 
 /* Adds the steps, and returns the ramp. */
@@ -43,7 +46,8 @@ struct ramp segment(const struct series *series, step_list *steps);
  * variance. */
 double rise_over(const struct series *series, struct ramp ramp, double *variance);
 
-/* From differences, which steps and ramps hardly touch. `is_absent` is by value, or NULL. */
-double noise_of(const double *values, const bool *is_absent, size_t count);
-/* Hampel's filter: replaces each outlier by its neighbours' median. `is_outlier` may be NULL. */
-void replace_outliers(struct series *series, bool *is_outlier);
+/*
+ * Replaces outliers, and raises the noise to what the differences between values show, which steps
+ * and ramps hardly touch. Both arrays are by value, and may be NULL.
+ */
+void clean_series(struct series *series, const bool *is_absent, bool *is_outlier);

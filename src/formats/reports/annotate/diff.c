@@ -182,9 +182,9 @@ void write_diff_annotated(const struct diff_job *job) {
     const struct comparison *comparison = job->comparison;
     size_t written = 0;
     struct error error;
-    function_id asked = job->function
-                            ? function_called(&comparison->trial.tree->naming, job->function, &error)
-                            : NOT_FOUND;
+    function_id asked =
+        job->function ? function_called(&comparison->trial.tree->naming, job->function, &error)
+                      : NOT_FOUND;
     say_verdict(&(struct wording){comparison, job->output, output_text});
     output_char(job->output, '\n');
     vector_each (change, &comparison->explanation.changes) {

@@ -15,13 +15,10 @@ static void write_estimate(struct json *json, const char *key, struct estimate c
     json_close_object(json);
 }
 
-static void write_cause(struct json *json,
-                        const struct cause *cause) {
-    static const char *const kinds[] = {[CAUSE_OWN] = "own",
-                                        [CAUSE_WITH_CALLEES] = "callees",
-                                        [CAUSE_ALIKE] = "callees", [CAUSE_KERNEL] = "kernel",
-                                        [CAUSE_UNSAMPLED] = "unsampled",
-                                        [CAUSE_WAITING] = "waiting"};
+static void write_cause(struct json *json, const struct cause *cause) {
+    static const char *const kinds[] = {
+        [CAUSE_OWN] = "own",       [CAUSE_WITH_CALLEES] = "callees", [CAUSE_ALIKE] = "callees",
+        [CAUSE_KERNEL] = "kernel", [CAUSE_UNSAMPLED] = "unsampled",  [CAUSE_WAITING] = "waiting"};
     json_open_object(json, NULL);
     json_text(json, "function", cause->name);
     json_text(json, "kind", kinds[cause->kind]);

@@ -14,9 +14,10 @@ const char *const change_words[] = {
 struct scale scale_of_costs(const struct trial *trial, double usual) {
     enum unit unit = trial->counts_time ? UNIT_NANOSECONDS : trial->sides->unit;
     /* Nobody reads counts in thousands, nor a run's time in less than milliseconds. */
-    return trial->sides->by_shares    ? (struct scale){1, "%"}
-           : unit == UNIT_NANOSECONDS ? scale_for(unit, fmax(usual / 100, 1e6))
-                                      : scale_for(unit, unit == UNIT_BYTES || usual >= 1e8 ? usual / 10 : 0);
+    return trial->sides->by_shares ? (struct scale){1, "%"}
+           : unit == UNIT_NANOSECONDS
+               ? scale_for(unit, fmax(usual / 100, 1e6))
+               : scale_for(unit, unit == UNIT_BYTES || usual >= 1e8 ? usual / 10 : 0);
 }
 
 const char *unit_word(const struct trial *trial) {
@@ -57,12 +58,15 @@ struct grid runs_grid(const struct comparison *comparison) {
                  has_elapsed ? base.elapsed - base.cpu_wait : INFINITY,
                  time},
                 /* That of a small program varies by some pages. */
-                {"Peak memory", {base.peak_memory, next.peak_memory}, fmax(base.peak_memory, 1e8),
+                {"Peak memory",
+                 {base.peak_memory, next.peak_memory},
+                 fmax(base.peak_memory, 1e8),
                  scale_for(UNIT_BYTES, base.peak_memory)}};
     struct grid grid = {.title = "Runs"};
     grid_add_columns(&grid, columns);
     for (size_t i = 0; i < COUNT_OF(rows) && base.elapsed && next.elapsed; i++) {
-        if (100 * fabs(rows[i].values[SIDE_NEW] - rows[i].values[SIDE_BASE]) < NEGLIGIBLE * rows[i].whole)
+        if (100 * fabs(rows[i].values[SIDE_NEW] - rows[i].values[SIDE_BASE]) <
+            NEGLIGIBLE * rows[i].whole)
             continue;
         grid_add_row(&grid, GRID_PLAIN);
         grid_add(&grid, "%s", rows[i].title);
@@ -84,7 +88,8 @@ static void add_estimate(struct grid *grid, const struct comparison *comparison,
     for (enum side side = 0; side < SIDES; side++)
         grid_add(grid, "%.*f%s", comparison->trial.sides->by_shares ? 2 : 1,
                  estimate.mean[side] / scale.size, scale.suffix);
-    grid_add(grid, "%+.2f%s", shown_change(estimate.change, base), comparison->trial.sides->by_shares ? "" : "%");
+    grid_add(grid, "%+.2f%s", shown_change(estimate.change, base),
+             comparison->trial.sides->by_shares ? "" : "%");
     grid_add(grid, "[%+.2f, %+.2f]", shown_change(estimate.change - estimate.margin, base),
              shown_change(estimate.change + estimate.margin, base));
 }

@@ -61,7 +61,8 @@ static void say_runs(const struct wording *words) {
     if (base == next)
         output_format(words->output, " in %" PRIu64 " run%s a side", base, plural(base));
     else
-        output_format(words->output, " in %" PRIu64 " run%s against %" PRIu64, next, plural(next), base);
+        output_format(words->output, " in %" PRIu64 " run%s against %" PRIu64, next, plural(next),
+                      base);
 }
 
 /* With `sign` at -1 it is a loss, and at 0 a change with its sign. */
@@ -107,7 +108,8 @@ static void say_pass(const struct wording *words) {
     const struct verdict *verdict = &comparison->verdict;
     struct output *output = words->output;
     double limit = comparison->options.limits.fail_above;
-    const char *apart = comparison->explanation.accepted.count ? " apart from what is accepted" : "";
+    const char *apart =
+        comparison->explanation.accepted.count ? " apart from what is accepted" : "";
     if (verdict->outcome == VERDICT_FASTER) {
         output_text(output, "Faster by ");
         say_growth(words, -1);
@@ -140,7 +142,8 @@ static bool would_suit_one_core(const struct trial *trial) {
     struct run_usage usage = base->run.usage;
     return trial->design.is_paired && trial->has_usage && !mostly_waits(base) &&
            !(base->run.flags & (RUN_TOGETHER | RUN_SERVER)) &&
-           (double)(usage.user + usage.system) < MOST_SAMPLED * (double)(usage.elapsed - usage.cpu_wait);
+           (double)(usage.user + usage.system) <
+               MOST_SAMPLED * (double)(usage.elapsed - usage.cpu_wait);
 }
 
 static void say_noise(const struct wording *words) {
@@ -151,7 +154,8 @@ static void say_noise(const struct wording *words) {
     if (is_of_shares(comparison) || !verdict->base) {
         output_text(output, "there are too few samples");
         say_runs(words);
-    } else if (!freedom_of(&comparison->trial.design) && comparison->trial.design.noise == NOISE_OF_TIME) {
+    } else if (!freedom_of(&comparison->trial.design) &&
+               comparison->trial.design.noise == NOISE_OF_TIME) {
         output_format(output, "%+.1f%%%s", rounded(verdict->growth.amount, 1),
                       verdict->is_of_elapsed ? " of elapsed time" : "");
         say_runs(words);
@@ -159,7 +163,8 @@ static void say_noise(const struct wording *words) {
     } else {
         say_growth(words, 0);
         if (limits.is_gate && verdict->growth.amount > limits.fail_above)
-            output_format(output, " is above the limit of %g%%, but may be noise", limits.fail_above);
+            output_format(output, " is above the limit of %g%%, but may be noise",
+                          limits.fail_above);
         else
             output_format(output, " does not rule out a slowdown of %g%%", limits.pass_below);
     }
@@ -193,7 +198,8 @@ static void say_obstruction(const struct wording *words) {
     }
     output_text(output, doubt_descriptions[why.doubt].of_run);
     if (why.doubt == DOUBT_FAILED)
-        output_format(output, " with status %" PRIu32, words->comparison->trial.sums[why.side].run.status);
+        output_format(output, " with status %" PRIu32,
+                      words->comparison->trial.sums[why.side].run.status);
     output_format(output, "; %s", doubt_descriptions[why.doubt].cure);
 }
 
@@ -268,7 +274,8 @@ void say_cause(const struct wording *words, const struct cause *cause, const cha
         output_format(words->output, ", %+.1f points", cause->cost.change);
     else
         output_format(words->output, ", which adds %.1f%% to a run",
-                      100 * cause->cost.change / fmax(1, base_cost(comparison, cause->kind == CAUSE_WAITING)));
+                      100 * cause->cost.change /
+                          fmax(1, base_cost(comparison, cause->kind == CAUSE_WAITING)));
     output_text(words->output, cause->wait ? "" : kinds[cause->kind]);
     say_detail(words, ", in place of ", cause->former_name);
     say_detail(words, ", in code without names of ", cause->unnamed_object);
@@ -371,5 +378,6 @@ void say_in_brief(const struct wording *words, const char *start) {
         output_char(words->output, '\n');
     }
     if (lines > BRIEF_LINES)
-        output_format(words->output, "%sand %zu more; --top lists them\n", start, lines - BRIEF_LINES);
+        output_format(words->output, "%sand %zu more; --top lists them\n", start,
+                      lines - BRIEF_LINES);
 }

@@ -23,8 +23,8 @@ static void write_finding(struct json *json, const struct trend *trend,
         json_number(json, "last_point", finding->last);
     json_text(json, "of",
               trend->history->sides->by_shares ? "share"
-              : finding->is_of_elapsed               ? "elapsed"
-                                                     : "cost");
+              : finding->is_of_elapsed         ? "elapsed"
+                                               : "cost");
     json_real(json, "percent", finding->percent);
     if (finding->cause)
         json_text(json, "cause", finding->cause);
@@ -51,8 +51,7 @@ void write_trend_members(struct json *json, const struct trend *trend, size_t to
     json_text(json, "summary", summary);
     free(summary);
     if (trend->gate || trend->lacks_past)
-        json_text(json, "verdict",
-                  verdict_words[outcome_of_trend(trend)]);
+        json_text(json, "verdict", verdict_words[outcome_of_trend(trend)]);
     json_number(json, "version", SCHEMA_VERSION);
     json_text(json, "unit", unit_word(&history->trial));
     json_number(json, "left_out", history->left_out);
@@ -66,7 +65,9 @@ void write_trend_members(struct json *json, const struct trend *trend, size_t to
         json_open_object(json, NULL);
         json_text(json, "name", naming_text(&history->tree.naming, point->name));
         json_text(json, "labels", naming_text(&history->tree.naming, point->labels));
-        json_real(json, "runs", (double)history->trial.observations.items[point - history->points.items].run.count);
+        json_real(
+            json, "runs",
+            (double)history->trial.observations.items[point - history->points.items].run.count);
         json_number(json, "machine", point->machine);
         json_close_object(json);
     }

@@ -68,7 +68,8 @@ void page_data_flame_graph(struct page_data *data, const struct flame_graph *gra
     struct places places;
     write_colours(json, graph->comparison);
     places_of_names(&places, graph->naming);
-    uint32_t *numbers = page_data_tree(data, &places, graph->tree, graph->comparison ? graph->weights : NULL, false);
+    uint32_t *numbers = page_data_tree(data, &places, graph->tree,
+                                       graph->comparison ? graph->weights : NULL, false);
     json_open_array(json, "events");
     json_open_object(json, NULL);
     write_own_weights(data, "weights", graph->tree, graph->weights, numbers);

@@ -34,7 +34,8 @@ void write_trend_html(const struct trend_job *job) {
     json_open_array(&data.json, "parts");
     const struct history *history = trend->history;
     for (size_t part = 0; part < history->costs.measures.cost.parts.count; part++)
-        write_series(&data.json, name_of_part(history, part), history->costs.measures.cost.parts.items[part], history->points.count);
+        write_series(&data.json, name_of_part(history, part),
+                     history->costs.measures.cost.parts.items[part], history->points.count);
     json_close_array(&data.json);
     page_data_end(&data);
     for (size_t left = trend->findings.count, drawn = 0; left-- && drawn < MOST_FLAME_GRAPHS;) {
