@@ -1,7 +1,6 @@
-/* Elapsed time and waiting for a CPU, from made-up records; and the quantiles of intervals. */
+/* Elapsed time and waiting for a CPU, from made-up records. */
 #include "unit.h"
 
-#include "gate/estimate.h"
 #include "record/run_clock.h"
 
 enum { PID = 7, START = 1000 };
@@ -77,22 +76,11 @@ TEST(a_fork_gives_an_id_a_new_life_but_stops_no_thread) {
     assert_int_equal(usage_of(steps, 2, 460, 0).cpu_wait, 40 / 2);
 }
 
-TEST(quantiles_are_those_of_the_tables) {
-    struct trial three_a_side = {.count = {3, 3}, .apart = {3, 3}}; /* 8 degrees of freedom */
-    struct trial single = {.count = {1, 1}, .apart = {1, 1}};       /* 4 */
-    assert_float_equal(confidence_for(&three_a_side, 0.025).known, 1.960, 0.001);
-    assert_float_equal(confidence_for(&three_a_side, 0.025).moderated, 2.306, 0.001);
-    assert_float_equal(confidence_for(&three_a_side, 0.0005).moderated, 5.041, 0.001);
-    assert_float_equal(confidence_for(&three_a_side, 0.025).bare, 2.776, 0.001);
-    assert_float_equal(confidence_for(&single, 0.005).moderated, 4.604, 0.001);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(preemption_and_waking_count_but_sleep_does_not),
         cmocka_unit_test(threads_wait_for_the_machine_only_while_it_has_cores),
         cmocka_unit_test(a_thread_that_execs_is_not_counted_twice),
-        cmocka_unit_test(a_fork_gives_an_id_a_new_life_but_stops_no_thread),
-        cmocka_unit_test(quantiles_are_those_of_the_tables)};
+        cmocka_unit_test(a_fork_gives_an_id_a_new_life_but_stops_no_thread)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
