@@ -115,8 +115,7 @@ static function_id main_caller(const struct inquiry *inquiry, function_id id) {
     return NOT_FOUND;
 }
 
-/* A caller that has not grown, though nearly all of the function's cost is under it; or NOT_FOUND.
- */
+/* A caller that has not grown, though it has nearly all of the function's cost; or NOT_FOUND. */
 static function_id unchanged_caller(const struct inquiry *inquiry,
                                     const struct function_tally *tallies, function_id id,
                                     double growth) {

@@ -20,8 +20,7 @@
 /* Noise that is assumed where runs are too few to show it. With it, twice the time still fails. */
 #define WORST_NOISE_OF_TIME 0.15
 #define WORST_NOISE_OF_COUNTS 0.005
-/* Two or three runs that differ by more than that are believed up to this many times their noise.
- */
+/* Two or three runs that differ by more are believed up to this many times their noise. */
 #define MOST_HIDDEN_NOISE 3.0
 /* A new build's few runs may show this many times the past's variance by chance (an F test at 2%).
  * Only what they show beyond that is their own. */
@@ -73,8 +72,7 @@
 #define ALIKE 1.5
 /* A function that costs this many times the one that went is new work, and not a new name. */
 #define DEAREST_RENAMING 4.0
-/* A thread that runs for less than this part of the busiest one's time mostly waits for that one.
- */
+/* A thread that runs for under this part of the busiest one's time mostly waits for that one. */
 #define MINOR_THREAD 0.2
 /* An edit moves few lines, so a shift must pair them better than none by this factor. */
 #define LINES_STAY 1.25
@@ -95,8 +93,7 @@
 #define OUTLIER_DEVIATIONS 3.5
 /* No function counts for more than this share in deciding what stayed the same. */
 #define HEAVIEST_VOTE 0.2
-/* In percent of a run. Less is not told. The errors of steps on its way add up in a drift of all.
- */
+/* The least percentages of a run that are told. A drift of all has the errors of its steps too. */
 #define LEAST_STEP 0.5
 #define LEAST_DRIFT_OF_ALL 2.0
 /* In points: a side of a step, the past that the newest runs meet, and a level that has settled. */

@@ -173,8 +173,7 @@ static struct cost *measure_elapsed(const struct trial *trial, const struct cost
     return elapsed;
 }
 
-/* Many threads' waits can add up to more than they delay the run, so those that count come first.
- */
+/* Threads' waits can add up to more than they delay the run, so those that count come first. */
 static double accepted_waiting(const struct trial *waits, const struct costs *of_waits,
                                double growth) {
     double accepted = 0, judged = 0;

@@ -5,8 +5,7 @@
 
 enum move_kind { MOVE_RENAMED, MOVE_INLINED, MOVE_OUTLINED, MOVE_SHIFTED, MOVE_WITHIN };
 
-/* Cost that left one function for another; for MOVE_WITHIN, that came from elsewhere under `from`.
- */
+/* Cost that left one function for another; for MOVE_WITHIN, from elsewhere under `from`. */
 struct move {
     enum move_kind kind;
     function_id from, to;

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "gate/constants.h"
+#include "model/event.h"
 
 enum side { SIDE_BASE, SIDE_NEW, SIDES };
 
@@ -79,6 +80,12 @@ struct growth {
 /* By the delta method, on the logarithm of the ratio of the means. The base must cost something. */
 struct growth estimate_growth(const struct design *design, const struct cost_tally *tally,
                               struct confidence confidence);
+
+/* A function's share of a run's samples, in percent, is a binomial proportion. */
+struct cost share_of(struct weight part, struct weight whole);
+/* `samples` are those of each side in all. */
+struct estimate estimate_share(const struct design *design, const struct cost_tally *tally,
+                               const uint64_t *samples, struct confidence confidence);
 
 /* Not proof: that is the margin's job. */
 static inline bool seems_grown(struct estimate estimate) {

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/sort.h"
-#include "gate/share_statistics.h"
 
 static void add_to_sums(struct run_sums *sums, const struct gathered_run *added) {
     const struct run *run = &added->run;

@@ -111,8 +111,7 @@ static void add_breaks(struct search *search, step_list *steps) {
     vector_deinit(steps);
 }
 
-/* The square roots of a part's share before and after something, and the error of their difference.
- */
+/* The square roots of a part's share before and after, and the error of their difference. */
 struct vote {
     double before, after, error;
 };

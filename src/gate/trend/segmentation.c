@@ -215,8 +215,7 @@ static void fit_steps(struct fit *fit, step_list *steps) {
                  (fit->ramp.rise ? price_of(series, fit->ramp) : 0);
 }
 
-/* Steps alone come first. Then a ramp and steps are fitted in turn: from those steps, and from
- * none. */
+/* Steps alone come first. Then a ramp and steps are fitted in turn: from those, and from none. */
 struct ramp segment(const struct series *series, step_list *steps) {
     enum { TURNS = 2 };
     struct fit fit = {series, .is_step = allocate(series->count, sizeof(bool)),

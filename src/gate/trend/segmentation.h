@@ -42,8 +42,7 @@ static inline double ramp_done(struct ramp ramp, size_t at) {
 
 /* Adds the steps, and returns the ramp. */
 struct ramp segment(const struct series *series, step_list *steps);
-/* The rise over a ramp's range that fits best, with a level between each two breaks. Adds its
- * variance. */
+/* The rise that fits a ramp best, with a level between each two breaks. Adds its variance. */
 double rise_over(const struct series *series, struct ramp ramp, double *variance);
 
 /*

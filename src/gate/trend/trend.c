@@ -202,8 +202,7 @@ static uint32_t machine_of(const struct history *history, uint32_t run) {
                : history->points.items[history->point_of_run[run]].machine;
 }
 
-/* If the past has no such machine, the comparison is left to say so. NULL if it has no run at all.
- */
+/* If the past has no such machine, the comparison says so. NULL if it has no run at all. */
 static struct review *review_newest(const struct finder *finder, struct number_range level,
                                     uint32_t machine) {
     const struct history *history = finder->history;
@@ -228,8 +227,7 @@ static struct review *review_newest(const struct finder *finder, struct number_r
     return review;
 }
 
-/* Each kind of machine is judged by itself, as are runs that failed, and the worst verdict stands.
- */
+/* Each kind of machine is judged by itself, as are failed runs. The worst verdict stands. */
 static void gate_newest(struct finder *finder) {
     struct trend *trend = finder->trend;
     TABLE(uint32_t) machines = {0};
