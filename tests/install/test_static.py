@@ -69,7 +69,7 @@ class Jobs(Case):
     def check_job(self, run_job):
         """`run_job` returns the job's status."""
         self.commit_benchmark("100 50000000")
-        for ending, status, verdict, mark in [("400 50000000", 1, r"Slower by .*: suspect, ", "<failure"),
+        for ending, status, verdict, mark in [("400 50000000", 1, r"Slower by .*: suspect went from ", "<failure"),
                                               ("100 1000; kill -SEGV $$$$", 4, "a new run failed with status 139", "<error")]:
             self.commit_benchmark(ending)
             (self.folder / "bench").unlink(missing_ok=True)

@@ -171,7 +171,7 @@ class Java(Runtime):
                 nap(Integer.parseInt(words[0]));
             }}""")
         self.command("javac", "Nap.java")
-        self.assertRegex(self.profconv("compare", "--fixed-work", "--fail-above=10", "java Nap 1", "java Nap 500", status=1).stdout, r"^Slower .*: Nap\.nap, ")
+        self.assertRegex(self.profconv("compare", "--fixed-work", "--fail-above=10", "java Nap 1", "java Nap 500", status=1).stdout, r"^Slower .*: Nap\.nap went from ")
 
     def attach(self, *flags, before=()):
         jvm = self.start("java", "-XX:-Inline", *flags, "Known", 10**6, 1)

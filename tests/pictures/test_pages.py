@@ -257,7 +257,7 @@ class Comparisons(PageCase):
     def test_colours_are_by_change(self):
         self.save(capture_of({"main;parse;read": 500, "main;gone": 500}), "base.data")
         for name in "diff.svg", "diff.html":
-            self.show("diff", "base.data", "perf.data", name=name)
+            self.show("diff", "base.data", "perf.data", "--top=30", name=name)
             colours = dict(self.browser.evaluate(
                 "[...document.querySelectorAll('.frame')].map(g => [g.children[1].textContent, g.firstChild.getAttribute('fill')])"))
             self.assertEqual([colours[name] for name in ("gone", "main", "lookup")], ["#5b9bf0", "#e4e4e7", "#f4624f"])
@@ -271,13 +271,13 @@ class Comparisons(PageCase):
         for scale, status, words in (10, 1, "Slower by .*encode"), (0.02, 4, "Cannot tell"):
             for name, encode in ("base.data", 200), ("new.data", 300):
                 self.save(capture_of({"main;parse": int(800 * scale), "main;encode": int(encode * scale)}, gate.CLOCK, period=gate.MILLISECOND), name)
-            command = "diff", "base.data", "new.data", "--fail-above=2"
+            command = "diff", "--base", *["base.data"] * 3, "--new", *["new.data"] * 3, "--fail-above=2"
             self.show(*command, status=status)
             verdict = self.profconv(*command, status=status).stdout.splitlines()[0]
             self.assertRegex(verdict, words)
             self.assertEqual(self.visible_text().splitlines()[0], verdict)
             self.search("encode")
-            self.assertEqual(self.text("#found"), f"{200 * scale:.1f} ms → {300 * scale:.1f} ms (+10.00%) in encode")
+            self.assertEqual(self.text("#found"), f"{200 * scale:.1f} ms → {300 * scale:.1f} ms (+10.00% of a run) in encode")
 
 
 @needs_recording

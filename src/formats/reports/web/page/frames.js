@@ -129,7 +129,7 @@ export class Graph {
     const { unit, unitWeight } = this.event;
     if (!this.comparison) return `${percent(weight, this.whole)} (${amount(weight, this.event)})`;
     const cost = (/** @type {number} */ part) => fixed(part / unitWeight, unit === "%" ? 2 : 1) + unit;
-    return `${cost(before)} \u2192 ${cost(weight - before)} (${signed(this.change(weight, before))})`;
+    return `${cost(before)} \u2192 ${cost(weight - before)} (${signed(this.change(weight, before))} of ${unit === "%" ? "all" : "a run"})`;
   }
 
   /** @param {Frame} frame */
