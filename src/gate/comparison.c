@@ -18,18 +18,23 @@ enum doubt doubt_against(const struct sides *sides, const struct run_sums *runs,
                                                                    : ON_WEIGHTS);
 }
 
-/* On one core, the other command hides how long one sleeps. */
-static bool has_hidden_waits(const struct trial *trial, double limit) {
+/* On one core, the other command hides how long one sleeps. A server's load has its own costs. */
+static bool has_hidden_waits(const struct trial *trial, enum decision of_cpu, double limit) {
     const struct run_sums *base = &trial->sums[SIDE_BASE], *next = &trial->sums[SIDE_NEW];
-    if (!((base->run.flags | next->run.flags) & RUN_TOGETHER))
+    bool is_server = base->run.flags & RUN_SERVER;
+    if (is_server ? of_cpu >= VERDICT_UNKNOWN
+                  : !((base->run.flags | next->run.flags) & RUN_TOGETHER))
         return false;
-    struct cost_tally asleep = {0};
+    struct cost_tally waits = {0};
     for (size_t i = 0; i < trial->observations.count; i++) {
         const struct run *run = &trial->observations.items[i].run;
-        tally_add(&asleep, &trial->design, i,
-                  (struct cost){(double)run->usage.asleep / (double)run->count});
+        tally_add(&waits, &trial->design, i,
+                  (struct cost){(double)(is_server ? run->usage.elapsed : run->usage.asleep) /
+                                (double)run->count});
     }
-    struct estimate growth = estimate_change(&trial->design, &asleep, trial->confidence);
+    struct estimate growth = estimate_change(&trial->design, &waits, trial->confidence);
+    if (is_server)
+        return growth.change > fmax(growth.margin, limit * growth.mean[SIDE_BASE] / 100);
     double cpu = (double)(base->run.usage.user + base->run.usage.system) / (double)base->run.count;
     return mostly_waits(base) || mostly_waits(next) ||
            (seems_grown(growth) && 100 * growth.change > fmax(limit, LEAST_STEP) * cpu);
@@ -49,12 +54,10 @@ static struct obstruction find_obstruction(const struct trial *trial,
         if (sums[side].doubts & DOUBTED(DOUBT_FILTERED) && !sums[side].total.samples)
             return (struct obstruction){OBSTACLE_NOTHING_KEPT, .side = side};
     }
-    if (trial->sides->by_shares)
-        return (struct obstruction){0};
-    if (!trial->meets_machine && trial->design.noise == NOISE_OF_TIME)
-        return (struct obstruction){OBSTACLE_MACHINES};
-    return (struct obstruction){
-        has_hidden_waits(trial, options->limits.fail_above) ? OBSTACLE_WAITS : OBSTACLE_NONE};
+    return (struct obstruction){!trial->sides->by_shares && !trial->meets_machine &&
+                                        trial->design.noise == NOISE_OF_TIME
+                                    ? OBSTACLE_MACHINES
+                                    : OBSTACLE_NONE};
 }
 
 void compare_picks_of(struct comparison *comparison, struct cost_tree *tree, pick_list *picks,
@@ -72,6 +75,12 @@ void compare_picks_of(struct comparison *comparison, struct cost_tree *tree, pic
                           : by_shares ? judge_shares(trial, &comparison->costs, options->limits)
                                       : reach_verdict(&trial->design, &comparison->costs.measures,
                                                       options->limits, TOTAL_TAIL);
+    if (is_judged && !by_shares &&
+        has_hidden_waits(trial, comparison->verdict.outcome, options->limits.fail_above)) {
+        comparison->obstruction.obstacle = OBSTACLE_WAITS;
+        comparison->verdict = (struct verdict){VERDICT_UNKNOWN};
+        is_judged = false;
+    }
     if (is_judged && comparison->verdict.outcome == VERDICT_UNKNOWN)
         comparison->obstruction.obstacle = OBSTACLE_NOISE;
     comparison->explanation =

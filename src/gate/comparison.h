@@ -21,7 +21,7 @@ enum obstacle {
     OBSTACLE_FILTERED,
     OBSTACLE_NOTHING_KEPT,
     OBSTACLE_MACHINES,
-    OBSTACLE_WAITS /* runs on one core cannot judge them */
+    OBSTACLE_WAITS /* runs on one core cannot judge them, nor a server's */
 };
 
 struct obstruction {

@@ -115,11 +115,13 @@ static struct cost recorded_cpu_time(const struct trial *trial, const struct run
     return (struct cost){sampled.amount + per_run(sums, sums->hidden), sampled.sampling};
 }
 
+static bool is_unrecorded(const struct trial *trial) {
+    return !trial->sums[SIDE_BASE].lacks_unrecorded && !trial->sums[SIDE_NEW].lacks_unrecorded;
+}
+
 /* Sets the total, and returns by observation what no sample covers. */
 static struct cost *measure_cpu_time(const struct trial *trial, struct cost *totals) {
     struct cost *unsampled = allocate(trial->observations.count, sizeof *unsampled);
-    bool is_unrecorded =
-        !trial->sums[SIDE_BASE].lacks_unrecorded && !trial->sums[SIDE_NEW].lacks_unrecorded;
     for (size_t i = 0; i < trial->observations.count; i++) {
         const struct run_sums *sums = &trial->observations.items[i];
         struct cost total = recorded_cpu_time(trial, sums, totals[i]);
@@ -127,7 +129,7 @@ static struct cost *measure_cpu_time(const struct trial *trial, struct cost *tot
         unsampled[i].sampling =
             trial->design.one_sample * fmin(unsampled[i].amount, totals[i].amount);
         totals[i] =
-            is_unrecorded ? (struct cost){per_run(sums, sums->run.usage.unrecorded)} : total;
+            is_unrecorded(trial) ? (struct cost){per_run(sums, sums->run.usage.unrecorded)} : total;
     }
     return unsampled;
 }
@@ -137,6 +139,21 @@ static void leave_out(const struct trial *trial, struct cost *totals, const stru
     double base = estimate_costs(trial, part).mean[SIDE_BASE];
     for (size_t i = 0; i < trial->observations.count; i++)
         totals[i].amount -= part[i].amount - base;
+}
+
+/* What is accepted was sampled, so it has the recorder's growth, which the total does not. */
+static void allow_for_recorder(const struct trial *trial, struct cost *totals, double accepted) {
+    struct cost *saved = allocate(trial->observations.count, sizeof *saved);
+    for (size_t i = 0; i < trial->observations.count; i++) {
+        const struct run_sums *sums = &trial->observations.items[i];
+        saved[i].amount = per_run(sums, sums->run.usage.unrecorded) -
+                          per_run(sums, sums->run.usage.user + sums->run.usage.system);
+    }
+    double growth = -estimate_costs(trial, saved).change;
+    for (size_t i = 0; i < trial->observations.count; i++)
+        saved[i].amount *= growth > 0 && accepted > 0 ? fmin(accepted / growth, 1) : 0;
+    leave_out(trial, totals, saved);
+    free(saved);
 }
 
 /* Takes the part, which is no function. An accepted one counts only if it shrank. */
@@ -246,7 +263,7 @@ struct costs measure_costs(const struct trial *trial, text_list accepted) {
     cost->total = memcpy(allocate(count, sizeof *all), all, count * sizeof *all);
     leave_out(trial, cost->total, left_out);
     /* Samples say what functions cost under the recorder, which is then not their true size. */
-    if (trial->sums[SIDE_BASE].lacks_unrecorded || trial->sums[SIDE_NEW].lacks_unrecorded)
+    if (!is_unrecorded(trial))
         add_parts(trial, &costs);
     if (unsampled) {
         costs.is_kernels = has_system_time_changed(trial, estimate_costs(trial, unsampled).change);
@@ -254,6 +271,10 @@ struct costs measure_costs(const struct trial *trial, text_list accepted) {
             trial, cost, unsampled,
             is_accepted(accepted, costs.is_kernels ? KERNEL_CAUSE_NAME : UNSAMPLED_CAUSE_NAME));
     }
+    if (unsampled && is_unrecorded(trial))
+        allow_for_recorder(trial, cost->total,
+                           estimate_costs(trial, all).change -
+                               estimate_costs(trial, cost->total).change);
     add_waiting(trial, &costs, all, accepted);
     free(left_out);
     free(all);

@@ -35,7 +35,7 @@ struct keeping {
     struct launch launch;
     struct workload shell;
     pid_t group;
-    int unrunnable; /* the status of a pipeline's command that could not be run, or 0 */
+    int hidden_status; /* of a pipeline's command that could not run or crashed, or 0 */
     struct run_usage orphans;
     process_list paused; /* its processes when it was last paused */
     bool is_paused;
@@ -75,7 +75,7 @@ static void start_shell(struct keeping *keeping, const struct order *order) {
     struct workload_options options = {(char *[]){SHELL_PATH, "-c", command, NULL},
                                        .prepare = prepare_shell, .context = keeping};
     keeping->launch = order->launch;
-    keeping->unrunnable = 0;
+    keeping->hidden_status = 0;
     keeping->orphans = (struct run_usage){0};
     keeping->is_busy = receive_whole(keeping->channel, command, order->command_size) &&
                        workload_fork(&keeping->shell, options, &(struct error){""});
@@ -107,7 +107,7 @@ static bool reap_children(struct keeping *keeping) {
 static void take_signals(struct keeping *keeping) {
     for (struct signalfd_siginfo signal; read(keeping->signals, &signal, sizeof signal) > 0;) {
         int status = status_of_pipeline_signal((int)signal.ssi_signo);
-        keeping->unrunnable = status ? status : keeping->unrunnable;
+        keeping->hidden_status = status ? status : keeping->hidden_status;
         keeping->is_dismissed |= !status && signal.ssi_signo != SIGCHLD;
     }
 }
@@ -184,7 +184,7 @@ static void report_end(struct keeping *keeping) {
         kill_all(keeping);
     take_signals(keeping);
     struct workload ended = {.status = keeping->shell.status ? keeping->shell.status
-                                                             : keeping->unrunnable,
+                                                             : keeping->hidden_status,
                              .usage = keeping->shell.usage,
                              .cpu_wait = keeping->shell.cpu_wait};
     ended.usage.user += keeping->orphans.user;
@@ -240,10 +240,10 @@ _Noreturn void be_keeper(pid_t owner, int channel, int messages, struct command_
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     sigset_t handled;
     sigemptyset(&handled);
-    const int signals[] = {SIGCHLD, SIGTERM, SIGINT, pipeline_signal(CANNOT_RUN),
-                           pipeline_signal(NOT_FOUND_STATUS)};
-    for (size_t i = 0; i < COUNT_OF(signals); i++)
-        sigaddset(&handled, signals[i]);
+    for (int signal = 1; signal < NSIG; signal++)
+        if (signal == SIGCHLD || signal == SIGTERM || signal == SIGINT ||
+            status_of_pipeline_signal(signal))
+            sigaddset(&handled, signal);
     sigprocmask(SIG_BLOCK, &handled, &keeping.first_mask);
     keeping.signals = signalfd(-1, &handled, SFD_NONBLOCK | SFD_CLOEXEC);
     prctl(PR_SET_PDEATHSIG, SIGTERM);

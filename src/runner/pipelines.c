@@ -1,18 +1,16 @@
 #include "runner/pipelines.h"
 
+#include <signal.h>
+
 #include "base/text.h"
 #include "record/workload.h"
 
 /* Real-time signals, which nothing else sends to a parent. Any libc leaves these to programs. */
 enum { FIRST_SIGNAL = 40 };
 
-int pipeline_signal(int status) {
-    return FIRST_SIGNAL + status - CANNOT_RUN;
-}
-
 int status_of_pipeline_signal(int signal) {
     int status = signal - FIRST_SIGNAL + CANNOT_RUN;
-    return status == CANNOT_RUN || status == NOT_FOUND_STATUS ? status : 0;
+    return status >= CANNOT_RUN && status <= KILLED_BASE + SIGSEGV ? status : 0;
 }
 
 struct span {
@@ -138,12 +136,12 @@ char *with_checked_pipelines(const char *command) {
     char *checked = copy_text("");
     vector_each (member, &members) {
         char *before = checked;
-        checked = format_text("%s%.*s( %.*s || { set $?; case $1 in %d) kill -%d $PPID;; %d) kill "
-                              "-%d $PPID;; esac; exit $1; } )",
+        /* Not found, cannot run, or crashed: SIGILL to SIGFPE, and SIGSEGV. */
+        checked = format_text("%s%.*s( %.*s || { set $?; case $1 in 12[67]|13[2-69]) "
+                              "kill -$(($1-%d)) $PPID;; esac; exit $1; } )",
                               before, (int)(member->start - command), command,
-                              (int)(member->end - member->start), member->start, CANNOT_RUN,
-                              pipeline_signal(CANNOT_RUN), NOT_FOUND_STATUS,
-                              pipeline_signal(NOT_FOUND_STATUS));
+                              (int)(member->end - member->start), member->start,
+                              CANNOT_RUN - FIRST_SIGNAL);
         free(before);
         command = member->end;
     }

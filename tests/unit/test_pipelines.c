@@ -7,7 +7,7 @@
 /* `marked` is a command with « and » around each that is to be checked. */
 static void check(const char *marked) {
     static const char after[] =
-        " || { set $?; case $1 in 126) kill -40 $PPID;; 127) kill -41 $PPID;; esac; exit $1; } )";
+        " || { set $?; case $1 in 12[67]|13[2-69]) kill -$(($1-86)) $PPID;; esac; exit $1; } )";
     VECTOR(char) plain = {0}, wanted = {0};
     while (*marked) {
         const char *added = !strncmp(marked, "«", 2)   ? "( "

@@ -18,6 +18,7 @@ struct search {
     struct part *parts;
     size_t part_count, machine_count;
     bool *is_new_machine; /* by point */
+    double *steady;       /* by point: less the shares of the functions that drift */
     struct series total;  /* the logarithms; what the functions explain is then taken out */
 };
 
@@ -114,6 +115,7 @@ static void add_breaks(struct search *search, step_list *steps) {
 /* The square roots of a part's share before and after, and the error of their difference. */
 struct vote {
     double before, after, error;
+    bool is_of_total; /* it stands for a function whose cost stayed */
 };
 
 /* The level that has a point. */
@@ -140,7 +142,9 @@ static struct cost value_at(const struct search *search, const struct series *se
 }
 
 static double weight_of(const struct vote *vote) {
-    return fmin(pow(fmax(0, fmin(vote->before, vote->after)), 2), HEAVIEST_VOTE);
+    return vote->is_of_total
+               ? 2 * HEAVIEST_VOTE
+               : fmin(pow(fmax(0, fmin(vote->before, vote->after)), 2), HEAVIEST_VOTE);
 }
 
 static int compare_votes(const void *left, const void *right) {
@@ -164,8 +168,9 @@ static double factor_of(struct vote *votes, size_t count) {
         middle++;
     double before = 0, after = 0;
     for (const struct vote *vote = votes; vote < votes + count; vote++) {
-        bool agrees = fabs(vote->after - vote->before * middle->after / middle->before) <=
-                      CLAIM_ERRORS * hypot(vote->error, middle->error);
+        bool agrees =
+            fabs(vote->after - vote->before * middle->after / middle->before) <=
+            CLAIM_ERRORS * hypot(vote->error, middle->error * vote->before / middle->before);
         before += agrees ? pow(vote->before, 2) : 0;
         after += agrees ? pow(vote->after, 2) : 0;
     }
@@ -214,9 +219,13 @@ static void explain_drift(struct search *search, size_t index, struct vote *vote
         double before = value_at(search, &part->series, ramp, 0, ramp.first).amount;
         votes[i] = (struct vote){before, before + ramp.rise, sqrt(variance)};
     }
+    double variance = 0, rise = rise_over(&search->total, ramp, &variance);
+    votes[search->part_count] = (struct vote){LEAST_NOISE, LEAST_NOISE * exp(-rise / 2),
+                                              LEAST_NOISE * sqrt(variance) / 2, true};
     struct vote own = votes[index];
     double before = share_at(own, 0), share = share_at(own, 1),
-           after = share * (search->input->by_shares ? 1 : factor_of(votes, search->part_count)),
+           after =
+               share * (search->input->by_shares ? 1 : factor_of(votes, search->part_count + 1)),
            run = cost_at(search, search->input->measures->cost.total, ramp.first);
     ramp.rise = 100 * (after - before);
     /* A share that only made room for another has a cost that stayed, or went the other way. */
@@ -225,7 +234,7 @@ static void explain_drift(struct search *search, size_t index, struct vote *vote
     vector_push(&search->course.drifts,
                 (struct drift){ramp, (ptrdiff_t)index, before * run, after * run});
     for (size_t at = 0; at < search->total.count; at++)
-        search->total.values[at] -= log1p(-before) - log1p(-share_at(own, ramp_done(ramp, at)));
+        search->steady[at] -= share_at(own, ramp_done(ramp, at));
 }
 
 static void add_drift_of_all(struct search *search, struct ramp ramp, ptrdiff_t part, double before,
@@ -236,6 +245,8 @@ static void add_drift_of_all(struct search *search, struct ramp ramp, ptrdiff_t 
 }
 
 static void follow_everything(struct search *search, step_list *steps) {
+    for (size_t at = 0; at < search->total.count; at++)
+        search->total.values[at] += log(fmax(1 + search->steady[at], LEAST_NOISE));
     struct ramp ramp = segment(&search->total, steps);
     double before = cost_at(search, search->input->measures->cost.total, ramp.first);
     add_breaks(search, steps);
@@ -269,7 +280,8 @@ struct course find_course(const struct course_input *input) {
                             {allocate(count, sizeof(bool)), allocate(count, sizeof(bool))},
                             allocate(parts, sizeof *search.parts),
                             parts,
-                            .is_new_machine = allocate(count, sizeof(bool))};
+                            .is_new_machine = allocate(count, sizeof(bool)),
+                            .steady = allocate(count, sizeof(double))};
     for (size_t at = 0; at < count; at++) {
         search.is_new_machine[at] = at && input->machines[at] == search.machine_count;
         search.machine_count += input->machines[at] == search.machine_count;
@@ -292,13 +304,15 @@ struct course find_course(const struct course_input *input) {
         strongest = fabs(part->ramp.rise) > fabs(strongest.rise) ? part->ramp : strongest;
     }
     add_breaks(&search, &steps);
-    struct vote *votes = allocate(parts, sizeof *votes);
+    struct vote *votes = allocate(parts + 1, sizeof *votes);
     for (size_t at = 1; at < count; at++)
         if (search.course.is_break[at] && !search.is_new_machine[at])
             explain_step(&search, at, strongest, votes);
+    search.total.is_break = search.course.is_break;
     for (size_t i = 0; i < parts; i++)
         if (search.parts[i].ramp.rise)
             explain_drift(&search, i, votes);
+    search.total.is_break = search.is_new_machine;
     if (!input->by_shares)
         follow_everything(&search, &steps);
     if (measures->elapsed.total)
@@ -308,6 +322,7 @@ struct course find_course(const struct course_input *input) {
         vector_deinit(&search.parts[i].steps);
     }
     free(votes);
+    free(search.steady);
     free(search.parts);
     free(search.total.values);
     free(search.is_new_machine);

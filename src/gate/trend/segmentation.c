@@ -146,11 +146,13 @@ double rise_over(const struct series *series, struct ramp ramp, double *variance
     return ramp.rise;
 }
 
-/* A step's penalty pays for one choice. A ramp's are its bend and each end inside the series. */
-static double price_of(const struct series *series, struct ramp ramp) {
-    return series->penalty +
-           2 * log((double)series->count) *
-               ((ramp.first > 0) + (ramp.last + 1 < series->count) + (ramp.bend != 0) - 1);
+/* A step's penalty pays for one choice. A ramp's are its bend and each end that is not at a step.
+ */
+static double price_of(const struct fit *fit, struct ramp ramp) {
+    size_t count = fit->series->count;
+    int choices = (ramp.first > 0) + (ramp.last + 1 < count && !fit->is_step[ramp.last + 1]) +
+                  (ramp.bend != 0);
+    return fit->series->penalty + 2 * log((double)count) * (choices - 1);
 }
 
 static void try_ramp(const struct fit *fit, ptrdiff_t first, ptrdiff_t last, double bend,
@@ -160,7 +162,7 @@ static void try_ramp(const struct fit *fit, ptrdiff_t first, ptrdiff_t last, dou
                         .bend = bend};
     if (last < 0 || fabs(bend) > 1 || ramp.first + SHORTEST_DRIFT > ramp.last + 1)
         return;
-    double gain = regress(fit->series, fit->is_step, &ramp) - price_of(fit->series, ramp);
+    double gain = regress(fit->series, fit->is_step, &ramp) - price_of(fit, ramp);
     if (gain > *most) {
         *most = gain;
         *best = ramp;
@@ -178,6 +180,9 @@ static struct ramp best_ramp(const struct fit *fit) {
             try_ramp(fit, first * stride, last * stride, 0, &best, &most);
     for (int sign = -1; sign <= 1; sign += 2)
         try_ramp(fit, 0, GRID * stride, sign * 0.5, &best, &most);
+    for (ptrdiff_t at = 1; (size_t)at < fit->series->count; at++)
+        if (fit->is_step[at]) /* a step may be what ended it */
+            try_ramp(fit, (ptrdiff_t)best.first, at - 1, best.bend, &best, &most);
     for (double bend = 0.25; stride > 1; bend /= 2) {
         stride = (stride + 1) / 2;
         struct ramp around = best;
@@ -212,7 +217,7 @@ static void fit_steps(struct fit *fit, step_list *steps) {
         squares -= pow(fit->sums[end] - fit->sums[first], 2) / (double)(end - first);
     }
     fit->score = squares / pow(series->noise, 2) + series->penalty * (double)steps->count +
-                 (fit->ramp.rise ? price_of(series, fit->ramp) : 0);
+                 (fit->ramp.rise ? price_of(fit, fit->ramp) : 0);
 }
 
 /* Steps alone come first. Then a ramp and steps are fitted in turn: from those, and from none. */

@@ -146,41 +146,6 @@ static void add_machine(struct finder *finder, size_t at) {
                                      .after = before * factor});
 }
 
-static bool is_under_accepted(const struct finder *finder, function_id id) {
-    const struct cost_tree *tree = &finder->history->tree;
-    for (unsigned asked = 0; asked < MOST_SUSPECTS && id < tree->rest; asked++) {
-        if (is_accepted(finder->options->accepted, function_name(tree, id)))
-            return true;
-        id = tree->places[id].has_one_caller ? tree->places[id].caller : NOT_FOUND;
-    }
-    return false;
-}
-
-/* One of everything alike may be the machine's, so only a function's fails the gate. */
-static void add_drift(struct finder *finder, const struct drift *drift) {
-    const struct history *history = finder->history;
-    struct limits limits = finder->options->limits;
-    function_id function =
-        drift->part < 0 ? NOT_FOUND : history->costs.functions_of_parts.items[drift->part];
-    struct finding finding = {drift->ramp.first,
-                              drift->ramp.last,
-                              FOUND_DRIFT,
-                              drift->ramp.rise,
-                              drift->part == OF_ELAPSED,
-                              drift->part < 0 ? NULL : name_of_part(history, (size_t)drift->part),
-                              drift->before,
-                              drift->after};
-    const char *name = finding.is_of_elapsed ? WAITING_CAUSE_NAME : finding.cause;
-    if (finding.percent > 0 && name &&
-        (is_accepted(finder->options->accepted, name) || is_under_accepted(finder, function)))
-        return;
-    finding.fails_gate = limits.is_gate && function < history->tree.rest &&
-                         finding.percent > limits.fail_above &&
-                         finding.last + SHORTEST_LEVEL >= history->points.count;
-    add_chart(finder->trend, function, false);
-    vector_push(&finder->trend->findings, finding);
-}
-
 /* The latest level that has lasted. One that a speed-up began serves at once, while it holds. */
 static struct number_range settled_level(const struct trend *trend) {
     struct number_range level = {0, trend->history->older_points};
@@ -192,6 +157,14 @@ static struct number_range settled_level(const struct trend *trend) {
         *(level.last - finding->at >= SETTLED || (is_present && finding->percent < 0)
               ? &level.first
               : &level.last) = finding->at;
+    }
+    /* A drift makes the past stale. */
+    vector_each (drift, &trend->findings) {
+        double span = (double)(drift->last - drift->at) * NEGLIGIBLE / fabs(drift->percent),
+               first = fmin(fmin((double)drift->last, (double)level.last) - span,
+                            (double)level.last - SETTLED);
+        if (drift->kind == FOUND_DRIFT && drift->at < level.last && first > (double)level.first)
+            level.first = (uint64_t)first;
     }
     return level;
 }
@@ -225,6 +198,83 @@ static struct review *review_newest(const struct finder *finder, struct number_r
     struct review *review = review_of(finder, &picks, builds, finder->options->limits);
     vector_deinit(&picks);
     return review;
+}
+
+static bool is_under_accepted(const struct finder *finder, function_id id) {
+    const struct cost_tree *tree = &finder->history->tree;
+    for (unsigned asked = 0; asked < MOST_SUSPECTS && id < tree->rest; asked++) {
+        if (is_accepted(finder->options->accepted, function_name(tree, id)))
+            return true;
+        id = tree->places[id].has_one_caller ? tree->places[id].caller : NOT_FOUND;
+    }
+    return false;
+}
+
+/* A drift may be spread over a function's callees, each too small to show it. `diff` sees that. */
+static function_id name_drift(const struct finder *finder, struct finding *drift) {
+    const struct history *history = finder->history;
+    uint32_t machine = history->points.items[drift->last].machine;
+    ptrdiff_t first = (ptrdiff_t)drift->at, last = (ptrdiff_t)drift->last,
+              half = (first + last) / 2;
+    pick_list picks = {0};
+    function_id function = NOT_FOUND;
+    if (!memchr(finder->course.is_break + first + 1, true, drift->last - drift->at) &&
+        pick_points(finder, (struct window){first, half, SETTLED, machine}, SIDE_BASE, &picks) &&
+        pick_points(finder, (struct window){last, half, SETTLED, machine}, SIDE_NEW, &picks)) {
+        struct review *review = review_of(finder, &picks, 0, (struct limits){0, INFINITY});
+        const struct cause *cause = review->comparison.explanation.causes.items;
+        struct verdict verdict = review->comparison.verdict;
+        double growth = verdict.growth.amount / 100;
+        if (review->comparison.explanation.causes.count && cause->function < history->tree.rest &&
+            verdict.outcome == VERDICT_SLOWER &&
+            cause->cost.change >
+                fmax(MOST * verdict.base, ALIKE * cause->cost.mean[SIDE_BASE]) * growth) {
+            name_cause(finder->trend, drift, review, false);
+            function = cause->function;
+        }
+        review_destroy(review);
+    }
+    vector_deinit(&picks);
+    return function;
+}
+
+/* True if the newest run is clearly back where the drift began. */
+static bool is_undone(const struct finder *finder, const struct finding *drift) {
+    const struct history *history = finder->history;
+    struct review *review =
+        review_newest(finder, (struct number_range){drift->at, drift->at + SETTLED},
+                      machine_of(history, vector_last(&history->newest)));
+    struct verdict verdict = review ? review->comparison.verdict : (struct verdict){0};
+    review_destroy(review);
+    return verdict.base && verdict.growth.amount <= finder->options->limits.fail_above &&
+           verdict.growth.high < drift->percent;
+}
+
+/* One of everything alike may be the machine's, so only a function's fails the gate. */
+static void add_drift(struct finder *finder, const struct drift *drift) {
+    const struct history *history = finder->history;
+    struct limits limits = finder->options->limits;
+    function_id function =
+        drift->part < 0 ? NOT_FOUND : history->costs.functions_of_parts.items[drift->part];
+    struct finding finding = {drift->ramp.first,
+                              drift->ramp.last,
+                              FOUND_DRIFT,
+                              drift->ramp.rise,
+                              drift->part == OF_ELAPSED,
+                              drift->part < 0 ? NULL : name_of_part(history, (size_t)drift->part),
+                              drift->before,
+                              drift->after};
+    if (drift->part == OF_EVERYTHING)
+        function = name_drift(finder, &finding);
+    const char *name = finding.is_of_elapsed ? WAITING_CAUSE_NAME : finding.cause;
+    if (finding.percent > 0 && name &&
+        (is_accepted(finder->options->accepted, name) || is_under_accepted(finder, function)))
+        return;
+    finding.fails_gate =
+        limits.is_gate && function < history->tree.rest && finding.percent > limits.fail_above &&
+        finding.last + SHORTEST_LEVEL >= history->points.count && !is_undone(finder, &finding);
+    add_chart(finder->trend, function, false);
+    vector_push(&finder->trend->findings, finding);
 }
 
 /* Each kind of machine is judged by itself, as are failed runs. The worst verdict stands. */

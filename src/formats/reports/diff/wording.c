@@ -127,10 +127,17 @@ static void say_pass(const struct wording *words) {
         say_growth(words, 0);
     }
     if (verdict->unseen > 0 && verdict->growth.low <= 0) {
-        output_format(output, "; a %s of up to %.1f%s could have been missed",
+        output_format(output, "; a %s of up to %.1f%s%s could have been missed",
                       is_of_shares(comparison) ? "growth" : "slowdown",
-                      ceil(verdict->unseen * 10 - 1e-6) / 10, growth_unit(comparison));
+                      ceil(verdict->unseen * 10 - 1e-6) / 10, growth_unit(comparison),
+                      verdict->unseen <= fmax(verdict->growth.high, 0) ||
+                              !comparison->costs.measures.elapsed.total
+                          ? ""
+                      : verdict->is_of_elapsed ? " of CPU time"
+                                               : " of elapsed time");
     }
+    if (comparison->trial.sums->run.flags & RUN_SERVER)
+        output_text(output, "; that is the server's CPU time");
     if (!is_of_shares(comparison) && !comparison->trial.has_usage &&
         follows_cpu_time(comparison->trial.sides->kind))
         output_text(output, "; time that was not sampled is not judged");
@@ -188,6 +195,11 @@ static void say_obstruction(const struct wording *words) {
     output_text(output, "Cannot tell: ");
     if (why.obstacle == OBSTACLE_NOISE) {
         say_noise(words);
+        return;
+    }
+    if (why.obstacle == OBSTACLE_WAITS && words->comparison->trial.sums->run.flags & RUN_SERVER) {
+        output_text(output, "the server's CPU time passes, but its load takes longer; to judge "
+                            "that, compare two commands that start it and load it");
         return;
     }
     if (why.obstacle < OBSTACLE_MACHINES)
@@ -273,9 +285,10 @@ void say_cause(const struct wording *words, const struct cause *cause, const cha
     if (is_of_shares(comparison))
         output_format(words->output, ", %+.1f points", cause->cost.change);
     else
-        output_format(words->output, ", which adds %.1f%% to a run",
+        output_format(words->output, ", which adds %.1f%% to %s",
                       100 * cause->cost.change /
-                          fmax(1, base_cost(comparison, cause->kind == CAUSE_WAITING)));
+                          fmax(1, base_cost(comparison, cause->kind == CAUSE_WAITING)),
+                      cause->kind == CAUSE_WAITING ? "the elapsed time" : "a run");
     output_text(words->output, cause->wait ? "" : kinds[cause->kind]);
     say_detail(words, ", in place of ", cause->former_name);
     say_detail(words, ", in code without names of ", cause->unnamed_object);
