@@ -15,6 +15,8 @@
 #include "model/inference.h"
 
 enum { DEFAULT_SECONDS = 60, DEFAULT_FREQUENCY = 3999, PAIRS_BEFORE_A_LOOK = 4 };
+/* On one core the machine's noise cancels, and that of sampling is what hides a function. */
+enum { FREQUENCY_TOGETHER = 9999 };
 
 static const char *const side_names[SIDES] = {"base", "new"};
 
@@ -77,7 +79,7 @@ static const struct option_spec run_option_specs[] = {
 static const struct option_spec recording_option_specs[] = {
     {"keep", 0, "DIR", "save the runs there, as base.xml.zst and new.xml.zst", option_text,
      OWN(keep)},
-    {"freq", 'F', "HZ", "samples a second (3999)", option_frequency,
+    {"freq", 'F', "HZ", "samples a second (3999; 9999 with --together)", option_frequency,
      OWN(contest.runner.recording.frequency)},
     {"call-graph", 0, "unwind|fp|lbr|no", "how to get stacks, as for record", option_stacks,
      OWN(contest.runner.recording.stacks)},
@@ -291,10 +293,12 @@ static int run_compare(const struct command *command, char **arguments) {
                     .warm_ups = 1,
                     .most_seconds = DEFAULT_SECONDS}};
     struct record_options *recording = &settings.contest.runner.recording;
-    recording->frequency = DEFAULT_FREQUENCY;
     gate_init(&settings.gate, OF_COMPARISON);
     enum parse_result parsed =
         parse_options(command, arguments, &settings, &settings.gate.common.inputs);
+    if (!recording->frequency)
+        recording->frequency =
+            settings.contest.runner.is_together ? FREQUENCY_TOGETHER : DEFAULT_FREQUENCY;
     enum exit_status status = parsed == PARSE_DONE     ? compare(&settings)
                               : parsed == PARSE_HELPED ? STATUS_DONE
                                                        : STATUS_UNUSABLE;

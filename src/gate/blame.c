@@ -104,17 +104,6 @@ static struct function_tally *tally_open(const struct inquiry *inquiry) {
     return tally_functions(inquiry->trial, inquiry->matching->charging, inquiry->open);
 }
 
-/* The next of its main callers that is charged with anything; or NOT_FOUND. */
-static function_id main_caller(const struct inquiry *inquiry, function_id id) {
-    for (unsigned steps = 0; steps < MOST_SUSPECTS && id != inquiry->trial->tree->rest; steps++) {
-        if ((id = inquiry->trial->tree->places[id].caller) == NOT_FOUND)
-            break;
-        if (inquiry->matching->charging[id] != NOT_FOUND)
-            return inquiry->matching->charging[id];
-    }
-    return NOT_FOUND;
-}
-
 /* A caller that has not grown, though it has nearly all of the function's cost; or NOT_FOUND. */
 static function_id unchanged_caller(const struct inquiry *inquiry,
                                     const struct function_tally *tallies, function_id id,
@@ -122,7 +111,7 @@ static function_id unchanged_caller(const struct inquiry *inquiry,
     const struct cost_tree *tree = inquiry->trial->tree;
     for (unsigned asked = 0;
          asked < MOST_SUSPECTS && id != tree->rest && tree->places[id].has_one_caller; asked++) {
-        if ((id = main_caller(inquiry, id)) == NOT_FOUND)
+        if ((id = host_of(inquiry->trial, inquiry->matching, id)) == tree->rest)
             break;
         struct estimate total = estimate_of(inquiry->trial, &tallies[id].total);
         if (total.change < inquiry->least && total.change + HINT_ERRORS * total.error < growth)
@@ -184,7 +173,7 @@ static bool blame_alike_above(struct inquiry *inquiry, const struct function_tal
         struct estimate total = estimate_of(inquiry->trial, &tallies[id].total);
         if (total.change >= best.cost.change + inquiry->least && grew_alike(inquiry, id, total))
             best = suspect(inquiry, CAUSE_ALIKE, id, total);
-        id = main_caller(inquiry, id);
+        id = host_of(inquiry->trial, inquiry->matching, id);
     }
     if (!best.name)
         return false;

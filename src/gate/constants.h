@@ -91,7 +91,7 @@
 #define SPELL 4
 /* Hampel's filter: a point this many deviations from its neighbours' median is an outlier. */
 #define OUTLIER_DEVIATIONS 3.5
-/* No function counts for more than this share in deciding what stayed the same. */
+/* No function counts for more than this share in deciding what stayed; the total for two. */
 #define HEAVIEST_VOTE 0.2
 /* The least percentages of a run that are told. A drift of all has the errors of its steps too. */
 #define LEAST_STEP 0.5

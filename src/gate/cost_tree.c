@@ -178,6 +178,7 @@ function_id *charged_at_nodes(const struct cost_tree *tree, const function_id *c
     for (size_t node = 0; node < tree->tree.count; node++) {
         function_id id = tree->function_at[node];
         charged[node] = id == NOT_FOUND             ? tree->rest
+                        : !charging                 ? id
                         : charging[id] == NOT_FOUND ? charged[tree->tree.nodes[node].parent]
                                                     : charging[id];
     }

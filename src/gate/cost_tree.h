@@ -52,7 +52,7 @@ static inline const struct entry *entry_of(const struct cost_tree *tree,
 
 /*
  * A charging says, by function, which function its frames are charged to: itself, one that took its
- * place, or NOT_FOUND for whatever its caller's go to. Release it with free().
+ * place, or NOT_FOUND for whatever its caller's go to. NULL charges each to itself.
  */
 function_id *charge_to_selves(const struct cost_tree *tree);
 /* By node: the function that is charged there, or `rest`. Release with free(). */

@@ -132,8 +132,7 @@ static void mark_causes(uint8_t *kinds, const cause_list *causes, enum change_ki
 
 static void list_changes(const struct trial *trial, struct explanation *found) {
     const struct cost_tree *tree = trial->tree;
-    function_id *selves = charge_to_selves(tree);
-    struct function_tally *tallies = tally_functions(trial, selves, NULL);
+    struct function_tally *tallies = tally_functions(trial, NULL, NULL);
     uint8_t *kinds = allocate(tree->rest, 1);
     vector_each (move, &found->moves) {
         kinds[move->to] = CHANGED_PLACE;
@@ -156,7 +155,6 @@ static void list_changes(const struct trial *trial, struct explanation *found) {
     vector_sort(&found->changes, compare_changes, &tree->naming);
     free(kinds);
     free(tallies);
-    free(selves);
 }
 
 static int compare_moves(const void *left, const void *right, void *naming) {

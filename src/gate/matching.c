@@ -110,9 +110,7 @@ static void find_renamings(const struct trial *trial, struct matching *matching,
     vector_deinit(&pairings);
 }
 
-/* The nearest of a function's main callers that is charged with anything. */
-static function_id host_of(const struct trial *trial, const struct matching *matching,
-                           function_id id) {
+function_id host_of(const struct trial *trial, const struct matching *matching, function_id id) {
     for (unsigned steps = 0; steps < MOST_CANDIDATES; steps++) {
         if ((id = trial->tree->places[id].caller) == NOT_FOUND)
             break;

@@ -22,6 +22,8 @@ struct matching {
 };
 
 struct matching match_functions(const struct trial *trial);
+/* The nearest of a function's main callers that is charged with anything; or `rest`. */
+function_id host_of(const struct trial *trial, const struct matching *matching, function_id id);
 void matching_deinit(struct matching *matching);
 
 /* Adds the pairs of functions of which one gained what the other lost. */

@@ -5,13 +5,11 @@
 #include "gate/blame.h"
 
 struct confidence confidence_of_shares(const struct trial *trial, double tail) {
-    function_id *selves = charge_to_selves(trial->tree);
-    struct function_tally *tallies = tally_functions(trial, selves, NULL);
+    struct function_tally *tallies = tally_functions(trial, NULL, NULL);
     double tested = 0;
     for (function_id id = 0; id < trial->tree->rest; id++)
         tested += tallies[id].own.samples >= LEAST_TESTED_SAMPLES;
     free(tallies);
-    free(selves);
     return confidence_for(&trial->design, tail / fmax(1, tested));
 }
 

@@ -26,20 +26,23 @@ static bool is_proved(const struct design *design, const struct cost_tally *part
 /*
  * A function's noise is in proportion to its own cost, so it can show a change that drowns in the
  * total. One part must prove a change in the total's direction. The size is then the sum of all
- * that seem to have changed, so that work which only moved cancels.
+ * that seem to have changed, so that work which only moved cancels. Without `all`,
+ * those that add noise and no proof in that direction are left out.
  */
 static bool parts_show_change(const struct design *design, const struct measure *measure,
-                              struct estimate total, struct confidence confidence,
+                              struct estimate total, struct confidence confidence, bool all,
                               struct estimate *net) {
+    struct confidence hint = confidence_for(design, erfc(HINT_ERRORS / M_SQRT2) / 2);
     struct cost *sum = allocate(count_observations(design), sizeof *sum);
     bool is_shown = false;
     vector_each (part, &measure->parts) {
         struct cost_tally tally = tally_of(design, *part);
         struct estimate own = estimate_change(design, &tally, confidence);
-        if (!seems_grown(own) && !seems_shrunk(own))
+        bool agrees = own.change * total.change > 0,
+             proves = agrees && is_proved(design, &tally, own, total, confidence.tail);
+        if (fabs(own.change) <= hint.student * own.error || (agrees && !proves && !all))
             continue;
-        is_shown = is_shown || (own.change * total.change > 0 &&
-                                is_proved(design, &tally, own, total, confidence.tail));
+        is_shown |= proves;
         for (size_t i = 0; i < count_observations(design); i++) {
             sum[i].amount += (*part)[i].amount;
             sum[i].sampling += (*part)[i].sampling;
@@ -61,7 +64,8 @@ static struct verdict judge_measure(const struct design *design, const struct me
     struct growth whole = estimate_growth(design, &tally, confidence);
     struct verdict verdict = {VERDICT_SAME, whole, base, fmax(whole.high, 0)};
     if (!is_beyond_noise(whole) && freedom_of(design) >= LEAST_FREEDOM_OF_PARTS &&
-        parts_show_change(design, measure, total, confidence, &net)) {
+        (parts_show_change(design, measure, total, confidence, true, &net) ||
+         parts_show_change(design, measure, total, confidence, false, &net))) {
         /* What the other parts may hide is bounded only by the total. */
         struct growth parts = {100 * net.change / base, 100 * (net.change - net.margin) / base,
                                100 * (net.change + net.margin) / base};

@@ -204,6 +204,22 @@ class Claims(Gate):
             path.write_text(path.read_text().replace(' pair="', f' unrecorded="{plain * MILLISECOND}" pair="'))
         self.assertEqual(self.judge(base, new, status=1)["growth"]["percent"], 20)
 
+    def test_the_recorders_cost_in_an_accepted_function_excuses_nothing_else(self):
+        """Without the recorder, `chat` adds 100 ms and `parse` 200 ms."""
+        for side, stacks, plain in ("base", {"main;parse": 1000}, 1000), ("new", {"main;parse": 1200, "main;chat": 500}, 1300):
+            self.profconv(*self.runs(side, stacks)[1:], "-o", f"{side}.xml")
+            path = self.folder / f"{side}.xml"
+            path.write_text(path.read_text().replace(' elapsed="', f' unrecorded="{plain * MILLISECOND}" elapsed="'))
+        result = self.judge("base.xml", "new.xml", "--accept=chat", status=1)
+        self.assertEqual((round(result["growth"]["percent"]), result["causes"][0]["function"]), (20, "parse"))
+
+    def test_a_server_that_answers_later_does_not_pass(self):
+        costs = 1000, 1001, 1002
+        base = self.paired("base", costs, "server")
+        self.assertIn("the server's CPU time", self.judge(base, self.paired("new", costs, "server"))["summary"])
+        self.assertEqual(self.judge(base, self.paired("new", costs, "server", asleep=300), status=4)["reason"], "waits")
+        self.judge(base, self.paired("new", (1500, 1501, 1502), "server", asleep=300), status=1)
+
     def test_absolute_asserts_equal_work(self):
         def attached(side, count):
             event = Event("cpu-clock:u", type=1, is_attached=True)

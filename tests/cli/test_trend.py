@@ -174,6 +174,23 @@ class Gating(History):
         self.history(80, lambda n: scaled(USUAL, 1 + 0.08 * n / 79), noise=0.003)
         self.assertEqual([change["kind"] for change in self.trend("runs", "--fail-above=5")["changes"]], ["drift"])
 
+    def test_a_drift_is_named_in_a_function_that_dominates_or_in_the_caller_of_many(self):
+        for cause, stacks_of in (("hot", lambda n: {"main;hot": 320 + 40 * n / 79, "main;read": 40, "main;write": 40}),
+                                 ("load", lambda n: {**USUAL, **{f"main;load;part{i}": 10 + 3 * n / 79 for i in range(12)}})):
+            self.history(80, stacks_of, noise=0.003)
+            result = self.trend("runs", "--fail-above=3", status=1)
+            self.assertEqual([(change["kind"], change["cause"]) for change in result["changes"]], [("drift", cause)])
+
+    def test_a_drift_that_was_undone_passes(self):
+        for mended in 60, 79:
+            self.history(80, lambda n: costs(encode=100 + 32 * n / 59 * (n < mended)), noise=0.003)
+            drift = self.trend("runs", "--fail-above=3")["changes"][0]
+            self.assertAlmostEqual(drift["last_point"], mended - 1, delta=2)
+
+    def test_a_drift_to_the_better_hides_no_new_step(self):
+        self.history(80, lambda n: costs(encode=100 - 30 * max(0, n - 50) / 28 + 20 * (n == 79)), noise=0.003)
+        self.assertIn("encode went from", self.trend("runs", "--fail-above=3", status=1)["summary"])
+
     def test_builds_that_were_mended_do_not_blind_it(self):
         for mended, cost in ([12], 200), ([11, 12, 13], 20):
             self.history(20, lambda n: costs(parse=cost if n in mended else 180 if n == 19 else 120), noise=0.005)

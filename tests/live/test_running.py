@@ -67,9 +67,9 @@ class Schedule(Running):
         self.compare(*BRIEFLY, "wc -l >>log", "wc -l >>log", stdin=b"a pipe\n")
         self.assertRegex(self.log(), r"^(3\n){6,}(2\n){6,}(0\n){6,}$")
 
-    def test_a_pipeline_fails_by_a_command_that_cannot_be_run(self):
+    def test_a_pipeline_fails_by_a_command_that_cannot_be_run_or_crashes(self):
         self.write("plain", "")
-        for command, status in ("./absent | cat", 127), ("echo | ./plain 2>/dev/null | cat; true", 126):
+        for command, status in ("./absent | cat", 127), ("echo | ./plain 2>/dev/null | cat; true", 126), ("sh -c 'kill -SEGV $$' | cat", 139):
             self.assert_cannot_tell("failed-run", "true", command)
             self.assertIn(f"new command failed with status {status}", self.said)
         self.compare(*BRIEFLY, "yes | head -n 1; false | cat", "./absent || true; x=$(command -v absent); ./absent | grep x || true")

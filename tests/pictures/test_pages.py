@@ -269,9 +269,10 @@ class Comparisons(PageCase):
 
     def test_the_gates_verdict_comes_first_and_a_search_gives_both_sides(self):
         for scale, status, words in (10, 1, "Slower by .*encode"), (0.02, 4, "Cannot tell"):
-            for name, encode in ("base.data", 200), ("new.data", 300):
-                self.save(capture_of({"main;parse": int(800 * scale), "main;encode": int(encode * scale)}, gate.CLOCK, period=gate.MILLISECOND), name)
-            command = "diff", "--base", *["base.data"] * 3, "--new", *["new.data"] * 3, "--fail-above=2"
+            command = ["diff", "--fail-above=2"]
+            for side, encode in ("base", 200), ("new", 300):
+                stacks = [{"main;parse": int(800 * scale) + noise, "main;encode": int(encode * scale)} for noise in (-2, 0, 2)]
+                command += [f"--{side}", *(self.save(capture_of(run, gate.CLOCK, period=gate.MILLISECOND), f"{side}{i}.data") for i, run in enumerate(stacks))]
             self.show(*command, status=status)
             verdict = self.profconv(*command, status=status).stdout.splitlines()[0]
             self.assertRegex(verdict, words)
