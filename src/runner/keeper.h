@@ -32,6 +32,7 @@ struct launch {
                               background */
         LEFTOVERS_SPARED   /* until the keeper is closed */
     } leftovers;
+    double longer_pauses; /* by this factor, on top of their usual length */
 };
 
 enum { PAUSED_PER_RUNNING = 2 };

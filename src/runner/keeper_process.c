@@ -160,8 +160,10 @@ static void take_turn(struct keeping *keeping) {
     signal_paused(keeping, keeping->is_paused ? SIGSTOP : SIGCONT);
     uint64_t now = time_on(CLOCK_MONOTONIC);
     keeping->turn_ends =
-        now + (keeping->is_paused ? PAUSED_PER_RUNNING * (now - keeping->turn_began)
-                                  : (uint64_t)RUNNING_TURN * MILLISECOND);
+        now + (keeping->is_paused
+                   ? (uint64_t)(PAUSED_PER_RUNNING * (1 + keeping->launch.longer_pauses) *
+                                (double)(now - keeping->turn_began))
+                   : (uint64_t)RUNNING_TURN * MILLISECOND);
     keeping->turn_began = now;
     if (keeping->is_paused) {
         vector_deinit(&keeping->paused);

@@ -157,6 +157,8 @@ bool job_start(struct runner *runner, struct job *job, struct launch launch) {
     bool *has_run = &runner->sides[job->side].has_run;
     char *checked = job->option || !*has_run ? with_checked_pipelines(job->command) : NULL;
     *has_run |= !job->option;
+    /* A crowded machine lets a woken command catch up, so pauses must take more than it does. */
+    launch.longer_pauses = fmax(0, runner->crowding - 0.5);
     struct error error;
     bool done =
         keeper_start(job->keeper, checked ? checked : job->command, launch, &job->shell, &error);

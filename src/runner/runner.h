@@ -42,8 +42,9 @@ struct runner {
     struct ring_stock stock;
     int signals; /* readable once the user wants an end */
     sigset_t first_mask;
-    cpu_set_t cores;       /* that the caller may use */
-    double first_seconds;  /* of the base's first run; 0 before it */
+    cpu_set_t cores;      /* that the caller may use */
+    double first_seconds; /* of the base's first run; 0 before it */
+    double crowding; /* in the last run in turn: its wait for a CPU, over the rest of its time */
     double naming_seconds; /* that recorders have taken after their runs; the first are by far the
                               slowest */
     struct stop stop;

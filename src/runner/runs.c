@@ -95,6 +95,11 @@ bool run_pair(struct runner *runner, unsigned first, struct manner manner,
               struct outcome outcomes[COMMANDS]) {
     if (manner.is_together)
         return run_together(runner, first, manner, outcomes);
-    return run_side(runner, first, manner, &outcomes[first]) &&
-           run_side(runner, !first, manner, &outcomes[!first]);
+    if (!run_side(runner, first, manner, &outcomes[first]) ||
+        !run_side(runner, !first, manner, &outcomes[!first]))
+        return false;
+    struct run_usage usage = outcomes[!first].usage;
+    if (manner.is_recorded && usage.cpu_wait < usage.elapsed)
+        runner->crowding = (double)usage.cpu_wait / (double)(usage.elapsed - usage.cpu_wait);
+    return true;
 }

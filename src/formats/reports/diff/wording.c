@@ -188,8 +188,8 @@ static void say_obstruction(const struct wording *words) {
             "has no sample that passes the filters; see whether a name has changed",
         [OBSTACLE_MACHINES] =
             "the sides ran on different kinds of machine; record both on one, or use --shares",
-        [OBSTACLE_WAITS] = "a command mostly waits, or waits longer than before, which --together "
-                           "cannot judge; leave that option out"};
+        [OBSTACLE_WAITS] =
+            "a command mostly waits, or waits longer; leave out --together to judge that"};
     struct obstruction why = words->comparison->obstruction;
     struct output *output = words->output;
     output_text(output, "Cannot tell: ");
