@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#define HINT_TAIL (erfc(HINT_ERRORS / M_SQRT2) / 2)
+
 void measures_deinit(struct measures *measures) {
     struct measure *both[] = {&measures->cost, &measures->elapsed};
     for (size_t i = 0; i < COUNT_OF(both); i++) {
@@ -32,7 +34,7 @@ static bool is_proved(const struct design *design, const struct cost_tally *part
 static bool parts_show_change(const struct design *design, const struct measure *measure,
                               struct estimate total, struct confidence confidence, bool all,
                               struct estimate *net) {
-    struct confidence hint = confidence_for(design, erfc(HINT_ERRORS / M_SQRT2) / 2);
+    struct confidence hint = confidence_for(design, HINT_TAIL);
     struct cost *sum = allocate(count_observations(design), sizeof *sum);
     bool is_shown = false;
     vector_each (part, &measure->parts) {
@@ -114,8 +116,7 @@ struct verdict reach_verdict(const struct design *design, const struct measures 
 bool is_settled(const struct design *design, const struct measures *measures,
                 struct limits limits) {
     struct verdict early = reach_verdict(design, measures, limits, EARLY_TAIL),
-                   likely =
-                       reach_verdict(design, measures, limits, erfc(HINT_ERRORS / M_SQRT2) / 2);
+                   likely = reach_verdict(design, measures, limits, HINT_TAIL);
     if (early.outcome == VERDICT_SLOWER)
         return likely.growth.low > limits.fail_above;
     return early.outcome != VERDICT_UNKNOWN && likely.outcome != VERDICT_SLOWER &&
